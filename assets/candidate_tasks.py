@@ -8,23 +8,23 @@ from pathlib import Path
 import dagster as dg
 
 from ebench.assets import markdown
-from ebench.assets.casting import open_cast
 from ebench.assets.database import database
 from ebench.assets.expectations import failures
+from ebench.assets.model_access import open_role_models
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, materialize
 from ebench.authoring.author import Author
-from ebench.authoring.cast import Cast
+from ebench.authoring.role_models import RoleModels
+from ebench.building.stages import CANDIDATES, Outcome, PendingBuild
 from ebench.compute.mapping import Mapper
 from ebench.environment import Environment
-from ebench.environment.sandbox.parsing import parse
 from ebench.resources.authoring import Authoring
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
+from ebench.sandbox.parsing import parse
 from ebench.store.builds import DATABASE, JUDGEMENTS
-from ebench.store.drafts import CANDIDATES, Draft, Outcome
 from ebench.store.records import write_records
 from ebench.tasks import CAPABILITIES, Candidate, Judgement, candidates_for, compose
 from ebench.tasks.written import written_candidates
@@ -44,28 +44,37 @@ def candidate_tasks(
     context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring, compute: Compute
 ) -> Materialized:
     """Instructions with their oracles and witnesses, composed from the domain's parts or written by a model."""
-    draft = Draft.resume(store.folder, context.partition_key)
-    environment = Environment(draft.domain, draft.passed("database") / DATABASE)
-    cast = open_cast(context, draft, models, authoring)
+    pending = PendingBuild.resume(store.folder, context.partition_key)
+    environment = Environment(pending.domain, pending.passed("database") / DATABASE)
+    role_models = open_role_models(context, pending, models, authoring)
     mapper = partial(
-        compute.mapper, draft.recipe.tasks, private=bool(draft.data) and not authoring.allow_real_data
+        compute.mapper, pending.spec.tasks, private=bool(pending.data) and not authoring.allow_real_data
     )
-    return materialize(draft, "candidate_tasks", partial(_propose, draft, environment, cast, mapper))
+    return materialize(
+        pending, "candidate_tasks", partial(_propose, pending, environment, role_models, mapper)
+    )
 
 
 def _propose(
-    draft: Draft, environment: Environment, cast: Cast, mapper: Callable[[], Mapper], into: Path
+    pending: PendingBuild,
+    environment: Environment,
+    role_models: RoleModels,
+    mapper: Callable[[], Mapper],
+    into: Path,
 ) -> Outcome:
-    recipe, hopeless = draft.recipe, None
-    wanted = recipe.tasks if cast.roles.author else candidates_for(recipe.tasks)
+    spec, hopeless = pending.spec, None
+    wanted = spec.tasks if role_models.roles.author else candidates_for(spec.tasks)
     candidates: list[Candidate] = []
     with progress(
-        f"{recipe.name}: {'authoring' if cast.roles.author else 'composing'} tasks", wanted
+        f"{spec.name}: {'authoring' if role_models.roles.author else 'composing'} tasks", wanted
     ) as advance:
-        if cast.roles.author:
-            author, submissions = Author(environment, cast, cast.roles.author, recipe.seed, recipe.tasks), []
+        if role_models.roles.author:
+            author, submissions = (
+                Author(environment, role_models, role_models.roles.author, spec.seed, spec.tasks),
+                [],
+            )
             candidates += written_candidates(environment)
-            for judgement in author.drafts(lambda: wanted - len(candidates)):
+            for judgement in author.submissions(lambda: wanted - len(candidates)):
                 submissions.append(judgement)
                 if judgement.task and judgement.candidate.id not in {each.id for each in candidates}:
                     candidates.append(judgement.candidate)
@@ -74,7 +83,7 @@ def _propose(
             hopeless = author.hopeless
         else:
             for candidate in islice(
-                compose(environment, seed=recipe.seed, kind=recipe.kind, mapper=mapper()), wanted
+                compose(environment, seed=spec.seed, kind=spec.kind, mapper=mapper()), wanted
             ):
                 candidates.append(candidate)
                 advance()
@@ -85,8 +94,8 @@ def _propose(
             "shapes": len({candidate.shape for candidate in candidates}),
             "sample": markdown.table(("id", "instruction"), [(c.id, c.instruction) for c in candidates[:5]]),
         },
-        failures={"well_formed": [hopeless, rejected_hint(recipe.name)] if hopeless else _check(candidates)},
-        bill=cast.bill(),
+        failures={"well_formed": [hopeless, rejected_hint(spec.name)] if hopeless else _check(candidates)},
+        bill=role_models.bill(),
     )
 
 

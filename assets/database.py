@@ -8,13 +8,15 @@ from pathlib import Path
 import dagster as dg
 
 from ebench.assets import markdown
-from ebench.assets.casting import open_cast
 from ebench.assets.expectations import failures
+from ebench.assets.model_access import open_role_models
 from ebench.assets.partitions import domains
 from ebench.assets.schema import schema
 from ebench.assets.stages import Materialized, blocking, materialize
-from ebench.authoring.cast import Cast
 from ebench.authoring.filler import Filler
+from ebench.authoring.role_models import RoleModels
+from ebench.building.fingerprints import read_only
+from ebench.building.stages import Outcome, PendingBuild
 from ebench.domain import Cell, Domain
 from ebench.domain.names import quoted
 from ebench.domain.values import stored
@@ -24,8 +26,6 @@ from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.store.builds import DATABASE
-from ebench.store.drafts import Draft, Outcome
-from ebench.store.fingerprints import read_only
 
 _CHECKS = {
     "keys": "Keys are present, and no two rows share a key or a unique value.",
@@ -46,21 +46,23 @@ def database(
     context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring
 ) -> Materialized:
     """The domain's tables, filled parents first, or copied from its real rows."""
-    draft = Draft.resume(store.folder, context.partition_key)
-    draft.passed("schema")
-    with progress(f"{draft.recipe.name}: filling the database"):
+    pending = PendingBuild.resume(store.folder, context.partition_key)
+    pending.passed("schema")
+    with progress(f"{pending.spec.name}: filling the database"):
         return materialize(
-            draft, "database", partial(_fill, draft, open_cast(context, draft, models, authoring))
+            pending,
+            "database",
+            partial(_fill, pending, open_role_models(context, pending, models, authoring)),
         )
 
 
-def _fill(draft: Draft, cast: Cast, into: Path) -> Outcome:
-    filler = Filler(cast, cast.roles.filler) if cast.roles.filler else None
-    if draft.data:
-        counts = copy_rows(draft.domain, draft.data, into / DATABASE)
+def _fill(pending: PendingBuild, role_models: RoleModels, into: Path) -> Outcome:
+    filler = Filler(role_models, role_models.roles.filler) if role_models.roles.filler else None
+    if pending.data:
+        counts = copy_rows(pending.domain, pending.data, into / DATABASE)
     else:
         counts = fill(
-            draft.domain, into / DATABASE, seed=draft.recipe.seed, scale=draft.recipe.scale, writer=filler
+            pending.domain, into / DATABASE, seed=pending.spec.seed, scale=pending.spec.scale, writer=filler
         )
     rows = [(name, count, filler.written.get(name, 0) if filler else 0) for name, count in counts.items()]
     return Outcome(
@@ -68,8 +70,8 @@ def _fill(draft: Draft, cast: Cast, into: Path) -> Outcome:
             "dagster/row_count": sum(counts.values()),
             "rows by table": markdown.table(("table", "rows", "written by a model"), rows),
         },
-        failures=_check(draft.domain, into / DATABASE),
-        bill=cast.bill(),
+        failures=_check(pending.domain, into / DATABASE),
+        bill=role_models.bill(),
     )
 
 

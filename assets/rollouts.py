@@ -6,24 +6,26 @@ from collections.abc import Sequence
 import dagster as dg
 
 from ebench.agents import Agent
+from ebench.agents.adapted import unsolvable
 from ebench.agents.context import context_warning
-from ebench.agents.perturbing import Perturbation, unsolvable
 from ebench.assets.expectations import check_result, failures
 from ebench.assets.partitions import domains_by_agents, pair
 from ebench.assets.spending import open_budget
+from ebench.environment.perturbations import Perturbation
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.resources.terminal import tell
+from ebench.running.estimates import estimate
+from ebench.running.real_data import refuse_remote
+from ebench.running.reuse import reuse
+from ebench.running.rollouts import census, pending, reject, roll_out
 from ebench.store import Build
 from ebench.store.agents import read_agent
-from ebench.store.estimates import estimate
 from ebench.store.pins import chosen_build
-from ebench.store.real_data import refuse_remote
-from ebench.store.reuse import reuse
+from ebench.store.plans import Plan, save_plan
 from ebench.store.series import DEFAULT_LABEL, Record, Series
-from ebench.store.trials import Plan, census, pending, reject, roll_out, save_plan
 from ebench.tasks import Task
 
 CHECK = "one_record_per_trial"

@@ -10,6 +10,8 @@ from ebench.assets.expectations import failures
 from ebench.assets.partitions import domains
 from ebench.assets.source import domain_yaml
 from ebench.assets.stages import Materialized, blocking, materialize
+from ebench.building.specs import spec_of
+from ebench.building.stages import Outcome, PendingBuild
 from ebench.checking import checked_domain
 from ebench.domain import Domain
 from ebench.domain.schema import statements
@@ -18,8 +20,6 @@ from ebench.fill import fill_order
 from ebench.fill.order import late_links
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
-from ebench.store.drafts import Draft, Outcome
-from ebench.store.recipes import recipe_of
 
 
 @dg.asset(
@@ -36,10 +36,10 @@ from ebench.store.recipes import recipe_of
 def schema(context: dg.AssetExecutionContext, store: Store) -> Materialized:
     """The domain's tables, tools and parts, read from its YAML."""
     folder = store.folder
-    recipe = recipe_of(folder, context.partition_key)
-    with progress(f"{recipe.name}: schema"):
-        draft = Draft.begin(folder, recipe, lambda: checked_domain(recipe.path(folder)))
-        return materialize(draft, "schema", partial(_write, draft.domain))
+    spec = spec_of(folder, context.partition_key)
+    with progress(f"{spec.name}: schema"):
+        pending = PendingBuild.begin(folder, spec, lambda: checked_domain(spec.path(folder)))
+        return materialize(pending, "schema", partial(_write, pending.domain))
 
 
 def _write(domain: Domain, into: Path) -> Outcome:

@@ -40,7 +40,7 @@ def _regression(folder: Folder, build: Build, score: Record) -> dg.AssetCheckRes
     import great_expectations.expectations as gxe
     import pandas as pd
 
-    from ebench.store.regressions import regression
+    from ebench.scoring.regressions import regression
 
     label = score["label"]
     if not (night := read_night(folder, label)) or not night.pairs:

@@ -14,10 +14,11 @@ from ebench.assets.spending import is_dry_run
 from ebench.errors import InputError
 from ebench.resources.models import Models
 from ebench.resources.store import Store
+from ebench.scoring.scores import METRICS, score_agent, score_rows, shown
+from ebench.scoring.verdicts import as_frame
 from ebench.store.pins import chosen_build
-from ebench.store.scores import METRICS, score_agent, score_rows, shown
+from ebench.store.plans import withdraw_score
 from ebench.store.series import DEFAULT_LABEL, Record
-from ebench.store.trials import as_frame, withdraw_score
 
 CHECK = "metrics_in_order"
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import dagster as dg
 
-from ebench.agents.budget import is_free, required_prices
-from ebench.agents.spec import Model
 from ebench.errors import InputError
+from ebench.models.budget import is_free, required_prices
+from ebench.models.spec import Model
 from ebench.resources.terminal import is_attended
 from ebench.store import Folder
 from ebench.store.ledger import Ledger

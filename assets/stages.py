@@ -8,8 +8,8 @@ import dagster as dg
 
 from ebench.assets import markdown
 from ebench.assets.expectations import check_result
-from ebench.store.drafts import Draft, Outcome
-from ebench.store.fingerprints import Stage
+from ebench.building.fingerprints import Stage
+from ebench.building.stages import Outcome, PendingBuild
 
 if TYPE_CHECKING:
     Materialized = dg.MaterializeResult[None]
@@ -24,10 +24,10 @@ def blocking(asset: str, **checks: str) -> list[dg.AssetCheckSpec]:
     ]
 
 
-def materialize(draft: Draft, stage: Stage, work: Callable[[Path], Outcome]) -> Materialized:
+def materialize(pending: PendingBuild, stage: Stage, work: Callable[[Path], Outcome]) -> Materialized:
     """Makes and checks a stage, unless the store has it. The checks run here so that none can be skipped."""
-    kept = draft.outcome(stage)
-    return described(kept or draft.make(stage, work), draft.fingerprints[stage], reused=kept is not None)
+    kept = pending.outcome(stage)
+    return described(kept or pending.make(stage, work), pending.fingerprints[stage], reused=kept is not None)
 
 
 def described(outcome: Outcome, version: str, **more: Any) -> Materialized:

@@ -9,11 +9,13 @@ from pathlib import Path
 import dagster as dg
 from pydantic import Field
 
-from ebench.assets.casting import open_teacher
 from ebench.assets.expectations import failures
+from ebench.assets.model_access import open_teacher
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, described
-from ebench.authoring.cast import Cast
+from ebench.authoring.role_models import RoleModels
+from ebench.building.fingerprints import traces_fingerprint
+from ebench.building.stages import Outcome, kept_outcome, make_checked
 from ebench.compute.mapping import Mapper
 from ebench.environment import MODES
 from ebench.errors import InputError, suggest
@@ -23,16 +25,21 @@ from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.store import Build, digest
-from ebench.store.drafts import Outcome, kept_outcome, make_checked
-from ebench.store.fingerprints import traces_fingerprint
 from ebench.store.pins import chosen_build
-from ebench.store.traces import held_out, passing_trials, read_traces, trace_id, traces_path, write_traces
 from ebench.tasks import Task
 from ebench.tasks.split import split_of
-from ebench.traces.recording import recorded
-from ebench.traces.stream import training_tasks
-from ebench.traces.teacher import taught
-from ebench.traces.trace import Trace, diff_of, is_grounded, replays
+from ebench.training.recording import recorded
+from ebench.training.stream import training_tasks
+from ebench.training.teacher import taught
+from ebench.training.trace import Trace, diff_of, is_grounded, replays
+from ebench.training.trace_sets import (
+    held_out,
+    passing_trials,
+    read_traces,
+    trace_id,
+    traces_path,
+    write_traces,
+)
 
 _AT_ONCE = 16
 _CHECKS = {
@@ -78,7 +85,7 @@ def training_traces(
         raise InputError(f'"{mode}" is not a mode. {suggest(mode, MODES)}')
     folder = store.folder
     build = chosen_build(folder, context.partition_key, config.build or models.settings().build)
-    cast = open_teacher(context, folder, build, models, authoring, config.teacher, config.api_base)
+    role_models = open_teacher(context, folder, build, models, authoring, config.teacher, config.api_base)
     benchmark = held_out(folder, build)
     test = [task for task in benchmark if split_of(task.shape) == "test"]
     trials = partial(passing_trials, folder, build)
@@ -86,13 +93,16 @@ def training_traces(
     def work(into: Path) -> Outcome:
         mapper = compute.mapper(config.count, private=build.real_data and not authoring.allow_real_data)
         write_traces(
-            into, trials(config.model) if config.model else _fresh(build, benchmark, config, cast, mapper)
+            into,
+            trials(config.model) if config.model else _fresh(build, benchmark, config, role_models, mapper),
         )
-        return _checked(build, test, into, config).model_copy(update={"bill": cast.bill()})
+        return _checked(build, test, into, config).model_copy(update={"bill": role_models.bill()})
 
     asked = config.model_dump(include={"count", "modes", "questions", "seed"})
     made_from = (
-        sorted(map(trace_id, trials(config.model))) if config.model else [asked, cast.fingerprint("teacher")]
+        sorted(map(trace_id, trials(config.model)))
+        if config.model
+        else [asked, role_models.fingerprint("teacher")]
     )
     key = digest(build.id, sorted(task.id for task in benchmark), made_from, traces_fingerprint())
     path = traces_path(folder, key)
@@ -103,7 +113,7 @@ def training_traces(
 
 
 def _fresh(
-    build: Build, benchmark: Sequence[Task], config: TracesConfig, cast: Cast, mapper: Mapper
+    build: Build, benchmark: Sequence[Task], config: TracesConfig, role_models: RoleModels, mapper: Mapper
 ) -> Iterator[Trace]:
     environment = build.environment
     tasks = training_tasks(environment, benchmark, config.seed, config.questions, mapper)
@@ -112,8 +122,8 @@ def _fresh(
     traces = islice((trace for trace in plain if is_grounded(environment, trace)), config.count)
     with progress(f"{build.name}: recording traces", config.count) as advance:
         while batch := list(islice(traces, _AT_ONCE)):
-            if teacher := cast.roles.teacher:
-                batch = cast.run([taught(environment, cast, teacher, trace) for trace in batch])
+            if teacher := role_models.roles.teacher:
+                batch = role_models.run([taught(environment, role_models, teacher, trace) for trace in batch])
             for trace in batch:
                 advance()
                 yield trace

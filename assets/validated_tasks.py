@@ -9,14 +9,15 @@ import dagster as dg
 
 from ebench.assets import markdown
 from ebench.assets.candidate_tasks import candidate_tasks, rejected_hint
-from ebench.assets.casting import open_cast
 from ebench.assets.expectations import failures
+from ebench.assets.model_access import open_role_models
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, materialize
 from ebench.authoring.author import Author
-from ebench.authoring.cast import Cast
 from ebench.authoring.review import Review
+from ebench.authoring.role_models import RoleModels
 from ebench.authoring.submission import together
+from ebench.building.stages import CANDIDATES, Outcome, PendingBuild
 from ebench.compute.mapping import Mapper
 from ebench.environment import Environment
 from ebench.resources.authoring import Authoring
@@ -25,10 +26,9 @@ from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.store.builds import DATABASE, JUDGEMENTS, TASKS
-from ebench.store.drafts import CANDIDATES, Draft, Outcome
 from ebench.store.records import read_records, write_records
 from ebench.tasks import CAPABILITIES, Candidate, Judgement, Task, candidates_for, compose
-from ebench.tasks.gates import Gates
+from ebench.tasks.gates.stream import Gates
 from ebench.tasks.task import WRITTEN, funnel
 
 _PATIENCE = 6
@@ -50,35 +50,42 @@ def validated_tasks(
     context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring, compute: Compute
 ) -> Materialized:
     """The tasks that passed the seven gates, and why the others did not."""
-    draft = Draft.resume(store.folder, context.partition_key)
-    proposed, cast = draft.passed("candidate_tasks"), open_cast(context, draft, models, authoring)
-    mapper = partial(
-        compute.mapper, draft.recipe.tasks, private=bool(draft.data) and not authoring.allow_real_data
+    pending = PendingBuild.resume(store.folder, context.partition_key)
+    proposed, role_models = (
+        pending.passed("candidate_tasks"),
+        open_role_models(context, pending, models, authoring),
     )
-    result = materialize(draft, "validated_tasks", partial(_validate, draft, proposed, cast, mapper))
-    if draft.outcome("validated_tasks"):
-        context.add_asset_metadata({"build": draft.publish().id})
+    mapper = partial(
+        compute.mapper, pending.spec.tasks, private=bool(pending.data) and not authoring.allow_real_data
+    )
+    result = materialize(
+        pending, "validated_tasks", partial(_validate, pending, proposed, role_models, mapper)
+    )
+    if pending.outcome("validated_tasks"):
+        context.add_asset_metadata({"build": pending.publish().id})
     return result
 
 
-def _validate(draft: Draft, proposed: Path, cast: Cast, mapper: Callable[[], Mapper], into: Path) -> Outcome:
-    environment = Environment(draft.domain, draft.passed("database") / DATABASE)
-    recipe, stored = draft.recipe, read_records(proposed / CANDIDATES, Candidate)
-    review, author = Review(environment, cast, recipe.tasks), None
-    if cast.roles.author:
+def _validate(
+    pending: PendingBuild, proposed: Path, role_models: RoleModels, mapper: Callable[[], Mapper], into: Path
+) -> Outcome:
+    environment = Environment(pending.domain, pending.passed("database") / DATABASE)
+    spec, stored = pending.spec, read_records(proposed / CANDIDATES, Candidate)
+    review, author = Review(environment, role_models, spec.tasks), None
+    if role_models.roles.author:
         held = read_records(proposed / JUDGEMENTS, Judgement)
-        author = Author(environment, cast, cast.roles.author, recipe.seed, recipe.tasks, held)
+        author = Author(environment, role_models, role_models.roles.author, spec.seed, spec.tasks, held)
         written = [candidate for candidate in stored if candidate.source == WRITTEN]
-        stream = together(environment, written, chain(held, author.drafts(lambda: review.lacking)))
+        stream = together(environment, written, chain(held, author.submissions(lambda: review.lacking)))
     else:
         # Where the gates reject unusually many, the same stream is drawn further before giving up.
-        exhausted = len(stored) < candidates_for(recipe.tasks)
-        more = () if exhausted else compose(environment, seed=recipe.seed, kind=recipe.kind, mapper=mapper())
+        exhausted = len(stored) < candidates_for(spec.tasks)
+        more = () if exhausted else compose(environment, seed=spec.seed, kind=spec.kind, mapper=mapper())
         further = islice(more, len(stored), _PATIENCE * len(stored))
         gates = Gates(environment)
         # One after the other, because a mapper draws ahead, and drawing further repeats the stored draws.
         stream = chain.from_iterable(gates.judge_all(part, mapper()) for part in (stored, further))
-    with progress(f"{recipe.name}: validating tasks", recipe.tasks) as advance:
+    with progress(f"{spec.name}: validating tasks", spec.tasks) as advance:
         judgements = review.select(stream, advance)
     hopeless = review.hopeless or (author and author.hopeless)
     write_records(into / JUDGEMENTS, Judgement, judgements)
@@ -93,13 +100,13 @@ def _validate(draft: Draft, proposed: Path, cast: Cast, mapper: Callable[[], Map
             "capabilities": markdown.table(("capability", "tasks"), tagged),
             "sample": markdown.table(("id", "instruction"), [(t.id, t.instruction) for t in tasks[:5]]),
         },
-        failures=_check(draft, environment, tasks, judgements, hopeless or None),
-        bill=cast.bill(),
+        failures=_check(pending, environment, tasks, judgements, hopeless or None),
+        bill=role_models.bill(),
     )
 
 
 def _check(
-    draft: Draft,
+    pending: PendingBuild,
     environment: Environment,
     tasks: Sequence[Task],
     judgements: Sequence[Judgement],
@@ -117,13 +124,13 @@ def _check(
             column="reference", value_set=[True], description="The reference fails"
         ),
     ]
-    wanted = draft.recipe.tasks
+    wanted = pending.spec.tasks
     count = gxe.ExpectTableRowCountToEqual(value=wanted, description=f"{wanted} tasks were asked for")
     if short := failures(frame, [count]):
         rejected = ", ".join(f"{gate} {number}" for gate, _, number in funnel(judgements) if number)
         short += [
             f"Of {len(judgements)} candidates, the gates rejected: {rejected or 'none'}.",
-            f"{rejected_hint(draft.recipe.name)} {hopeless or 'Ask for fewer tasks, or add rows, tools or parts.'}",
+            f"{rejected_hint(pending.spec.name)} {hopeless or 'Ask for fewer tasks, or add rows, tools or parts.'}",
         ]
     refused = [
         f"The written task {j.candidate.shape} ({j.candidate.id}) failed the gate {j.failed_gate}: {j.reason}"

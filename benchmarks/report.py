@@ -16,10 +16,10 @@ from playwright.sync_api import sync_playwright
 
 from ebench.report import is_current, write_report
 from ebench.report.freshness import FILES
+from ebench.scoring.scores import score_rows, scored_pairs
 from ebench.store import Folder, save
-from ebench.store.scores import score_rows, scored_pairs
+from ebench.store.plans import scored_path
 from ebench.store.series import Series, read_rows
-from ebench.store.trials import scored_path
 
 
 def repeat(folder: Folder, wanted: int) -> int:

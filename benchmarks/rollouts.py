@@ -22,14 +22,15 @@ from statistics import median
 from typing import Any
 
 from ebench.agents import Agent
-from ebench.agents.client import Client, load_litellm
 from ebench.agents.loop import converse
-from ebench.agents.trial import Message
 from ebench.cli.collector import rare_collections
+from ebench.models.client import Client, load_litellm
+from ebench.models.messages import Message
+from ebench.running.rollouts import pending, roll_out
+from ebench.scoring.scores import score
 from ebench.store import Build, Folder
-from ebench.store.scores import score
+from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
-from ebench.store.trials import Plan, pending, roll_out, save_plan
 from ebench.tasks.task import Call
 
 Row = tuple[str, str, str]

@@ -21,8 +21,8 @@ def load(out: str | os.PathLike[str], domain: str, *, build: str | None = None) 
 
 def trials(out: str | os.PathLike[str] = "ebench-out") -> pd.DataFrame:
     """One row for each trial."""
+    from ebench.scoring.verdicts import read_trials
     from ebench.store import Folder
-    from ebench.store.trials import read_trials
 
     return read_trials(Folder(out).existing())
 
@@ -31,7 +31,7 @@ def scores(
     out: str | os.PathLike[str] = "ebench-out", *, by: Literal["domain", "capability", "overall"] = "domain"
 ) -> pd.DataFrame:
     """One row for each agent, label and domain (or capability, or neither). Scores are fractions of 1."""
+    from ebench.scoring.scores import read_scores
     from ebench.store import Folder
-    from ebench.store.scores import read_scores
 
     return read_scores(Folder(out).existing(), by)

@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
-from ebench.agents.spec import BASELINES, PYTHON, Agent, Count, Family, Model, by_name
+from ebench.agents.spec import Agent, Family
 from ebench.authoring.roles import Roles, served_at
 from ebench.compute.settings import Compute
 from ebench.domain import Document, Many, Section, read_document
+from ebench.models.spec import BASELINES, PYTHON, Count, Model, by_name
 from ebench.schedule import Nightly
 
 CONFIG_NAME = "benchmark.yaml"

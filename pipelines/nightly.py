@@ -15,9 +15,10 @@ from ebench.pipelines.jobs import evaluate_agent
 from ebench.pipelines.webhook import notify
 from ebench.resources.models import Models
 from ebench.resources.store import Store
+from ebench.running.nights import plan_night
 from ebench.schedule import Nightly
 from ebench.store import Folder
-from ebench.store.nights import Night, Report, nights, plan_night, read_night, save_night
+from ebench.store.nights import Night, Report, nights, read_night, save_night
 
 if TYPE_CHECKING:
     from ebench.pipelines.runner import Runner
@@ -121,7 +122,7 @@ def run_night(runner: Runner, night: Night, say: Callable[[str], None]) -> dict[
 def close_night(
     folder: Folder, night: Night, failures: Mapping[tuple[str, str], str], warn: Callable[[str], None]
 ) -> Report:
-    from ebench.store.regressions import night_report
+    from ebench.scoring.regressions import night_report
 
     try:
         report = night_report(folder, night, failures)

@@ -11,6 +11,7 @@ from ebench.assets.partitions import agents, domains, pair_key
 from ebench.assets.scores import scores
 from ebench.assets.source import domain_yaml, source_version
 from ebench.assets.validated_tasks import validated_tasks
+from ebench.building.specs import build_specs, register_spec, specs_for
 from ebench.config import Config
 from ebench.errors import InputError
 from ebench.pipelines.jobs import benchmark_domain, evaluate_agent, publish_report, regenerate_domain
@@ -19,7 +20,6 @@ from ebench.resources.models import Models
 from ebench.resources.store import Store
 from ebench.store import Folder
 from ebench.store.agents import agent_slugs, read_agent, register_agent
-from ebench.store.recipes import draw_recipes, recipes, register_recipe
 
 _OVERDUE = timedelta(minutes=10)
 
@@ -37,7 +37,7 @@ def watch_config(context: dg.SensorEvaluationContext, store: Store, models: Mode
         if agent.slug not in agent_slugs(folder) or read_agent(folder, agent.slug) != agent:
             register_agent(folder, agent)
 
-    versions = {name: source_version(folder, recipe) for name, recipe in recipes(folder).items()}
+    versions = {name: source_version(folder, spec) for name, spec in build_specs(folder).items()}
     seen = json.loads(context.cursor or "{}")
     requests = []
     for partitions, keys in ((domains, list(versions)), (agents, agent_slugs(folder))):
@@ -57,10 +57,10 @@ def watch_config(context: dg.SensorEvaluationContext, store: Store, models: Mode
 
 
 def _register_domain(folder: Folder, config: Config, entry: str) -> None:
-    for recipe in draw_recipes(folder, config.model_copy(update={"domains": (entry,)}), config):
-        known = recipes(folder).get(recipe.name)
-        if not known or (known.source, known.configured) != (recipe.source, recipe.configured):
-            register_recipe(folder, recipe)
+    for spec in specs_for(folder, config.model_copy(update={"domains": (entry,)}), config):
+        known = build_specs(folder).get(spec.name)
+        if not known or (known.source, known.configured) != (spec.source, spec.configured):
+            register_spec(folder, spec)
 
 
 @dg.run_status_sensor(

@@ -9,7 +9,7 @@ from ebench.compute.cluster import Cluster, connect
 from ebench.compute.mapping import HERE, Mapper
 from ebench.config import load_config
 from ebench.errors import InputError
-from ebench.store.real_data import is_loopback
+from ebench.running.real_data import is_loopback
 
 _WORTH_PROCESSES = 30  # tasks
 

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from ebench.agents.perturbing import Perturbation, adapted_turns
-from ebench.agents.protocol import Reply
+from ebench.agents.adapted import adapted_turns
 from ebench.agents.spec import Agent
-from ebench.agents.trial import Message
 from ebench.environment.code_mode import EXEC_CODE
+from ebench.environment.perturbations import Perturbation
+from ebench.models.messages import Message
+from ebench.models.protocol import Reply
 
 if TYPE_CHECKING:
     from ebench.tasks.task import Call, Task

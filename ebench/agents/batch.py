@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from ebench.agents.allowance import Allowance
-from ebench.agents.budget import Budget
 from ebench.agents.player import LocalPlayer, Order, Played, Player
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
+from ebench.models.allowance import Allowance
+from ebench.models.budget import Budget
 
 if TYPE_CHECKING:
     from ebench.compute.cluster import Cluster

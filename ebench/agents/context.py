@@ -6,10 +6,11 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ebench.agents.client import load_litellm
-from ebench.agents.keys import key_of
-from ebench.agents.protocol import NoReply
-from ebench.agents.spec import Agent, Model
+from ebench.agents.spec import Agent
+from ebench.models.client import load_litellm
+from ebench.models.keys import key_of
+from ebench.models.protocol import NoReply
+from ebench.models.spec import Model
 
 if TYPE_CHECKING:
     from ebench.environment import Environment

@@ -17,11 +17,13 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ebench.agents.keys import without_keys
 from ebench.agents.outside import Attempt, finished, ran_out
-from ebench.agents.spec import PYTHON, Agent, Model
-from ebench.agents.trial import Stop, Trial
+from ebench.agents.spec import Agent
+from ebench.agents.trial import Trial
 from ebench.errors import InputError, suggest
+from ebench.models.keys import without_keys
+from ebench.models.messages import Stop
+from ebench.models.spec import PYTHON, Model
 
 if TYPE_CHECKING:
     from ebench.environment import Episode

@@ -9,10 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ebench.agents.protocol import NoReply, Speaker
 from ebench.agents.spec import Agent
-from ebench.agents.trial import Message, Stop, Trial, Usage
+from ebench.agents.trial import Trial
 from ebench.environment.code_mode import EXEC_CODE
+from ebench.models.messages import Message, Stop, encodable
+from ebench.models.protocol import NoReply, Speaker
+from ebench.models.usage import Usage
 
 if TYPE_CHECKING:
     from ebench.environment import Episode, Result
@@ -50,7 +52,7 @@ async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, n
         inner_calls=episode.inner_calls,
         sandbox_gaps=episode.sandbox_gaps,
         error=talk.error,
-        **vars(episode.conduct()),
+        **vars(episode.call_analysis()),
         seconds=time.monotonic() - started,
     )
 
@@ -135,12 +137,3 @@ def _repaired(call: Message, ids: set[str]) -> Message:
         "arguments": arguments if arguments.strip() else "{}",
     }
     return call | {"id": call_id, "type": "function", "function": function | repaired}
-
-
-def encodable(value: Any) -> Any:
-    """A copy without half surrogate pairs, which a model can emit and no request can carry."""
-    if isinstance(value, str):
-        return value if value.isascii() else value.encode(errors="replace").decode()
-    if isinstance(value, dict):
-        return {key: encodable(item) for key, item in value.items()}
-    return [encodable(item) for item in value] if isinstance(value, list) else value

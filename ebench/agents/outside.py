@@ -5,10 +5,11 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from ebench.agents.loop import encodable
-from ebench.agents.trial import Message, Stop, Trial, Usage
+from ebench.agents.trial import Trial
 from ebench.environment import Episode, Result
 from ebench.environment.code_mode import EXEC_CODE
+from ebench.models.messages import Message, Stop, encodable
+from ebench.models.usage import Usage
 
 
 class OutOfTurns(BaseException):
@@ -99,5 +100,5 @@ def finished(attempt: Attempt, task_id: str, stop: Stop = "finished") -> Trial:
         code_calls=sum(tool == EXEC_CODE for tool, _ in calls),
         inner_calls=episode.inner_calls,
         sandbox_gaps=episode.sandbox_gaps,
-        **vars(episode.conduct()),
+        **vars(episode.call_analysis()),
     )

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from ebench.agents.baselines import baseline
-from ebench.agents.budget import Charge, Metered
-from ebench.agents.client import Client
 from ebench.agents.functions import load_function, play_function
 from ebench.agents.loop import play
-from ebench.agents.pace import Pace
-from ebench.agents.perturbing import Perturbation
 from ebench.agents.probe import probe
-from ebench.agents.protocol import Speaker
-from ebench.agents.spec import Agent, Prices
+from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
+from ebench.environment.perturbations import Perturbation
+from ebench.models.budget import Charge, Metered
+from ebench.models.client import Client
+from ebench.models.pace import Pace
+from ebench.models.protocol import Speaker
+from ebench.models.spec import Prices
 
 if TYPE_CHECKING:
     from ebench.environment import Environment
@@ -55,7 +56,7 @@ class LocalPlayer:
         if order.probe:
             probed = await probe(self._speaker(order, charge))
             return Played(probed.attempt(task.id, number), probed.fault)
-        with self._perturbation.episode(task, agent.mode) as episode:
+        with task.episode(self._perturbation.environment, agent.mode, self._perturbation) as episode:
             if self._function:
                 return Played(await play_function(agent, self._function, episode, task.id, number, charge))
             trial = await play(agent, self._speaker(order, charge), episode, task.id, number)

@@ -3,8 +3,10 @@
 import json
 from dataclasses import dataclass
 
-from ebench.agents.protocol import NoReply, Reply, Speaker
-from ebench.agents.trial import Message, Trial, Usage
+from ebench.agents.trial import Trial
+from ebench.models.messages import Message
+from ebench.models.protocol import NoReply, Reply, Speaker
+from ebench.models.usage import Usage
 
 PROBE_TOOL = "confirm_connection"
 TRIES = 3

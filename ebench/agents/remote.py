@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any
 
-from ebench.agents.budget import Charge
-from ebench.agents.pace import Pace
 from ebench.agents.player import LocalPlayer, Order, Played
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
 from ebench.compute.cluster import Cluster
-from ebench.compute.parcel import Parcel
+from ebench.compute.payload import Payload
 from ebench.environment import Environment
+from ebench.models.budget import Charge
+from ebench.models.pace import Pace
 
 _Cost = tuple[str, str, float, bool]
 """Its own id, its order's, US dollars, and whether that is a guess."""
@@ -69,7 +69,7 @@ class RemotePlayer:
             self._open[order][0](amount, guessed=guessed)
 
 
-def _play(batch: str, name: str, agent: Agent, order: Order, parcel: Parcel) -> tuple[Played, list[_Cost]]:
+def _play(batch: str, name: str, agent: Agent, order: Order, payload: Payload) -> tuple[Played, list[_Cost]]:
     """On a worker. All of a process's trials share one event loop, and leave Dask's threads free."""
     from distributed import get_client, get_worker, secede
 
@@ -82,7 +82,7 @@ def _play(batch: str, name: str, agent: Agent, order: Order, parcel: Parcel) -> 
     with _lock:
         if batch not in _players:
             pace = _SharedPace(get_client(), agent) if agent.requests_per_minute else None
-            _players[batch] = LocalPlayer(agent, parcel.open(), pace)
+            _players[batch] = LocalPlayer(agent, payload.open(), pace)
             while len(_players) > _KEPT_PLAYERS:
                 del _players[next(iter(_players))]
         player, loop = _players[batch], _loop()

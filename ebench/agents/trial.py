@@ -1,35 +1,12 @@
 """What is kept of one attempt at one task."""
 
 import uuid
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal
 
 from ebench.grading import Change
-
-Message = dict[str, Any]
-Stop = Literal[
-    "finished",
-    "empty_turn",
-    "refused",
-    "output_limit",
-    "turn_limit",
-    "context_overflow",
-    "provider_fault",
-    "not_started",
-    "probe",
-]
-
-
-@dataclass(frozen=True)
-class Usage:
-    """One request's tokens and US dollars. None means unknown, which is not zero."""
-
-    fresh_tokens: int | None = None
-    cached_tokens: int | None = None
-    output_tokens: int | None = None
-    cost: float | None = None
+from ebench.models.messages import Message, Stop
+from ebench.models.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -70,9 +47,3 @@ class Trial:
     def evaluated(self) -> bool:
         """Whether the state reached is the agent's own doing, and so can be graded."""
         return self.stop_reason not in ("provider_fault", "not_started", "probe")
-
-
-def total(amounts: Iterable[float | None]) -> float | None:
-    """A sum that is unknown if any part is, or if there are no parts."""
-    parts = list(amounts)
-    return None if not parts or None in parts else sum(part or 0 for part in parts)

@@ -6,17 +6,18 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import converse, encodable
+from ebench.agents.loop import converse
 from ebench.authoring import roles
-from ebench.authoring.cast import Cast
 from ebench.authoring.prompting import schema_text
-from ebench.authoring.submission import SCHEMA, SUBMIT, Desk
+from ebench.authoring.role_models import RoleModels
+from ebench.authoring.submission import SCHEMA, SUBMIT, SubmissionJudge
 from ebench.authoring.workbench import Workbench
 from ebench.domain import Cell
 from ebench.domain.names import quoted
 from ebench.environment import Environment, Journal, Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
+from ebench.models.messages import encodable
 from ebench.tasks.task import CAPABILITIES, Judgement
 
 WAVE = 8
@@ -40,16 +41,16 @@ class Author:
     def __init__(
         self,
         environment: Environment,
-        cast: Cast,
+        role_models: RoleModels,
         role: roles.Author,
         seed: int,
         tasks: int,
         held: Iterable[Judgement] = (),
     ) -> None:
         """`held` are the judgements of the conversations so far."""
-        self._environment, self._cast, self._role, self._seed = environment, cast, role, seed
+        self._environment, self._role_models, self._role, self._seed = environment, role_models, role, seed
         self._most = 4 * tasks + PATIENCE
-        self._desk = Desk(environment, role.model)
+        self._judge = SubmissionJudge(environment, role.model)
         self._schema = schema_text(environment.domain)
         self._last = {j.conversation: j for j in held if j.conversation is not None}
 
@@ -65,22 +66,22 @@ class Author:
             f"The most common reason: {reason.rstrip('.')}. Use a more capable model."
         )
 
-    def drafts(self, lacking: Callable[[], int]) -> Iterator[Judgement]:
+    def submissions(self, lacking: Callable[[], int]) -> Iterator[Judgement]:
         """Every submission of further conversations. No more are started than tasks are lacking."""
         while (first := len(self._last)) < self._most and lacking() > 0 and not self.hopeless:
             numbers = range(first, min(first + lacking(), (first // WAVE + 1) * WAVE, self._most))
-            held = self._cast.run([self._conversation(number) for number in numbers])
+            held = self._role_models.run([self._conversation(number) for number in numbers])
             self._last |= {number: judgements[-1] for number, judgements in zip(numbers, held, strict=True)}
             yield from (judgement for judgements in held for judgement in judgements)
 
     async def _conversation(self, number: int) -> list[Judgement]:
         actor, brief = self._brief(number)
-        sitting = _Sitting(self._environment, self._desk, actor, self._role.repairs)
-        messages = self._cast.opening(
+        sitting = _Sitting(self._environment, self._judge, actor, self._role.repairs)
+        messages = self._role_models.opening(
             "author", self._role, brief, product=self._environment.context(actor), schema=self._schema
         )
         talk = await converse(
-            self._cast.speaker("author", self._role, [self._seed, number]),
+            self._role_models.speaker("author", self._role, [self._seed, number]),
             messages,
             [*sitting.bench.tools, _START_OVER, SCHEMA],
             sitting.call,
@@ -90,7 +91,7 @@ class Author:
         )
         silent = f"the author submitted nothing ({talk.stop.replace('_', ' ')})"
         judgements = sitting.judgements or [
-            self._desk.malformed(actor, f"(conversation {number + 1})", silent)
+            self._judge.malformed(actor, f"(conversation {number + 1})", silent)
         ]
         return [replace(judgement, conversation=number) for judgement in judgements]
 
@@ -121,8 +122,8 @@ class Author:
 class _Sitting:
     """One conversation's scratch episode and submissions."""
 
-    def __init__(self, environment: Environment, desk: Desk, actor: Cell, repairs: int) -> None:
-        self._environment, self._desk, self._actor, self._repairs = environment, desk, actor, repairs
+    def __init__(self, environment: Environment, judge: SubmissionJudge, actor: Cell, repairs: int) -> None:
+        self._environment, self._judge, self._actor, self._repairs = environment, judge, actor, repairs
         self.bench = Workbench(environment, actor)
         self.judgements: list[Judgement] = []
 
@@ -142,9 +143,9 @@ class _Sitting:
         try:
             given = encodable(as_mapping(arguments))
         except Refusal as refusal:
-            judgement = self._desk.malformed(self._actor, "(unreadable)", str(refusal))
+            judgement = self._judge.malformed(self._actor, "(unreadable)", str(refusal))
         else:
-            judgement = self._desk.judge(self._actor, given, self.bench.changes())
+            judgement = self._judge.judge(self._actor, given, self.bench.changes())
         self.judgements.append(judgement)
         if judgement.task:
             return Result(True, "Accepted.")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from ebench.agents.trial import Usage, total
+from ebench.models.usage import Usage, total
 
 
 @dataclass(frozen=True)

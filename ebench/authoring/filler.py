@@ -6,17 +6,17 @@ from itertools import groupby
 from typing import Any
 
 from ebench.agents.loop import converse
-from ebench.agents.protocol import NoReply
-from ebench.agents.trial import Message
 from ebench.authoring import roles
-from ebench.authoring.cast import Cast
 from ebench.authoring.prompting import schema_text
+from ebench.authoring.role_models import RoleModels
 from ebench.domain import Domain
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import Argument, as_mapping
 from ebench.environment.toolbox import function_schema
 from ebench.errors import Unfinished
 from ebench.fill.intake import Intake, Refused
+from ebench.models.messages import Message
+from ebench.models.protocol import NoReply
 
 _WRITE = "write_rows"
 _NUMBER = "row_number"
@@ -25,8 +25,8 @@ _PATIENCE = 3  # batches without one usable row
 
 
 class Filler:
-    def __init__(self, cast: Cast, role: roles.Filler) -> None:
-        self._cast, self._role = cast, role
+    def __init__(self, role_models: RoleModels, role: roles.Filler) -> None:
+        self._role_models, self._role = role_models, role
         self.choices = [choice for choices in role.writes.values() for choice in choices]
         self.written: dict[str, int] = {}
         """For each table, how many rows the model wrote."""
@@ -39,9 +39,9 @@ class Filler:
             wave = batches[start : start + min(_WAVE, start + 1)]  # the first rows set the tone for the rest
             openings = [self._opening(batch) for batch in wave]
             # The first replies come side by side. Rows go in batch by batch, so that a replay gives the same.
-            self._cast.run([self._ask_ahead(*each) for each in zip(wave, openings, strict=True)])
+            self._role_models.run([self._ask_ahead(*each) for each in zip(wave, openings, strict=True)])
             for batch, messages in zip(wave, openings, strict=True):
-                self._cast.run([self._converse(batch, messages)])
+                self._role_models.run([self._converse(batch, messages)])
                 written += len(batch.places) - len(batch.open)
                 fruitless = fruitless + 1 if len(batch.open) == len(batch.places) else 0
                 if fruitless == _PATIENCE:
@@ -63,7 +63,7 @@ class Filler:
     def _opening(self, batch: "_Batch") -> list[Message]:
         intake, domain = batch.intake, batch.intake.domain
         related = [intake.name, *(link.parent for link in domain.references if link.table == intake.name)]
-        return self._cast.opening(
+        return self._role_models.opening(
             "filler",
             self._role,
             batch.request(),
@@ -76,13 +76,15 @@ class Filler:
 
     async def _ask_ahead(self, batch: "_Batch", messages: list[Message]) -> None:
         try:
-            await self._cast.speaker("filler", self._role, batch.places[0]).reply(messages, [batch.schema()])
+            await self._role_models.speaker("filler", self._role, batch.places[0]).reply(
+                messages, [batch.schema()]
+            )
         except NoReply as ending:
             batch.fault = str(ending)
 
     async def _converse(self, batch: "_Batch", messages: list[Message]) -> None:
         await converse(
-            self._cast.speaker("filler", self._role, batch.places[0]),
+            self._role_models.speaker("filler", self._role, batch.places[0]),
             messages,
             [batch.schema()],
             batch.call,

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from ebench.environment import Environment
-from ebench.environment.sandbox.parsing import parse
-from ebench.tasks.hearing import states
+from ebench.sandbox.parsing import parse
+from ebench.tasks.stated import states
 
 _COUNTED = "zero one two three four five six seven eight nine ten eleven twelve"
 _RANKED = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"

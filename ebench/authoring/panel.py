@@ -3,26 +3,26 @@
 import asyncio
 
 from ebench.agents.loop import converse
-from ebench.authoring.cast import Cast
 from ebench.authoring.prompting import schema_text
+from ebench.authoring.role_models import RoleModels
 from ebench.authoring.workbench import Workbench
 from ebench.environment import Environment
 from ebench.tasks.task import Task
 
 
 class Panel:
-    def __init__(self, environment: Environment, cast: Cast) -> None:
-        self._environment, self._cast = environment, cast
+    def __init__(self, environment: Environment, role_models: RoleModels) -> None:
+        self._environment, self._role_models = environment, role_models
         self._schema = schema_text(environment.domain)
 
     async def objection(self, task: Task) -> str | None:
-        """None if a quorum reproduces the diff. A seat is asked only while it could change the outcome."""
-        seats, quorum = len(self._cast.roles.seats), self._cast.roles.quorum
+        """None if a quorum reproduces the diff. A member is asked only while it could change the outcome."""
+        panel, quorum = len(self._role_models.roles.panel), self._role_models.roles.quorum
         dissent: list[str] = []
         agreed = 0
-        while agreed < quorum <= seats - len(dissent):
+        while agreed < quorum <= panel - len(dissent):
             asked = agreed + len(dissent)
-            votes = (self._dissent(task, seat) for seat in range(asked, asked + quorum - agreed))
+            votes = (self._dissent(task, member) for member in range(asked, asked + quorum - agreed))
             for vote in await asyncio.gather(*votes, return_exceptions=True):
                 if isinstance(vote, BaseException):
                     raise vote
@@ -30,14 +30,16 @@ class Panel:
                 dissent += [vote] if vote else []
         if agreed >= quorum:
             return None
-        return f"{len(dissent)} of {seats} validators read the instruction differently: {'; '.join(dissent)}"
+        return f"{len(dissent)} of {panel} validators read the instruction differently: {'; '.join(dissent)}"
 
-    async def _dissent(self, task: Task, seat: int) -> str | None:
-        roles, bench = self._cast.roles, Workbench(self._environment, task.actor)
-        model, product = roles.seats[seat], self._environment.context(task.actor)
+    async def _dissent(self, task: Task, member: int) -> str | None:
+        roles, bench = self._role_models.roles, Workbench(self._environment, task.actor)
+        model, product = roles.panel[member], self._environment.context(task.actor)
         await converse(
-            self._cast.speaker("validator", model, seat),
-            self._cast.opening("validator", model, task.instruction, product=product, schema=self._schema),
+            self._role_models.speaker("validator", model, member),
+            self._role_models.opening(
+                "validator", model, task.instruction, product=product, schema=self._schema
+            ),
             bench.tools,
             bench.call,
             turns=roles.validators.max_turns,

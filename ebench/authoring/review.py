@@ -7,9 +7,9 @@ from functools import cached_property
 
 from ebench.agents.loop import play
 from ebench.agents.spec import Agent
-from ebench.authoring.cast import Cast
 from ebench.authoring.panel import Panel
 from ebench.authoring.rewriter import reworded
+from ebench.authoring.role_models import RoleModels
 from ebench.environment import Environment
 from ebench.tasks.task import AUTHORED, WRITTEN, Judgement, Task
 
@@ -20,22 +20,27 @@ _AT_ONCE = 16
 class Review:
     """Gathers `count` tasks from a stream of judgements, and draws no more of it than it needs."""
 
-    def __init__(self, environment: Environment, cast: Cast, count: int) -> None:
-        self._environment, self._cast, self._roles, self._count = environment, cast, cast.roles, count
-        self.lacking = count + (count + 3) // 4 if cast.roles.weak else count
+    def __init__(self, environment: Environment, role_models: RoleModels, count: int) -> None:
+        self._environment, self._role_models, self._roles, self._count = (
+            environment,
+            role_models,
+            role_models.roles,
+            count,
+        )
+        self.lacking = count + (count + 3) // 4 if role_models.roles.weak else count
         """With a weak model, a quarter more are gathered, so that the balance has a choice."""
         self.hopeless: str | None = None
 
     @cached_property
     def _panel(self) -> Panel:
-        return Panel(self._environment, self._cast)
+        return Panel(self._environment, self._role_models)
 
     def select(
         self, stream: Iterator[Judgement], advance: Callable[[], None] = lambda: None
     ) -> list[Judgement]:
         judgements: list[Judgement] = []
         while not self.hopeless and (drawn := self._draw(stream)):
-            reviewed = self._cast.run(map(self._reviewed, drawn))
+            reviewed = self._role_models.run(map(self._reviewed, drawn))
             for before, after in zip(drawn, reviewed, strict=True):
                 self.lacking += bool(before.task and not after.task)
                 if after.task:
@@ -78,7 +83,7 @@ class Review:
     async def _reworded(self, judgement: Judgement) -> Judgement:
         if not ((role := self._roles.rewriter) and (task := judgement.task)):
             return judgement
-        text, fault = await reworded(self._cast, role, task, self._environment.domain.description)
+        text, fault = await reworded(self._role_models, role, task, self._environment.domain.description)
         if text is not None:
             new = judgement.changed(instruction=text, original=task.instruction).with_model(
                 "rewriter", role.model
@@ -92,13 +97,15 @@ class Review:
         assert judgement.task
         if objection := await self._panel.objection(judgement.task):
             return judgement.failing("panel", objection)
-        names = dict.fromkeys(model.model for model in self._roles.seats)
+        names = dict.fromkeys(model.model for model in self._roles.panel)
         return judgement.passing("panel").with_model("validators", ", ".join(names))
 
     async def _always_passes(self, agent: Agent, trials: int, task: Task) -> bool:
         for number in range(1, trials + 1):
             with task.episode(self._environment, agent.mode) as episode:
-                await play(agent, self._cast.speaker("weak model", agent, number), episode, task.id, number)
+                await play(
+                    agent, self._role_models.speaker("weak model", agent, number), episode, task.id, number
+                )
                 if not episode.grade().passed:
                     return False
         return True

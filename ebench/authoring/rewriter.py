@@ -4,14 +4,15 @@ import re
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import converse, encodable
+from ebench.agents.loop import converse
 from ebench.authoring import roles
-from ebench.authoring.cast import Cast
+from ebench.authoring.role_models import RoleModels
 from ebench.domain import Cell
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
-from ebench.tasks.hearing import states
+from ebench.models.messages import encodable
+from ebench.tasks.stated import states
 from ebench.tasks.task import Task
 
 _SUBMIT = "submit_wording"
@@ -35,7 +36,9 @@ def _keeps(text: str, value: Cell) -> bool:
     return states(text, value)
 
 
-async def reworded(cast: Cast, role: roles.Rewriter, task: Task, product: str) -> tuple[str | None, str]:
+async def reworded(
+    role_models: RoleModels, role: roles.Rewriter, task: Task, product: str
+) -> tuple[str | None, str]:
     """The new instruction, or None with the reason."""
     kept = kept_values(task)
     accepted: list[str] = []
@@ -54,7 +57,7 @@ async def reworded(cast: Cast, role: roles.Rewriter, task: Task, product: str) -
         accepted.append(encodable(text.strip()))
         return Result(True, "Accepted.")
 
-    messages = cast.opening(
+    messages = role_models.opening(
         "rewriter",
         role,
         task.instruction,
@@ -63,7 +66,7 @@ async def reworded(cast: Cast, role: roles.Rewriter, task: Task, product: str) -
         persona=Random(task.id).choice(role.personas or ("an ordinary user of this product",)),
         values="\n".join(f"- {value}" for value in kept) or "(none)",
     )
-    speaker, reminder = cast.speaker("rewriter", role, 0), f"Hand it in with {_SUBMIT}."
+    speaker, reminder = role_models.speaker("rewriter", role, 0), f"Hand it in with {_SUBMIT}."
     await converse(
         speaker, messages, [_SCHEMA], call, turns=_TURNS, done=lambda: bool(accepted), reminder=reminder
     )

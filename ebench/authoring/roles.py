@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ebench.agents.spec import Count, Model, by_name
 from ebench.domain import Many, Section
+from ebench.models.spec import Count, Model, by_name
 
 Repairs = Annotated[int, Field(ge=0, le=20)]
 _PANEL_SIZE = 3
@@ -28,7 +28,7 @@ class Author(Model):
 
 class Panel(Section):
     models: Many[Annotated[Model, BeforeValidator(by_name)]] = ()
-    """One for each seat. The default is three seats for the author's model, else the rewriter's."""
+    """One for each member. The default is three panel for the author's model, else the rewriter's."""
     quorum: Count | None = None
     """How many must reproduce the diff. The default is a majority."""
     composed: bool = False
@@ -63,14 +63,14 @@ class Roles(Section):
     def _fits_together(self) -> Self:
         if script := next((model for model in self.models if model.is_baseline or model.is_function), None):
             raise ValueError(f"cannot be played by {script.model}, which is a script. Name a model")
-        if self.validators.composed and not self.seats:
+        if self.validators.composed and not self.panel:
             raise ValueError("ask validators about composed tasks, but name none. List validators.models")
-        if self.seats and self.quorum > len(self.seats):
-            raise ValueError(f"have a quorum of {self.quorum}, but only {len(self.seats)} validators")
+        if self.panel and self.quorum > len(self.panel):
+            raise ValueError(f"have a quorum of {self.quorum}, but only {len(self.panel)} validators")
         return self
 
     @property
-    def seats(self) -> tuple[Model, ...]:
+    def panel(self) -> tuple[Model, ...]:
         """The validators, if any task needs them."""
         writer = self.author or self.rewriter
         if not (writer or self.validators.composed):
@@ -82,13 +82,13 @@ class Roles(Section):
 
     @property
     def quorum(self) -> int:
-        return self.validators.quorum or len(self.seats) // 2 + 1
+        return self.validators.quorum or len(self.panel) // 2 + 1
 
     @property
     def models(self) -> list[Model]:
         return [
             *filter(None, (self.filler, self.author, self.weak, self.rewriter, self.teacher)),
-            *self.seats,
+            *self.panel,
         ]
 
     def for_domain(self, name: str) -> Self:

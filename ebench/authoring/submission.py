@@ -17,7 +17,7 @@ from ebench.environment.toolbox import function_schema
 from ebench.grading import Change, grade
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.programs import FIRST_PAGE, program
-from ebench.tasks.gates import Gates
+from ebench.tasks.gates.stream import Gates
 from ebench.tasks.task import AUTHORED, CAPABILITIES, Candidate, Judgement, Switch
 from ebench.tasks.written import is_free_name, program_problems
 
@@ -83,7 +83,7 @@ class _Submission(_Part):
         return [] if value is None else value
 
 
-class Desk:
+class SubmissionJudge:
     """Judges one domain's submissions, each on its own. Whether two have one diff is decided later."""
 
     def __init__(self, environment: Environment, author: str) -> None:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ebench.agents.loop import encodable
 from ebench.domain import Cell, Row
 from ebench.environment import Environment, Episode, Journal, Refusal, Result
 from ebench.environment.code_mode import EXEC_CODE
 from ebench.environment.toolbox import Extended, Extra, Toolbox, function_schema
 from ebench.grading import Verdict
+from ebench.models.messages import encodable
 from ebench.tasks.composer.bindings import sql_parameters
 
 QUERY_SQL = "query_sql"

@@ -13,7 +13,7 @@ from ebench.cli.tasks import chosen_domains, selected_builds
 from ebench.errors import InputError
 
 if TYPE_CHECKING:
-    from ebench.grading import Difference
+    from ebench.scoring.statistics import Difference
 
 _SELECTOR = "A model, mode, label, perturbation or clean, or several: gpt-5,code,runtime."
 
@@ -26,14 +26,14 @@ def compare(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Compare two models, modes, labels or perturbations, on the tasks that both finished."""
-    from ebench.grading import paired_difference
+    from ebench.scoring.comparison import pairings
+    from ebench.scoring.scores import preferred_builds
+    from ebench.scoring.selectors import Side, select_pair
+    from ebench.scoring.statistics import paired_difference
+    from ebench.scoring.verdicts import current_builds
     from ebench.store import Folder
-    from ebench.store.comparison import pairings
     from ebench.store.retired import retired_tasks
-    from ebench.store.scores import preferred_builds
-    from ebench.store.selectors import Side, select_pair
     from ebench.store.series import Series
-    from ebench.store.trials import current_builds
 
     folder = Folder(out).existing()
     names = chosen_domains(folder, domain)

@@ -13,8 +13,8 @@ from ebench.cli.tasks import chosen_domains
 from ebench.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from ebench.scoring.disputes import Rescoring
     from ebench.store import Folder
-    from ebench.store.disputes import Rescoring
 
 
 def regrade(domain: Domains = None, out: Out = DEFAULT_OUT) -> None:
@@ -86,8 +86,8 @@ def _find(folder: Folder, names: Sequence[str], start: str) -> tuple[str, str]:
 
 
 def _rescore(folder: Folder, names: Sequence[str]) -> list[Rescoring]:
-    from ebench.store.disputes import rescore
-    from ebench.store.scores import scored_pairs
+    from ebench.scoring.disputes import rescore
+    from ebench.scoring.scores import scored_pairs
 
     pairs = [(series, build, plan) for series, build, plan in scored_pairs(folder) if build.name in names]
     return [result for pair in pairs if (result := rescore(*pair))]

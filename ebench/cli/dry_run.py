@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from ebench.agents.budget import dollars
 from ebench.config import Config
+from ebench.models.budget import dollars
+from ebench.running.estimates import estimate
+from ebench.running.reuse import reuse
+from ebench.running.rollouts import pending
 from ebench.store import Build, Folder
-from ebench.store.estimates import estimate
-from ebench.store.reuse import reuse
+from ebench.store.plans import Plan
 from ebench.store.series import Series
-from ebench.store.trials import Plan, pending
 
 
 def show_estimates(folder: Folder, builds: Sequence[Build], config: Config, label: str) -> None:

@@ -15,9 +15,9 @@ app.command()(traces)
 @app.command()
 def build(to: To, domain: Domains = None, build: Pinned = None, out: Out = DEFAULT_OUT) -> None:
     """Write builds as one archive, which `--build FILE` runs anywhere."""
+    from ebench.running.real_data import build_label
     from ebench.store import Folder
     from ebench.store.archives import export_archive
-    from ebench.store.real_data import build_label
 
     builds = selected_builds(Folder(out).existing(), domain, build)
     export_archive(builds, to)
@@ -36,9 +36,9 @@ def tasks(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Write the tasks as JSON Lines, with their tools, their answers and a split by shape."""
+    from ebench.running.real_data import build_label
     from ebench.store import Folder
-    from ebench.store.exports import task_lines, write_lines
-    from ebench.store.real_data import build_label
+    from ebench.training.task_lines import task_lines, write_lines
 
     folder = Folder(out) if build else Folder(out).existing()
     builds = selected_builds(folder, domain, build)

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from ebench.checking import checked_domain
 from ebench.domain import read_domain
-from ebench.domain.drafting import draft_domain
-from ebench.domain.sources import read_source, snapshot
 from ebench.errors import InputError
+from ebench.importing.drafting import draft_domain
+from ebench.importing.sources import read_source, snapshot
 
 
 def import_domain(file: Path, spec: str, actor: str | None, data: Path | None) -> None:

@@ -65,7 +65,8 @@ def _tonight(folder: Folder, config_file: Path | None) -> Night:
     """The night that was interrupted, else a new one."""
     from ebench.config import load_config
     from ebench.pipelines.nightly import close_night
-    from ebench.store.nights import Night, nights, plan_night
+    from ebench.running.nights import plan_night
+    from ebench.store.nights import Night, nights
 
     now = datetime.now(UTC)
     for night in nights(folder):

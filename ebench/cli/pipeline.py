@@ -95,9 +95,9 @@ def run(
     config: ConfigFile = None,
 ) -> None:
     """Run the whole pipeline: build, roll out and score. What is already done is not done again."""
-    from ebench.agents.spec import PYTHON
     from ebench.cli.score_table import show_scores
     from ebench.cli.session import open_session
+    from ebench.models.spec import PYTHON
     from ebench.store.series import DEFAULT_LABEL
 
     with open_session(

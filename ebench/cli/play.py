@@ -27,7 +27,8 @@ def start(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Open an episode, and print its id, the request and the tools. A pipe gets them as JSON."""
-    from ebench.store import Folder, plays
+    from ebench.running import plays
+    from ebench.store import Folder
 
     folder = Folder(out) if build else Folder(out).existing()
     [chosen] = selected_builds(folder, [domain], build)
@@ -65,8 +66,9 @@ def code(episode: EpisodeId, out: Out = DEFAULT_OUT) -> None:
 @app.command()
 def finish(episode: EpisodeId, out: Out = DEFAULT_OUT) -> None:
     """End the episode, record the trial and print the verdict."""
-    from ebench.store import Folder, plays
-    from ebench.store.outside import disclosed
+    from ebench.running import plays
+    from ebench.running.outside import disclosed
+    from ebench.store import Folder
 
     print(_json(disclosed(plays.finish(Folder(out).existing(), episode))))
 
@@ -80,8 +82,9 @@ def warn_of_real_rows(build: "Build") -> None:
 
 
 def _call(out: Path, episode: str, tool: str, arguments: str) -> None:
-    from ebench.agents.loop import encodable
-    from ebench.store import Folder, plays
+    from ebench.models.messages import encodable
+    from ebench.running import plays
+    from ebench.store import Folder
 
     print(plays.call(Folder(out).existing(), episode, encodable(tool), encodable(arguments)).text)
 

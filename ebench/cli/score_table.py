@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ebench.cli.console import plain_table, show
-from ebench.store.scores import METRICS, shown
+from ebench.scoring.scores import METRICS, shown
+from ebench.scoring.summary import TOTALS, pooled
 from ebench.store.series import Record
-from ebench.store.summary import TOTALS, pooled
 
 _WHO = ("domain", "agent", "mode")
 

@@ -38,11 +38,11 @@ def serve(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Serve a task, or all of a domain's, over MCP. The `finish` tool records the trial."""
+    from ebench.running.outside import outside_series
     from ebench.serving.access import TOKEN_VARIABLE, granted
-    from ebench.serving.seats import Offer
+    from ebench.serving.connections import Offer
     from ebench.store import Folder
-    from ebench.store.outside import outside_series
-    from ebench.store.trials import Plan
+    from ebench.store.plans import Plan
 
     if task is not None and (trials or limit):
         raise InputError("--trials and --limit are for a whole domain.\nLeave them out, or leave out --task.")

@@ -20,7 +20,8 @@ from rich.progress import (
 )
 
 from ebench.agents import Agent
-from ebench.agents.budget import required_prices
+from ebench.building.specs import register_spec, specs_for
+from ebench.building.stages import PendingBuild
 from ebench.checking import checked_domain
 from ebench.cli.collector import rare_collections
 from ebench.cli.console import console
@@ -30,17 +31,16 @@ from ebench.cli.tasks import selected_builds
 from ebench.config import load_config
 from ebench.configs import domain_source
 from ebench.errors import InputError
+from ebench.models.budget import required_prices
 from ebench.report import is_current
 from ebench.resources.progress import progress, showing
+from ebench.running.real_data import build_label
+from ebench.scoring.scores import is_scored, score_rows
 from ebench.store import Build, Folder
 from ebench.store.agents import register_agent
-from ebench.store.drafts import Draft
 from ebench.store.ledger import Ledger
-from ebench.store.real_data import build_label
-from ebench.store.recipes import draw_recipes, register_recipe
-from ebench.store.scores import is_scored, score_rows
 from ebench.store.series import Record
-from ebench.store.traces import traces_path
+from ebench.training.trace_sets import traces_path
 
 if TYPE_CHECKING:
     from ebench.pipelines.runner import Run, Runner
@@ -83,27 +83,27 @@ class Session:
         for entry in self._config.domains:
             checked_domain(domain_source(entry))
         builds = []
-        recipes = draw_recipes(self._folder, self._config, self._unflagged)
-        if (filler := self._config.roles.filler) and not any(recipe.roles.filler for recipe in recipes):
+        build_specs = specs_for(self._folder, self._config, self._unflagged)
+        if (filler := self._config.roles.filler) and not any(spec.roles.filler for spec in build_specs):
             self._warn(
                 f"The filler has nothing to write: roles.filler.writes names only {', '.join(filler.writes)}."
             )
         if self._config.budget is not None and not offline:
-            for model in (model for recipe in recipes for model in recipe.roles.models):
+            for model in (model for spec in build_specs for model in spec.roles.models):
                 required_prices(model)
-        for recipe in recipes:
-            with self._alone(recipe.name):
-                register_recipe(self._folder, recipe)
-                draft = Draft(self._folder, recipe, checked_domain(recipe.path(self._folder)))
-                if recipe.scale != 1 and not draft.domain.scales:
+        for spec in build_specs:
+            with self._alone(spec.name):
+                register_spec(self._folder, spec)
+                pending = PendingBuild(self._folder, spec, checked_domain(spec.path(self._folder)))
+                if spec.scale != 1 and not pending.domain.scales:
                     self._warn(
-                        f"{recipe.name}: the scale has no effect, since no table has a plain count of rows."
+                        f"{spec.name}: the scale has no effect, since no table has a plain count of rows."
                     )
-                unchanged = draft.is_current()
+                unchanged = pending.is_current()
                 if unchanged or self._passed(
-                    recipe.name, self._runner.build(recipe.name, self._config, offline=offline)
+                    spec.name, self._runner.build(spec.name, self._config, offline=offline)
                 ):
-                    build = self._folder.current(recipe.name)
+                    build = self._folder.current(spec.name)
                     state = "is up to date" if unchanged else "built"
                     self._say(f"{build.name}: {state}, {build.manifest.tasks} tasks ({build_label(build)})")
                     for charge in () if unchanged else build.manifest.bill:

@@ -46,11 +46,11 @@ def traces(
 ) -> None:
     """Write training traces as chat JSON Lines, with an index of their sources beside them."""
     from ebench.cli.session import open_session
+    from ebench.running.real_data import build_label
     from ebench.store import Folder
-    from ebench.store.exports import write_lines
-    from ebench.store.real_data import build_label
-    from ebench.store.traces import passing_trials, read_traces, trace_id
-    from ebench.traces.trace import chat_line
+    from ebench.training.task_lines import write_lines
+    from ebench.training.trace import chat_line
+    from ebench.training.trace_sets import passing_trials, read_traces, trace_id
 
     if model and teacher:
         raise InputError("A model's trials keep their own reasoning.\nLeave out --teacher or --model.")

@@ -32,9 +32,9 @@ def trial(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Show a trial's transcript, diffs and diagnosis. Without an id, list the trials that did not pass."""
+    from ebench.scoring.selectors import Side, select
+    from ebench.scoring.verdicts import read_trials
     from ebench.store import Folder
-    from ebench.store.selectors import Side, select
-    from ebench.store.trials import read_trials
 
     folder = Folder(out).existing()
     names = chosen_domains(folder, domain)

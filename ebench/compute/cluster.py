@@ -13,7 +13,7 @@ from importlib.metadata import version
 from typing import Any
 
 from ebench.compute.mapping import Item, Mapper, Result, apply, in_order
-from ebench.compute.parcel import Parcel
+from ebench.compute.payload import Payload
 from ebench.environment import Environment
 from ebench.errors import InputError, Unfinished
 
@@ -28,18 +28,18 @@ class Cluster(Mapper):
         self._workers: tuple[float, list[str]] = (0, [])
 
     def share(self, environment: Environment) -> Any:
-        """A future for its parcel. Unlike scattered data, it outlives the workers that hold it."""
+        """A future for its payload. Unlike scattered data, it outlives the workers that hold it."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(_same, Parcel.of(environment, shared_disk=False), pure=False)
+            return self.client.submit(_same, Payload.of(environment, shared_disk=False), pure=False)
 
     def map(
         self, function: Callable[[Environment, Item], Result], environment: Environment, items: Iterable[Item]
     ) -> Iterator[Result]:
-        parcel = self.share(environment)
+        payload = self.share(environment)
 
         def submit(chunk: list[Item]) -> Any:
-            return self._submit(_opaque(apply, function, chunk=chunk), parcel)
+            return self._submit(_opaque(apply, function, chunk=chunk), payload)
 
         return in_order(submit, items, max(len(self.workers()), 1))
 
@@ -48,9 +48,9 @@ class Cluster(Mapper):
             self._workers = (time.monotonic(), list(self.client.nthreads()))
         return self._workers[1]
 
-    async def run(self, function: Callable[[Parcel], Result], parcel: Any) -> Result:
+    async def run(self, function: Callable[[Payload], Result], payload: Any) -> Result:
         """For work that mostly waits. If its worker dies, Dask starts it again on another."""
-        future, done = self._submit(function, parcel), Future[Result]()
+        future, done = self._submit(function, payload), Future[Result]()
 
         def fetch(_: object) -> None:
             if done.set_running_or_notify_cancel():
@@ -67,11 +67,11 @@ class Cluster(Mapper):
         finally:
             future.cancel()
 
-    def _submit(self, function: Callable[[Parcel], Any], parcel: Any) -> Any:
-        """To the least busy worker. The scheduler would favor the one that has the parcel."""
+    def _submit(self, function: Callable[[Payload], Any], payload: Any) -> Any:
+        """To the least busy worker. The scheduler would favor the one that has the payload."""
         worker = min(self.workers(), key=self._busy.__getitem__, default="")
         future = self.client.submit(
-            function, parcel, pure=False, workers=worker or None, allow_other_workers=bool(worker)
+            function, payload, pure=False, workers=worker or None, allow_other_workers=bool(worker)
         )
         self._busy[worker] += 1
         future.add_done_callback(lambda _: self._busy.subtract([worker]))
@@ -119,10 +119,10 @@ def connect(scheduler: str | None, workers: int | None) -> Cluster:
     return Cluster(client)
 
 
-def _same(parcel: Parcel) -> Parcel:
-    return parcel
+def _same(payload: Payload) -> Payload:
+    return payload
 
 
-def _opaque(function: Callable[..., Any], first: object, **named: object) -> Callable[[Parcel], Any]:
+def _opaque(function: Callable[..., Any], first: object, **named: object) -> Callable[[Payload], Any]:
     """Dask would look through arguments for its own keys and collections."""
-    return lambda parcel: function(first, parcel, **named)
+    return lambda payload: function(first, payload, **named)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
-from ebench.compute.parcel import Parcel
+from ebench.compute.payload import Payload
 from ebench.environment import Environment
 
 Item = TypeVar("Item")
@@ -48,7 +48,9 @@ def in_order(submit: Callable[[list[Any]], Pending], items: Iterable[Any], worke
             unwanted.cancel()
 
 
-def apply(function: Callable[[Environment, Item], Result], parcel: Parcel, chunk: list[Item]) -> list[Result]:
+def apply(
+    function: Callable[[Environment, Item], Result], payload: Payload, chunk: list[Item]
+) -> list[Result]:
     """What a worker runs."""
-    environment = parcel.open()
+    environment = payload.open()
     return [function(environment, item) for item in chunk]

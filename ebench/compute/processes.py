@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from loky import cpu_count, get_reusable_executor
 
 from ebench.compute.mapping import Item, Mapper, Result, apply, in_order
-from ebench.compute.parcel import Parcel
+from ebench.compute.payload import Payload
 from ebench.environment import Environment
 
 _MOST = 8
@@ -22,12 +22,12 @@ class Processes(Mapper):
     ) -> Iterator[Result]:
         if self.count == 1:
             return super().map(function, environment, items)
-        parcel = Parcel.of(environment, shared_disk=True)
+        payload = Payload.of(environment, shared_disk=True)
         # Not multiprocessing, whose workers would run the user's script again.
         pool = get_reusable_executor(
             self.count, timeout=_IDLE_SECONDS, initializer=_leave_ctrl_c_to_the_parent
         )
-        return in_order(lambda chunk: pool.submit(apply, function, parcel, chunk), items, self.count)
+        return in_order(lambda chunk: pool.submit(apply, function, payload, chunk), items, self.count)
 
 
 def _leave_ctrl_c_to_the_parent() -> None:

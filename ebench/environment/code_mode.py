@@ -5,8 +5,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from ebench.environment.arguments import Refusal, as_mapping, named_arguments
-from ebench.environment.sandbox import Limits, ProgramError, Session
 from ebench.environment.toolbox import Schema, Toolbox, function_schema
+from ebench.sandbox import Limits, ProgramError, Session
 
 EXEC_CODE = "exec_code"
 LIMITS = Limits()

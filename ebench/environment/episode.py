@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 
 from ebench.domain import Cell
 from ebench.environment.arguments import Refusal
+from ebench.environment.call_analysis import CallAnalysis, call_analysis
 from ebench.environment.code_mode import EXEC_CODE, CodeSession, exec_code_schema
-from ebench.environment.conduct import Conduct, conduct
 from ebench.environment.database import Journal
 from ebench.environment.environment import Environment
 from ebench.environment.toolbox import Outfit, PublicTools
@@ -110,9 +110,9 @@ class Episode:
     def grade(self) -> Verdict:
         return self._grader(self.changes())
 
-    def conduct(self) -> Conduct:
+    def call_analysis(self) -> CallAnalysis:
         with self._lock:
-            return conduct(self._environment, self._journal.log, self._reference())
+            return call_analysis(self._environment, self._journal.log, self._reference())
 
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""

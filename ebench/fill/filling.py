@@ -20,9 +20,9 @@ from ebench.fill.invariants import settle
 from ebench.fill.order import fill_order, late_links, nullable_columns, tables_read
 from ebench.fill.parents import Parents
 from ebench.fill.problems import fill_problems
-from ebench.fill.recipe import TRIES, Recipe
 from ebench.fill.rows import table_rows
 from ebench.fill.size import limit_size
+from ebench.fill.table_fill import TRIES, TableFill
 
 _BATCH = 5_000
 
@@ -79,13 +79,13 @@ def _fill_tables(database: Database, order: list[str], writer: Writer | None) ->
     late: list[Parents] = []
     with engine.begin() as connection:
         for name in order:
-            recipe = Recipe(database, name)
-            late += recipe.late
+            table_fill = TableFill(database, name)
+            late += table_fill.late
             database.reseed(name)
-            rows = table_rows(recipe)
+            rows = table_rows(table_fill)
             # A fill that reads its own table must see every earlier row.
             size = 1 if name in tables_read(database.domain, name) else _BATCH
-            columns = recipe.table.columns
+            columns = table_fill.table.columns
             insert = f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})"
             while batch := list(islice(rows, size)):
                 try:
@@ -95,7 +95,7 @@ def _fill_tables(database: Database, order: list[str], writer: Writer | None) ->
                         ("tables", name), f"has a filled row that is refused: {error.orig}"
                     ) from None
             if writer and name in chosen:
-                writer.write(Intake(recipe, chosen[name]))
+                writer.write(Intake(table_fill, chosen[name]))
         for parents in late:
             _link(database, parents)
         settle(database)

@@ -14,8 +14,8 @@ from ebench.domain.values import stored
 from ebench.errors import InputError, suggest
 from ebench.fill.database import FillError, Unfit
 from ebench.fill.order import late_links, per_link
-from ebench.fill.recipe import TRIES, Recipe
 from ebench.fill.scope import NTH
+from ebench.fill.table_fill import TRIES, TableFill
 
 _OPTIONS = 40
 _LATEST = 30
@@ -71,16 +71,16 @@ def _writable(domain: Domain, name: str) -> list[str]:
 class Intake:
     """Takes a freshly drawn table's rows out, and puts each back with its writer's cells."""
 
-    def __init__(self, recipe: Recipe, columns: Sequence[str]) -> None:
-        self._recipe, self._database = recipe, recipe.database
-        self.domain, self.name, self._table = recipe.database.domain, recipe.name, recipe.table
+    def __init__(self, table_fill: TableFill, columns: Sequence[str]) -> None:
+        self._table_fill, self._database = table_fill, table_fill.database
+        self.domain, self.name, self._table = table_fill.database.domain, table_fill.name, table_fill.table
         query = self._table.rows.sql if isinstance(self._table.rows, RowSource) else None
         given = self._database.column_names(query) if query else []
         self.columns = [column for column in columns if column not in given]
         if not self.columns:
             raise FillError(("tables", self.name, "rows"), "gives every column that the filler is to write")
         # Columns that are drawn from the written ones are drawn again.
-        self._open = recipe.dependents(self.columns) - set(given)
+        self._open = table_fill.dependents(self.columns) - set(given)
         self._links = [link for link in self.domain.references if link.table == self.name]
         self._per = per_link(self.domain, self.name)
         self._rules = {
@@ -158,7 +158,7 @@ class Intake:
                 raise Refused(f"{link.parent} has no row with the key {', '.join(map(repr, key))}")
         for _ in range(_REDRAWS if self._open - set(self.columns) else 1):
             try:
-                return self._insert_lawful(place, self._recipe.completed(cells))
+                return self._insert_lawful(place, self._table_fill.completed(cells))
             except Unfit as unfit:
                 fault = f"it does not satisfy {unfit}"
             except (Refused, FillError) as error:
@@ -173,7 +173,7 @@ class Intake:
         before, options = sum(self._offenders().values()), list[tuple[int, Row]]()
         for tries in range(TRIES):
             with suppress(Refused, Unfit):
-                row = self._recipe.completed(self._kept(place), tries) if tries else self.plan[place]
+                row = self._table_fill.completed(self._kept(place), tries) if tries else self.plan[place]
                 options.append((sum(self._offenders_with(row).values()), row))
                 if options[-1][0] <= before or len(options) == _REDRAWS:
                     break

@@ -41,7 +41,7 @@ def tables_read(domain: Domain, name: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _selected_from(sql: str, tables: tuple[str, ...]) -> tuple[str, ...]:
-    """Every table's recipe plans the whole order again, and the pattern is slow to compile."""
+    """Every table's table_fill plans the whole order again, and the pattern is slow to compile."""
     named = (table for table in tables if table.lower() in sql.lower())
     return tuple(table for table in named if re.search(rf"{_FROM}{re.escape(table)}(?![\w.(])", sql, re.I))
 

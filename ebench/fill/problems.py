@@ -14,7 +14,7 @@ from ebench.errors import InputError
 from ebench.fill.columns import spelled
 from ebench.fill.database import MAX_ROWS, Database, FillError
 from ebench.fill.order import fill_order, per_link
-from ebench.fill.recipe import Recipe
+from ebench.fill.table_fill import TableFill
 
 
 def fill_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Problem]:
@@ -34,7 +34,7 @@ def fill_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
                 yield from _sql_problems(connection, ("tables", name, "checks", index), query)
             yield from _column_problems(database, name)
             try:
-                yield from _row_problems(Recipe(database, name))
+                yield from _row_problems(TableFill(database, name))
             except FillError as error:
                 yield error.problem
         for name, rule in domain.invariants.items():
@@ -71,9 +71,9 @@ def _column_problems(database: Database, name: str) -> Iterator[Problem]:
             yield from _sql_problems(database.connection, (*at, "derive"), query)
 
 
-def _row_problems(recipe: Recipe) -> Iterator[Problem]:
-    database, rows, columns = recipe.database, recipe.table.rows, recipe.table.columns
-    at, what = ("tables", recipe.name, "rows"), f"a column of {recipe.name}"
+def _row_problems(table_fill: TableFill) -> Iterator[Problem]:
+    database, rows, columns = table_fill.database, table_fill.table.rows, table_fill.table.columns
+    at, what = ("tables", table_fill.name, "rows"), f"a column of {table_fill.name}"
     if isinstance(rows, int) and rows > MAX_ROWS:
         yield Problem(at, f"is above the limit of {MAX_ROWS:,} rows")
     elif isinstance(rows, tuple):
@@ -82,16 +82,16 @@ def _row_problems(recipe: Recipe) -> Iterator[Problem]:
             for column, value in row.items():
                 try:
                     if column in columns and not columns[column].references:
-                        spelled(recipe.scopes[column], value)
+                        spelled(table_fill.scopes[column], value)
                 except FillError as error:
                     yield Problem((*at, index, column), error.problem.cause)
     elif isinstance(rows, RowSource) and rows.sql:
         faults = list(_sql_problems(database.connection, (*at, "sql"), f"SELECT * FROM ({rows.sql}\n)"))
         yield from faults or unknown((*at, "sql"), database.column_names(rows.sql), columns, what)
     elif isinstance(rows, RowSource):
-        early = [parents for parents in recipe.parents if parents not in recipe.late]
+        early = [parents for parents in table_fill.parents if parents not in table_fill.late]
         known = [column for parents in early for column in parents.link.columns]
-        link = per_link(database.domain, recipe.name)
+        link = per_link(database.domain, table_fill.name)
         if not (chosen := [parents for parents in early if parents.link == link]):
             known = [column for column in known if column != rows.per]
             yield from unknown((*at, "per"), [rows.per], known, "a plain reference to another table")

@@ -13,20 +13,20 @@ from ebench.fill.columns import spelled
 from ebench.fill.database import MAX_CHARACTERS, MAX_ROWS, FillError, Unfit
 from ebench.fill.order import per_link
 from ebench.fill.ranges import skewed
-from ebench.fill.recipe import TRIES, Recipe
 from ebench.fill.scope import NTH
+from ebench.fill.table_fill import TRIES, TableFill
 
 
-def table_rows(recipe: Recipe) -> Iterator[Row]:
-    rows, at = recipe.table.rows, ("tables", recipe.name, "rows")
+def table_rows(table_fill: TableFill) -> Iterator[Row]:
+    rows, at = table_fill.table.rows, ("tables", table_fill.name, "rows")
     per = isinstance(rows, RowSource) and rows.per is not None
     # A parent cannot have more links than there are rows to link to, and nor can a scaled-down table.
-    may_run_out = per or (isinstance(rows, int) and recipe.database.scale < 1)
+    may_run_out = per or (isinstance(rows, int) and table_fill.database.scale < 1)
     made, refusal = 0, None
-    for batch in _batches(recipe, at):
+    for batch in _batches(table_fill, at):
         for nth, given in enumerate(batch, 1):
             try:
-                row = recipe.make({**given, NTH: nth})
+                row = table_fill.make({**given, NTH: nth})
             except Unfit as unfit:
                 refusal = FillError(
                     at,
@@ -37,29 +37,29 @@ def table_rows(recipe: Recipe) -> Iterator[Row]:
                     raise refusal from None
                 break
             made += 1
-            recipe.database.characters += sum(map(length_hint, row.values()))
-            if recipe.database.characters > MAX_CHARACTERS:
+            table_fill.database.characters += sum(map(length_hint, row.values()))
+            if table_fill.database.characters > MAX_CHARACTERS:
                 raise FillError(at, f"takes the database beyond the limit of {MAX_CHARACTERS:,} characters")
             yield row
-    if refusal and not made and recipe.database.scale >= 1:
+    if refusal and not made and table_fill.database.scale >= 1:
         raise refusal
 
 
-def _batches(recipe: Recipe, at: Location) -> Iterator[Iterable[Row]]:
+def _batches(table_fill: TableFill, at: Location) -> Iterator[Iterable[Row]]:
     """The given cells of each row, in the groups within which `nth` counts."""
-    database, rows = recipe.database, recipe.table.rows
+    database, rows = table_fill.database, table_fill.table.rows
     if isinstance(rows, int):
         count = max(round(_limited(at, rows * database.scale)), min(rows, 1))
         yield ({} for _ in range(count))
     elif isinstance(rows, tuple):
-        yield ({name: _literal(recipe, name, value) for name, value in row.items()} for row in rows)
+        yield ({name: _literal(table_fill, name, value) for name, value in row.items()} for row in rows)
     elif rows.sql:
-        scopes = [recipe.scopes[name] for name in database.column_names(rows.sql)]
+        scopes = [table_fill.scopes[name] for name in database.column_names(rows.sql)]
         found = database.run((*at, "sql"), rows.sql)
         yield ({s.column: spelled(s, cell) for s, cell in zip(scopes, row, strict=True)} for row in found)
     else:
-        link = per_link(database.domain, recipe.name)
-        parents = next(parents for parents in recipe.parents if parents.link == link).eligible()
+        link = per_link(database.domain, table_fill.name)
+        parents = next(parents for parents in table_fill.parents if parents.link == link).eligible()
         counts = [skewed(database.random, *rows.range, rows.skew) for _ in parents]
         _limited(at, sum(counts))
         yield from ([parent] * count for parent, count in zip(parents, counts, strict=True))
@@ -71,20 +71,20 @@ def _limited(at: Location, count: float) -> float:
     return count
 
 
-def _literal(recipe: Recipe, column: str, value: Any) -> Cell:
+def _literal(table_fill: TableFill, column: str, value: Any) -> Cell:
     """A written-out cell. A generated key cannot be known beforehand, so its row's label stands for it."""
-    scope = recipe.scopes[column]
+    scope = table_fill.scopes[column]
     parent = scope.domain.tables.get(scope.spec.references or "")
     if not (parent and parent.surrogate and parent.label) or value is None:
         return spelled(scope, value)
     source = f"FROM {quoted(str(scope.spec.references))}"
     key, label = quoted(parent.surrogate), quoted(parent.label)
-    execute = recipe.database.connection.execute
+    execute = table_fill.database.connection.execute
     found = execute(
         f"SELECT {key} {source} WHERE {label} = :name OR {key} = :name", {"name": str(value)}
     ).fetchall()
     if len(found) != 1:
         labels = [str(row[0]) for row in execute(f"SELECT {label} {source} LIMIT 1000")]
         cause = f'gives {column} as "{value}", which names {len(found)} rows of {scope.spec.references}'
-        raise FillError(("tables", recipe.name, "rows"), cause, "" if found else suggest(value, labels))
+        raise FillError(("tables", table_fill.name, "rows"), cause, "" if found else suggest(value, labels))
     return spelled(scope, found[0][0])

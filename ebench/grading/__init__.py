@@ -2,19 +2,16 @@
 
 from ebench.grading.grader import grade, passes, signature
 from ebench.grading.netting import net
-from ebench.grading.statistics import Difference, paired_difference
 from ebench.grading.verdict import GRADER_VERSION, Change, NearMiss, Verdict, WrongRow
 
 __all__ = [
     "GRADER_VERSION",
     "Change",
-    "Difference",
     "NearMiss",
     "Verdict",
     "WrongRow",
     "grade",
     "net",
-    "paired_difference",
     "passes",
     "signature",
 ]

@@ -5,7 +5,7 @@ import re
 
 from ebench.errors import InputError
 from ebench.report.freshness import PAGE, report_lock
-from ebench.report.shelf import Shelf
+from ebench.report.side_files import SideFiles
 from ebench.store import Folder
 from ebench.store.series import Record
 
@@ -14,7 +14,7 @@ COLUMNS = ("score", "evaluated", "listed", "unreadable")
 
 def audit(folder: Folder) -> list[Record]:
     """For each score: the trials that it counts, those that the page lists, and those without a transcript."""
-    shelf = Shelf(folder)
+    side_files = SideFiles(folder)
     with report_lock(folder):
         page = (folder.root / PAGE).read_text(encoding="utf-8")
         try:
@@ -28,7 +28,7 @@ def audit(folder: Folder) -> list[Record]:
             present = {
                 number
                 for number, name in enumerate(listing["shards"])
-                if name in inlined or shelf.shard(name).is_file()
+                if name in inlined or side_files.shard(name).is_file()
             }
             rows.append(
                 {

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ebench.report.explorer import outcomes
+from ebench.scoring.summary import pooled
 from ebench.store.series import Record
-from ebench.store.summary import pooled
 
 
 @dataclass(frozen=True)

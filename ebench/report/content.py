@@ -11,12 +11,12 @@ from ebench.report.explorer import Explorer, failures, outcomes
 from ebench.report.health import build_facts, unanimous
 from ebench.report.names import agent_names
 from ebench.report.robustness import Run, drops
-from ebench.report.shelf import Shelf
+from ebench.report.side_files import SideFiles
+from ebench.scoring.verdicts import current_builds
 from ebench.store import Folder
 from ebench.store.nights import nights
 from ebench.store.retired import retirements
 from ebench.store.series import Record, Series
-from ebench.store.trials import current_builds
 
 _WHOSE = ("build", "domain", "kind", "agent", "mode", "label", "perturb", "baseline")
 
@@ -35,15 +35,15 @@ class Content:
         return list(dict.fromkeys(name for listing in self.listings for name in listing["shards"]))
 
 
-def gather(folder: Folder, scores: Sequence[Record], shelf: Shelf) -> Content:
+def gather(folder: Folder, scores: Sequence[Record], side_files: SideFiles) -> Content:
     current, retired, names = current_builds(folder), retirements(folder), agent_names(scores)
     stored = {(s.subject.environment, s.subject.agent, s.subject.label): s for s in Series.stored(folder)}
     builds, listings = [], []
     for build_id in current | {row["build"] for row in scores}:
         build = folder.build(build_id)
         own = [row for row in scores if row["build"] == build_id]
-        facts = shelf.kept(["build", build_id, build.manifest.checksums], partial(build_facts, build))
-        explorer, runs = Explorer(build, shelf), []
+        facts = side_files.kept(["build", build_id, build.manifest.checksums], partial(build_facts, build))
+        explorer, runs = Explorer(build, side_files), []
         for row in own:
             counts, series = outcomes(row), stored[build.fingerprint, row["agent"], row["label"]]
             listings.append(
@@ -56,7 +56,7 @@ def gather(folder: Folder, scores: Sequence[Record], shelf: Shelf) -> Content:
             facts
             | {"id": build_id, "domain": build.name, "kind": build.kind, "created": build.manifest.created}
             | {"current": build_id in current, "real_data": build.real_data, "unanimous": unanimous(own)}
-            | {"drops": drops(build, runs, shelf)}
+            | {"drops": drops(build, runs, side_files)}
             | {
                 "retired": {
                     r.task: r.reason for r in retired if r.domain == build.name and r.task in facts["tasks"]

@@ -8,10 +8,11 @@ from typing import Any
 
 from ebench.grading import Verdict
 from ebench.report.diffs import Differ, answers
-from ebench.report.shelf import Shelf
+from ebench.report.side_files import SideFiles
+from ebench.scoring.verdicts import judged, standing
 from ebench.store import Build, digest
+from ebench.store.plans import scored_path
 from ebench.store.series import COLUMNS, NESTED, Record, Series, changes_of, read_rows
-from ebench.store.trials import judged, scored_path, standing
 
 LINE = ("id", "task_id", "trial", "outcome", "why", "stage", "counted", "turns", "calls", "shard")
 """A trial's line is a list in this order, which keeps the page small."""
@@ -40,17 +41,17 @@ def failures(listing: Record) -> list[Record]:
 class Explorer:
     """The trials of one build."""
 
-    def __init__(self, build: Build, shelf: Shelf) -> None:
-        self._build, self._shelf = build, shelf
+    def __init__(self, build: Build, side_files: SideFiles) -> None:
+        self._build, self._side_files = build, side_files
         # Trials of one task often end in the same changes, whoever made them.
         self._comparison = lru_cache(maxsize=512)(self._compare)
 
     def listing(self, series: Series, score: Record) -> Record:
         """The trials behind a score, as `lines` and `shards`. They are read only if the score has changed."""
-        return self._shelf.kept(
+        return self._side_files.kept(
             ["trials", series.key, self._build.id, score["stamp"], score["shares"]],
             lambda: self._list(series, score),
-            lambda kept: all(self._shelf.shard(name).is_file() for name in kept["shards"]),
+            lambda kept: all(self._side_files.shard(name).is_file() for name in kept["shards"]),
         )
 
     def _list(self, series: Series, score: Record) -> Record:
@@ -68,7 +69,7 @@ class Explorer:
                 judged(series, self._build, ["stop_reason", "stage", "turns", "calls"], known)
             )
         }
-        shards = list(self._shelf.write_shards(self._details(series, trials)))
+        shards = list(self._side_files.write_shards(self._details(series, trials)))
         place = {trial_id: number for number, (_, ids) in enumerate(shards) for trial_id in ids}
         order = {task: number for number, task in enumerate(self._build.task_ids)}
         ordered = sorted(trials.values(), key=lambda trial: (order[trial["task_id"]], trial["trial"]))

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ebench.store.scores import METRICS, score_frame, shown
+from ebench.scoring.scores import METRICS, score_frame, shown
 from ebench.store.series import Record
 
 _HEADER = (

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ebench.report.names import agent_names
+from ebench.scoring.summary import pooled
 from ebench.store.series import DEFAULT_LABEL, Record
-from ebench.store.summary import pooled
 
 _LATEST_NIGHT = "latest night"
 

@@ -15,7 +15,7 @@ from ebench.report.content import Content
 from ebench.report.explorer import LINE
 from ebench.report.freshness import FILES
 from ebench.report.robustness import STAGES
-from ebench.report.shelf import Shelf
+from ebench.report.side_files import SideFiles
 from ebench.store import replacing
 from ebench.store.series import DEFAULT_LABEL, Record
 
@@ -33,9 +33,9 @@ _SCRIPTS = ("dom.js", "shards.js", "diff.js", "transcript.js", "trial.js", "tria
 _PAGE = Path(__file__).parent / "page"
 
 
-def write_page(path: Path, content: Content, exports: Mapping[str, str], shelf: Shelf) -> None:
+def write_page(path: Path, content: Content, exports: Mapping[str, str], side_files: SideFiles) -> None:
     script = "\n".join((_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    inline = sum(shelf.shard(name).stat().st_size for name in content.shards) <= INLINE_BYTES
+    inline = sum(side_files.shard(name).stat().st_size for name in content.shards) <= INLINE_BYTES
     kept = ("domain", "kind", "current", "real_data", "retired", "tasks")
     data = {
         "files": FILES,
@@ -58,7 +58,7 @@ def write_page(path: Path, content: Content, exports: Mapping[str, str], shelf: 
             written=datetime.now(UTC),
             trial_count=sum(len(listing["lines"]) for listing in content.listings),
             files=None if inline else FILES,
-            inlined=((name, shelf.packed(name)) for name in content.shards if inline),
+            inlined=((name, side_files.packed(name)) for name in content.shards if inline),
             # With no "<", nothing in the data can end its element.
             data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
             style=(_PAGE / "report.css").read_text(encoding="utf-8"),

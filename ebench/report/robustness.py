@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import get_args
 
-from ebench.environment.conduct import Stage
-from ebench.grading import paired_difference
+from ebench.environment.call_analysis import Stage
 from ebench.report.explorer import failures
-from ebench.report.shelf import Shelf
+from ebench.report.side_files import SideFiles
+from ebench.scoring.comparison import task_rates
+from ebench.scoring.statistics import paired_difference
 from ebench.store import Build
-from ebench.store.comparison import task_rates
 from ebench.store.series import Record, Series
 
 STAGES: tuple[str, ...] = get_args(Stage)
@@ -36,12 +36,12 @@ class Run:
         return subject.model, subject.mode, subject.label, json.dumps(rest, sort_keys=True)
 
 
-def drops(build: Build, runs: Sequence[Run], shelf: Shelf) -> list[Record]:
+def drops(build: Build, runs: Sequence[Run], side_files: SideFiles) -> list[Record]:
     """A row for each perturbed run on the build. Its `paired` is None if nothing can be compared."""
 
     def rates(run: Run) -> dict[str, float]:
         key = ["rates", run.series.key, build.id, run.score["stamp"], run.score["shares"]]
-        return shelf.kept(key, lambda: task_rates(run.series, build), lambda _: True)
+        return side_files.kept(key, lambda: task_rates(run.series, build), lambda _: True)
 
     clean: defaultdict[tuple[str, ...], list[Run]] = defaultdict(list)
     for run in runs:

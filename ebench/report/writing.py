@@ -26,15 +26,15 @@ def _write(folder: Folder) -> None:
     from ebench.report.content import gather
     from ebench.report.exports import scores_csv, scores_markdown
     from ebench.report.rendering import write_page
-    from ebench.report.shelf import Shelf
-    from ebench.store.scores import score_rows
+    from ebench.report.side_files import SideFiles
+    from ebench.scoring.scores import score_rows
 
-    read, shelf = inputs(folder), Shelf(folder)
+    read, side_files = inputs(folder), SideFiles(folder)
     scores = score_rows(folder)
-    content = gather(folder, scores, shelf)
+    content = gather(folder, scores, side_files)
     exports = {CSV: scores_csv(scores), MARKDOWN: scores_markdown(scores)}
     for name, text in exports.items():
         write_atomically(folder.root / name, text.encode(errors="backslashreplace"))
-    write_page(folder.root / PAGE, content, exports, shelf)
-    shelf.sweep(content.shards)
+    write_page(folder.root / PAGE, content, exports, side_files)
+    side_files.sweep(content.shards)
     mark_current(folder, read)

@@ -9,23 +9,23 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from ebench.agents.loop import encodable
 from ebench.environment import Result
 from ebench.errors import InputError
-from ebench.serving.seats import Offer, Seat
+from ebench.models.messages import encodable
+from ebench.serving.connections import Connection, Offer
 
 Context = ServerRequestContext[Any]
 
 
 class Line:
-    """A seat whose calls run in order of arrival, on a thread that no other connection waits for."""
+    """A connection whose calls run in order of arrival, on a thread that no other connection waits for."""
 
     def __init__(self, offer: Offer) -> None:
-        self.seat = Seat(offer)
+        self.connection = Connection(offer)
         self._turn = anyio.CapacityLimiter(1)
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Result:
-        return await anyio.to_thread.run_sync(self.seat.call, tool, arguments, limiter=self._turn)
+        return await anyio.to_thread.run_sync(self.connection.call, tool, arguments, limiter=self._turn)
 
 
 def mcp_server(offer: Offer, line_of: Callable[[Context], Line]) -> Server[Any]:
@@ -66,6 +66,6 @@ def serve_stdio(offer: Offer) -> None:
             async with stdio_server() as (reading, writing):
                 await server.run(reading, writing, server.create_initialization_options())
         finally:
-            line.seat.leave()
+            line.connection.leave()
 
     anyio.run(run)

@@ -12,8 +12,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ebench.errors import InputError
 from ebench.serving.access import TOKEN_VARIABLE, Access
+from ebench.serving.connections import Offer
 from ebench.serving.protocol import Context, Line, mcp_server
-from ebench.serving.seats import Offer
 
 
 def serve_http(offer: Offer, access: Access, port: int, idle: float) -> None:
@@ -41,7 +41,7 @@ def application(offer: Offer, access: Access, idle: float) -> ASGIApp:
         connection = context.session._connection
         if "line" not in connection.state:
             connection.state["line"] = opened = Line(offer)
-            connection.exit_stack.callback(opened.seat.leave)
+            connection.exit_stack.callback(opened.connection.leave)
         line: Line = connection.state["line"]
         return line
 

@@ -2,7 +2,7 @@
 
 from filelock import FileLock
 
-from ebench.agents.budget import dollars
+from ebench.models.budget import dollars
 from ebench.store.files import Stored, digest, restore, save
 from ebench.store.folder import Folder
 

@@ -1,6 +1,6 @@
 """The replies of the models that took part in builds, each under a hash of its request."""
 
-from ebench.authoring.cast import Answer
+from ebench.authoring.role_models import Answer
 from ebench.errors import InputError
 from ebench.store.files import Stored, restore, save
 from ebench.store.folder import Folder

@@ -15,10 +15,10 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 from pydantic import Field
 
-from ebench.agents import Agent, Trial, Usage
-from ebench.agents.trial import total
+from ebench.agents import Agent, Trial
 from ebench.errors import InputError
 from ebench.grading import Change
+from ebench.models.usage import Usage, total
 from ebench.store.files import FORMAT, Stored, digest, replacing, restore, save, write_atomically
 from ebench.store.folder import Folder
 

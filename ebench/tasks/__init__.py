@@ -2,7 +2,7 @@
 
 from ebench.tasks.candidates import compose
 from ebench.tasks.composer import candidates_for
-from ebench.tasks.gates import validate
+from ebench.tasks.gates.stream import validate
 from ebench.tasks.task import CAPABILITIES, GATES, Call, Candidate, Judgement, Slip, Switch, Task
 
 __all__ = [

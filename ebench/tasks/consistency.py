@@ -10,8 +10,8 @@ from ebench.domain.consistency import is_identifier, unknown
 from ebench.domain.parts import COMPARISONS, WORDING, Part, Want
 from ebench.domain.sql import parameters
 from ebench.environment.inspection import sql_problems
-from ebench.environment.sandbox.parsing import parse
 from ebench.errors import suggest
+from ebench.sandbox.parsing import parse
 from ebench.tasks.catalog import RANKS, Catalog, split_form
 from ebench.tasks.composer.bindings import per_row_sql, with_sets
 from ebench.tasks.composer.programs import PROVIDED

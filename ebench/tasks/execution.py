@@ -12,8 +12,8 @@ from ebench.domain.sql import MAX_RESULT_BYTES, cpu_deadline, weight
 from ebench.environment import Environment, Journal, Refusal, Twin
 from ebench.environment.answering import SUBMIT_ANSWER, keep_answer
 from ebench.environment.arguments import named_arguments
-from ebench.environment.sandbox import ProgramError, run_program
 from ebench.grading import Change
+from ebench.sandbox import ProgramError, run_program
 from ebench.tasks.composer.bindings import sql_parameters
 from ebench.tasks.task import QUESTION, Call, Candidate
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ebench.domain import Problem
 from ebench.domain.base import Location
-from ebench.environment.sandbox.parsing import parse
 from ebench.errors import suggest
+from ebench.sandbox.parsing import parse
 
 
 def program_faults(

@@ -1,17 +1,20 @@
 """The one form of a task, whoever wrote it."""
 
+import ast
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, Self
 
 from ebench.domain import Cell
 from ebench.environment import Environment, Episode, Journal, Mode
 from ebench.environment.answering import RULE, with_answering
-from ebench.environment.toolbox import Outfit, Toolbox
+from ebench.environment.perturbations import Perturbation
+from ebench.environment.toolbox import Toolbox
+from ebench.sandbox.parsing import parse
 from ebench.grading import Change, NearMiss, Verdict, grade
 from ebench.grading.answers import answer_in
 
@@ -103,14 +106,18 @@ class Task(Candidate):
     checks: tuple[str, ...] = ()
     """Those of CHECKS that it passed."""
 
+    def quoted_values(self) -> Iterator[str]:
+        """A written or authored witness may spell out a value of the instruction, and not declare it."""
+        constants = (node.value for node in ast.walk(parse(self.witness)) if isinstance(node, ast.Constant))
+        for value in (*self.stated.values(), *constants):
+            if isinstance(value, str) and value and value in self.instruction:
+                yield value
+
     def episode(
-        self,
-        environment: Environment,
-        mode: Mode = "tools",
-        outfit: Outfit | None = None,
-        instruction: str | None = None,
+        self, environment: Environment, mode: Mode = "tools", perturbation: Perturbation | None = None
     ) -> Episode:
-        """`outfit` and `instruction` put other tools and words in place of its own."""
+        outfit = perturbation and partial(perturbation.outfit, self.id)
+        instruction = perturbation and perturbation.worded(self.id, self.instruction, self.quoted_values())
 
         def with_answer(tools: Toolbox, journal: Journal) -> Toolbox:
             return with_answering(

@@ -12,12 +12,12 @@ from ebench.domain.values import comparable
 from ebench.domain.written import ActorQuery, WrittenTask
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.inspection import sql_problems, tables_named
-from ebench.environment.sandbox.parsing import parse
 from ebench.errors import InputError, suggest
+from ebench.sandbox.parsing import parse
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.programs import FIRST_PAGE, PROVIDED, program
-from ebench.tasks.hearing import states
 from ebench.tasks.programs import program_faults
+from ebench.tasks.stated import states
 from ebench.tasks.task import WRITTEN, Candidate
 
 _ORACLE_ONLY = ("sql", "named", "cutoff")

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
+from ebench.building.specs import domain_json
 from ebench.environment import Episode, Journal
 from ebench.store import Build, Folder, save
 from ebench.store.builds import DATABASE, DOMAIN, MANIFEST, TASKS, Manifest
 from ebench.store.files import checksums
-from ebench.store.recipes import domain_json
 from ebench.store.records import write_records
 from ebench.tasks.task import Call, Slip, Task
 

@@ -3,18 +3,19 @@
 import dagster as dg
 import pytest
 
-from ebench.agents import BASELINES, Agent, Trial
+from ebench.agents import Agent, Trial
 from ebench.assets.partitions import agents, domains, pair_key
 from ebench.assets.rollouts import rollouts
 from ebench.assets.scores import scores
-from ebench.grading.metrics import Score
+from ebench.models.spec import BASELINES
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.store import Store
+from ebench.scoring.metrics import Score
+from ebench.scoring.scores import METRICS, read_scores
+from ebench.scoring.verdicts import read_trials
 from ebench.store.agents import register_agent
-from ebench.store.scores import METRICS, read_scores
 from ebench.store.series import Series
-from ebench.store.trials import read_trials
 from tests.agents.servers import fails, says
 
 REFERENCE = Agent(model="baseline/reference")

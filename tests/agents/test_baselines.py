@@ -71,7 +71,7 @@ def test_a_failure_to_store_a_trial_stops_the_batch(starter):
 def test_baselines_run_without_the_slow_libraries(folder, build):
     program = f"""
 import asyncio, sys
-import ebench.store.scores
+import ebench.scoring.scores
 from ebench.agents import Agent
 from ebench.agents.batch import play_all
 from ebench.store import Folder

@@ -6,8 +6,10 @@ import json
 import pytest
 import tenacity
 
-from ebench.agents import Agent, Usage, client
+from ebench.agents import Agent
 from ebench.agents.batch import FAULTS_IN_A_ROW, play_all
+from ebench.models import client
+from ebench.models.usage import Usage
 from tests.agents.builds import shelf_task
 from tests.agents.servers import HANG, Response, call, fails, says
 

@@ -1,8 +1,9 @@
 import pytest
 
-from ebench.agents import BASELINES, Agent
+from ebench.agents import Agent
 from ebench.config import load_config
 from ebench.errors import InputError
+from ebench.models.spec import BASELINES
 from ebench.store.agents import read_agent, register_agent
 
 

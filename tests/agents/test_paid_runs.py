@@ -11,7 +11,7 @@ import pytest
 import tenacity
 
 import ebench
-from ebench.agents import client
+from ebench.models import client
 from tests.agents.servers import Server, call, fails, says
 from tests.cli.test_commands import command
 

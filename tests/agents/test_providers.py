@@ -7,13 +7,15 @@ import httpx
 import pytest
 import tenacity
 
-from ebench.agents import Agent, Usage, client, pace
-from ebench.agents.client import Client
+from ebench.agents import Agent
 from ebench.agents.loop import play
 from ebench.checking import checked_domain
 from ebench.configs import domain_source
 from ebench.environment import Environment
 from ebench.environment.arguments import Argument
+from ebench.models import client, pace
+from ebench.models.client import Client
+from ebench.models.usage import Usage
 from tests.agents.builds import shelf_task
 from tests.agents.servers import HANG, call, fails, says
 from tests.agents.test_client import KEY, solving

@@ -3,7 +3,7 @@
 import json
 import re
 
-from ebench.authoring.cast import Cast, Terms
+from ebench.authoring.role_models import RoleModels, Terms
 from ebench.authoring.roles import Roles
 from ebench.store.replies import Replies
 from tests.agents.servers import call, says
@@ -98,5 +98,7 @@ class Troupe:
         return {"model": f"openai/{name}", "api_base": self.server.url, "retries": 0} | settings
 
 
-def cast_of(folder, terms=None, prompts=None, **roles):
-    return Cast(Roles.model_validate(roles), prompts or {}, Replies(folder), terms or Terms(probing=False))
+def role_models_of(folder, terms=None, prompts=None, **roles):
+    return RoleModels(
+        Roles.model_validate(roles), prompts or {}, Replies(folder), terms or Terms(probing=False)
+    )

@@ -13,7 +13,7 @@ from ebench.environment import Journal
 from ebench.store.records import dump
 from ebench.tasks.task import GATES, Judgement
 from tests.agents.servers import call, says
-from tests.authoring.actors import ORACLE, WITNESS, cast_of, change, submission, turn_of
+from tests.authoring.actors import ORACLE, WITNESS, change, role_models_of, submission, turn_of
 
 BOOKS = """SELECT b.id, b.title FROM books b JOIN shelf_books e ON e.book_id = b.id
            WHERE e.status = 'unread' ORDER BY b.id LIMIT 3"""
@@ -42,10 +42,12 @@ def written(starter, folder, troupe):
 
     def run(*turns, **role):
         troupe.scripts["author"] = lambda r: turns[turn_of(r)] if turn_of(r) < len(turns) else says("Done.")
-        cast = cast_of(folder, author=troupe.model(**role))
+        role_models = role_models_of(folder, author=troupe.model(**role))
         lacking = iter([1, 1])
-        drafts = Author(starter, cast, cast.roles.author, 0, 1).drafts(lambda: next(lacking, 0))
-        return Review(starter, cast, 1).select(together(starter, [], drafts))
+        submissions = Author(starter, role_models, role_models.roles.author, 0, 1).submissions(
+            lambda: next(lacking, 0)
+        )
+        return Review(starter, role_models, 1).select(together(starter, [], submissions))
 
     return run
 

@@ -5,14 +5,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from ebench.authoring.cast import Terms
 from ebench.authoring.filler import Filler
+from ebench.authoring.role_models import Terms
 from ebench.checking import checked_domain
 from ebench.errors import InputError, Unfinished
 from ebench.fill import fill, violations
 from ebench.fill.intake import Refused
 from tests.agents.servers import call, says
-from tests.authoring.actors import asked, cast_of, rows_asked, turn_of
+from tests.authoring.actors import asked, role_models_of, rows_asked, turn_of
 
 ALBUM = """
 description: An album.
@@ -32,8 +32,8 @@ tools:
 def filled(starter, folder, troupe, tmp_path):
     def run(choices, script, terms=None):
         troupe.scripts["filler"] = script
-        cast = cast_of(folder, terms, filler=troupe.model(writes={"starter": choices}))
-        filler = Filler(cast, cast.roles.filler)
+        role_models = role_models_of(folder, terms, filler=troupe.model(writes={"starter": choices}))
+        filler = Filler(role_models, role_models.roles.filler)
         fill(starter.domain, tmp_path / "db", seed=0, scale=0.2, writer=filler)
         assert violations(starter.domain, tmp_path / "db").total == 0
         return filler.written, sqlite3.connect(tmp_path / "db")

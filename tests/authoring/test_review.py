@@ -8,7 +8,7 @@ from ebench.authoring.rewriter import _keeps
 from ebench.errors import Unfinished
 from ebench.tasks import Judgement, Task
 from tests.agents.servers import call, fails, says
-from tests.authoring.actors import asked, cast_of, turn_of
+from tests.authoring.actors import asked, role_models_of, turn_of
 
 
 def solving(composed, solves=lambda task, request: True):
@@ -24,7 +24,7 @@ def solving(composed, solves=lambda task, request: True):
 
 
 def reviewed(starter, folder, judgements, count, **roles):
-    return Review(starter, cast_of(folder, **roles), count).select(iter(judgements))
+    return Review(starter, role_models_of(folder, **roles), count).select(iter(judgements))
 
 
 def test_without_roles_nothing_is_asked_and_no_more_is_drawn_than_needed(starter, folder, composed):
@@ -49,7 +49,9 @@ def test_a_providers_fault_is_no_vote(starter, folder, troupe, composed):
 
 def test_a_panel_that_rejects_everything_ends_the_search(starter, folder, troupe, composed):
     troupe.scripts["validator"] = lambda request: says("No.")
-    review = Review(starter, cast_of(folder, validators={"models": [troupe.model()], "composed": True}), 4)
+    review = Review(
+        starter, role_models_of(folder, validators={"models": [troupe.model()], "composed": True}), 4
+    )
     assert len(review.select(iter(composed * 50))) == 16
     assert "rejected 16 tasks in a row" in review.hopeless
 

@@ -5,11 +5,12 @@ from ebench.agents import Agent
 from ebench.cli.score_table import show_scores
 from ebench.errors import InputError
 from ebench.grading import Verdict
+from ebench.running.rollouts import census, pending, reject
+from ebench.scoring.comparison import task_rates
+from ebench.scoring.scores import is_scored, score_rows
+from ebench.scoring.selectors import Side, select_pair
 from ebench.store import retired
-from ebench.store.comparison import task_rates
-from ebench.store.scores import is_scored, score_rows
-from ebench.store.selectors import Side, select_pair
-from ebench.store.trials import Plan, census, pending, reject
+from ebench.store.plans import Plan
 from ebench.tasks import Task
 from tests.agents.builds import build, folder, publish
 from tests.cli.test_commands import command

@@ -7,7 +7,7 @@ from ebench.compute.processes import Processes
 from ebench.errors import InputError
 from ebench.resources.compute import Compute
 from ebench.tasks import compose
-from ebench.tasks.gates import Gates
+from ebench.tasks.gates.stream import Gates
 from tests.cli.test_commands import command
 
 

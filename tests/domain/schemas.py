@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from ebench.agents.spec import by_name
 from ebench.config import Config
 from ebench.domain import Domain
+from ebench.models.spec import by_name
 
 FOLDER = Path(__file__).parents[2] / "docs" / "schemas"
 NUMERAL = {"type": "string", "pattern": "^[-+]?[0-9_.]+([eE][-+]?[0-9]+)?$"}

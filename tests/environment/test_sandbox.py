@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ebench.environment.arguments import Refusal
-from ebench.environment.sandbox import Limits, ProgramError, Session, run_program
-from ebench.environment.sandbox.rewriting import rewrite
+from ebench.sandbox import Limits, ProgramError, Session, run_program
+from ebench.sandbox.rewriting import rewrite
 
 NOW = "2025-03-01 10:30:00"
 DATA = """\

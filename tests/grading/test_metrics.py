@@ -4,7 +4,7 @@ from statistics import fmean
 
 import pytest
 
-from ebench.grading.metrics import Tally, avg_at_k, pass_at_k, pass_hat_k
+from ebench.scoring.metrics import Tally, avg_at_k, pass_at_k, pass_hat_k
 
 METRICS = (pass_hat_k, avg_at_k, pass_at_k)
 

@@ -3,8 +3,7 @@ import random
 
 import pytest
 
-from ebench.grading import paired_difference
-from ebench.grading.statistics import interval
+from ebench.scoring.statistics import interval, paired_difference
 
 
 def test_on_single_trials_the_interval_is_agresti_and_coulls():

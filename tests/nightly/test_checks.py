@@ -9,12 +9,14 @@ from ebench.agents import Agent, Trial
 from ebench.assets.partitions import pair_key
 from ebench.config import Config
 from ebench.pipelines.assembly import assemble
+from ebench.running.nights import plan_night
+from ebench.running.rollouts import roll_out
+from ebench.scoring.regressions import regression
 from ebench.store.agents import register_agent
-from ebench.store.nights import plan_night, save_night
-from ebench.store.regressions import regression
+from ebench.store.nights import save_night
+from ebench.store.plans import Plan, save_plan
 from ebench.store.retired import retire
 from ebench.store.series import Series
-from ebench.store.trials import Plan, roll_out, save_plan
 from tests.agents.servers import fails, says
 
 

@@ -5,14 +5,15 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ebench.building.specs import register_spec, specs_for
 from ebench.cli import main
 from ebench.config import load_config
 from ebench.pipelines.runner import Runner
 from ebench.pipelines.webhook import notify
-from ebench.store.nights import Night, Report, nights, plan_night
+from ebench.running.nights import plan_night
+from ebench.scoring.scores import read_scores
+from ebench.store.nights import Night, Report, nights
 from ebench.store.pins import pin
-from ebench.store.recipes import draw_recipes, register_recipe
-from ebench.store.scores import read_scores
 from tests.agents.builds import publish
 from tests.pipeline.project import STARTER
 
@@ -104,7 +105,7 @@ def test_a_night_finds_its_build_whatever_happens_to_the_yaml(folder, build, con
     source.write_text("name: starter\n" + STARTER, encoding="utf-8")
     config.write_text("domains: [books.yaml, music]")
     asked = load_config(config).with_flags(domains=[str(source)])
-    register_recipe(folder, *draw_recipes(folder, asked, asked))
+    register_spec(folder, *specs_for(folder, asked, asked))
     source.write_text(text, encoding="utf-8") if text else source.unlink()
     night = plan_night(folder, load_config(config), "night", NOW, scheduled=False)
     assert night.builds == {"starter": build.id}

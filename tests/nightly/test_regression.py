@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from ebench.grading.metrics import Tally
-from ebench.grading.regression import measure_drop, p_value
+from ebench.scoring.drops import measure_drop, p_value
+from ebench.scoring.metrics import Tally
 
 ALPHA = 0.01
 

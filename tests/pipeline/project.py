@@ -2,13 +2,13 @@
 
 import dagster as dg
 
+from ebench.building.specs import build_specs, register_spec, specs_for
 from ebench.config import load_config
 from ebench.configs import domain_source
 from ebench.pipelines.assembly import assemble
 from ebench.pipelines.jobs import BUILD_ASSETS
 from ebench.pipelines.runner import Runner
 from ebench.store import Folder
-from ebench.store.recipes import draw_recipes, recipes, register_recipe
 
 STARTER = domain_source("starter").read_text(encoding="utf-8")
 STAGES = [asset.key.to_user_string() for asset in BUILD_ASSETS]
@@ -30,11 +30,11 @@ class Project:
 
     def register(self, **flags):
         config = load_config(self.config)
-        for recipe in draw_recipes(self.folder, config.with_flags(**flags), config):
-            register_recipe(self.folder, recipe)
+        for spec in specs_for(self.folder, config.with_flags(**flags), config):
+            register_spec(self.folder, spec)
 
     def build(self):
-        if not recipes(self.folder):
+        if not build_specs(self.folder):
             self.register()
         return Runner(self.instance, self.definitions).build("shop")
 

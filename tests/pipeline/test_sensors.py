@@ -3,9 +3,9 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from ebench.building.specs import spec_of
 from ebench.cli.init import WORKSPACE
 from ebench.pipelines.sensors import evaluate_after_build, watch_config
-from ebench.store.recipes import recipe_of
 
 
 def tick(project, cursor=None):
@@ -45,10 +45,10 @@ def test_an_edit_is_observed_and_a_comment_is_not(project):
 def test_flags_hold_until_the_config_changes(project):
     project.register(tasks=7)
     tick(project)
-    assert recipe_of(project.folder, "shop").tasks == 7
+    assert spec_of(project.folder, "shop").tasks == 7
     project.config.write_text("domains: [shop.yaml]\ntasks: 9\n")
     tick(project)
-    assert recipe_of(project.folder, "shop").tasks == 9
+    assert spec_of(project.folder, "shop").tasks == 9
 
 
 def test_a_benchmark_run_hands_its_label_and_limit_to_each_agents_run(project):

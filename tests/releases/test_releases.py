@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 import ebench
+from ebench.building.specs import build_specs
 from ebench.store import Folder
 from ebench.store.files import FORMAT
 from ebench.store.nights import nights
-from ebench.store.recipes import recipes
 from ebench.store.replies import Replies
-from ebench.store.traces import read_traces
-from ebench.traces.trace import replays
+from ebench.training.trace import replays
+from ebench.training.trace_sets import read_traces
 from tests.releases.make import HERE, contents, run
 
 
@@ -50,7 +50,7 @@ def test_its_pinned_build_pays_for_no_trial_again(release):
 
 def test_the_rest_opens(release):
     folder = Folder("ebench-out")
-    assert nights(folder)[0].report and set(recipes(folder)) == {"starter", "starter-questions"}
+    assert nights(folder)[0].report and set(build_specs(folder)) == {"starter", "starter-questions"}
     assert {Replies(folder).get(file.stem).role for file in folder.root.glob("replies/*")} >= {
         "author",
         "validator",

@@ -1,6 +1,6 @@
 """Score rows with chosen outcomes, as `score_rows` gives them."""
 
-from ebench.store.summary import Share, packed, summary
+from ebench.scoring.summary import Share, packed, summary
 
 OUTCOMES = {"P": "passed", "F": "failed", "N": "not_evaluated"}
 

@@ -9,7 +9,7 @@ from ebench.domain import Domain
 from ebench.report import plots
 from ebench.report.charts import charts, frontier
 from ebench.report.graph import table_graph
-from ebench.store.scores import score_rows
+from ebench.scoring.scores import score_rows
 from tests.agents.builds import build, folder
 from tests.report.scored import scored
 from tests.store.outcomes import store

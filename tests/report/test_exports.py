@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 import ebench
 from ebench.report.exports import scores_csv, scores_markdown
-from ebench.store.scores import score_rows
+from ebench.scoring.scores import score_rows
 from tests.agents.builds import build, folder
 from tests.report.scored import scored
 from tests.store.outcomes import store

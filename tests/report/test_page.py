@@ -9,9 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from ebench.agents import Trial
 from ebench.report import write_report
+from ebench.running.outside import outside_series, record
 from ebench.store import save
 from ebench.store.builds import MANIFEST
-from ebench.store.outside import outside_series, record
 from ebench.store.retired import retire
 from tests.agents.builds import build, folder  # noqa: F401
 from tests.report.test_robustness import run

@@ -17,11 +17,11 @@ from ebench.report.audit import audit
 from ebench.report.boards import boards
 from ebench.report.diffs import Differ
 from ebench.report.health import unanimous
-from ebench.report.shelf import Shelf
+from ebench.report.side_files import SideFiles
+from ebench.running.outside import outside_series, record
+from ebench.scoring.scores import score_rows
 from ebench.store import Folder
-from ebench.store.outside import outside_series, record
 from ebench.store.retired import retire
-from ebench.store.scores import score_rows
 from tests.agents.builds import build, folder, publish  # noqa: F401
 from tests.store.outcomes import store
 
@@ -109,12 +109,12 @@ def test_an_unchanged_score_has_its_trials_neither_read_nor_written_again(folder
 
 def test_a_new_trial_changes_one_shard_and_the_old_one_is_swept(folder):
     details = [(f"{number:012x}", str(number)) for number in range(600)]
-    shelf = Shelf(folder)
-    before = dict(shelf.write_shards(details))
-    after = dict(shelf.write_shards([("new", "0"), *details]))
+    side_files = SideFiles(folder)
+    before = dict(side_files.write_shards(details))
+    after = dict(side_files.write_shards([("new", "0"), *details]))
     assert len(before) > 3
     assert len(after.keys() - before.keys()) == 1
-    shelf.sweep(after)
+    side_files.sweep(after)
     assert set(shards(folder)) == {f"{name}.js" for name in after}
 
 

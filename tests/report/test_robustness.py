@@ -11,11 +11,11 @@ from ebench.report.content import gather
 from ebench.report.diffs import Differ, answers
 from ebench.report.exports import scores_markdown
 from ebench.report.health import unanimous
-from ebench.report.shelf import Shelf
-from ebench.store.scores import score_agent, score_rows
-from ebench.store.selectors import Side, select_pair
+from ebench.report.side_files import SideFiles
+from ebench.scoring.scores import score_agent, score_rows
+from ebench.scoring.selectors import Side, select_pair
+from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
-from ebench.store.trials import Plan, save_plan
 from tests.agents.builds import build, folder  # noqa: F401
 from tests.cli.test_commands import command
 from tests.report.scored import scored
@@ -53,7 +53,7 @@ def run(folder, build, letters, label="default", **settings):
 
 
 def drops(folder):
-    return gather(folder, score_rows(folder), Shelf(folder)).builds[0]["drops"]
+    return gather(folder, score_rows(folder), SideFiles(folder)).builds[0]["drops"]
 
 
 def test_the_drop_is_paired_on_shared_tasks_and_agrees_with_compare(folder, build):

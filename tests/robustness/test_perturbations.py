@@ -11,15 +11,16 @@ import pytest
 
 import ebench
 from ebench.agents import Agent
+from ebench.agents.adapted import Adapted, unsolvable
 from ebench.agents.batch import play_all
-from ebench.agents.perturbing import Adapted, Perturbation, unsolvable
-from ebench.agents.perturbing.intent import noisy
-from ebench.agents.perturbing.interface import Disguise, Disguised, _renamed
-from ebench.agents.perturbing.output import Reshaped
-from ebench.agents.perturbing.runtime import CHECK_REQUEST
 from ebench.environment import Journal, Refusal
-from ebench.environment.sandbox import ProgramError
+from ebench.environment.perturbations import Perturbation
+from ebench.environment.perturbations.intent import noisy
+from ebench.environment.perturbations.interface import Disguise, Disguised, _renamed
+from ebench.environment.perturbations.output import Reshaped
+from ebench.environment.perturbations.runtime import CHECK_REQUEST
 from ebench.environment.toolbox import PublicTools
+from ebench.sandbox import ProgramError
 from tests.agents.builds import build, folder
 from tests.cli.test_commands import command
 
@@ -54,10 +55,10 @@ def failures(solver, environment, family, tasks):
     """The stage of each trial that fails."""
     perturbation, stages = Perturbation(environment, (family,)), []
     for task in tasks:
-        episode = perturbation.episode(task, "tools")
+        episode = task.episode(environment, "tools", perturbation)
         with suppress(ProgramError):
             solver(perturbation, episode).solve(task)
-        stages += [] if episode.grade().passed else [episode.conduct().stage]
+        stages += [] if episode.grade().passed else [episode.call_analysis().stage]
     return stages
 
 
@@ -88,7 +89,7 @@ def test_the_adapted_reference_passes_under_all_families_at_once(starter, tasks,
 
 
 def test_a_write_can_commit_and_then_time_out(starter, tasks):
-    episode, seen = Perturbation(starter, ("runtime",)).episode(tasks[0], "tools"), set()
+    episode, seen = tasks[0].episode(starter, "tools", Perturbation(starter, ("runtime",))), set()
     for number in range(150):
         before, result = episode.changes(), episode.call("create_shelf", {"name": f"Shelf {number}"})
         if request := re.search(r"504: request (\S+)", result.error or ""):
@@ -102,7 +103,7 @@ def test_a_write_can_commit_and_then_time_out(starter, tasks):
 
 
 def test_output_is_repaged_cluttered_and_cut_with_notice(starter, tasks):
-    clean, odd = tasks[0].episode(starter), Perturbation(starter, ("output",)).episode(tasks[0], "tools")
+    clean, odd = tasks[0].episode(starter), tasks[0].episode(starter, "tools", Perturbation(starter, ("output",)))
     genres = ["fantasy", "history", "mystery", "romance", "science"]
     replies = [
         odd.call("list_books", {"genre": genre, "page": page}).value for genre in genres for page in (1, 2)
@@ -118,18 +119,18 @@ def test_output_is_repaged_cluttered_and_cut_with_notice(starter, tasks):
 
 def test_no_original_name_is_left_and_a_look_alike_changes_nothing(starter, tasks):
     perturbation = Perturbation(starter, ("interface",))
-    episode = perturbation.episode(tasks[0], "tools")
+    episode = tasks[0].episode(starter, "tools", perturbation)
     assert not any(name in json.dumps(episode.tools) for name in starter.tools)
     assert len(episode.tools) == len(starter.tools) + len(perturbation.disguise.decoys) > len(starter.tools)
     assert all(episode.call(decoy, {}).ok for decoy in perturbation.disguise.decoys) and not episode.changes()
-    assert episode.tools == Perturbation(starter, ("interface",)).episode(tasks[1], "tools").tools
-    assert episode.tools != Perturbation(starter, ("interface",), 1).episode(tasks[0], "tools").tools
+    assert episode.tools == tasks[1].episode(starter, "tools", Perturbation(starter, ("interface",))).tools
+    assert episode.tools != tasks[0].episode(starter, "tools", Perturbation(starter, ("interface",), 1)).tools
 
 
 def test_noise_never_touches_a_stated_value_or_a_quoted_name(tasks):
     text = 'Please remove everything electronic from "morning commute", including duplicates.'
     task = replace(tasks[0], instruction=text, stated={"genre": "electronic"})
-    versions = [noisy(task, Random(seed)) for seed in range(50)]
+    versions = [noisy(task.instruction, task.quoted_values(), Random(seed)) for seed in range(50)]
     assert all(" electronic " in each and '"morning commute"' in each for each in versions)
     assert any(text not in each for each in versions)
 
@@ -137,19 +138,23 @@ def test_noise_never_touches_a_stated_value_or_a_quoted_name(tasks):
 def test_stages_of_a_clean_run(starter, tasks):
     task = next(task for task in tasks if "full_data" in task.capabilities)
 
-    def conduct(calls):
+    def call_analysis(calls):
         episode = task.episode(starter)
         for tool, arguments in calls:
             episode.call(tool, arguments)
-        return episode.conduct()
+        return episode.call_analysis()
 
     calls = [(call.tool, call.arguments) for call in task.reference]
-    assert (conduct(calls).agreement, conduct([]).agreement, conduct(calls[:-1]).stage) == (1, 0, "task")
-    assert conduct([call for call in calls if "page" not in call[1]]).stage == "feedback_handling"
+    assert (call_analysis(calls).agreement, call_analysis([]).agreement, call_analysis(calls[:-1]).stage) == (
+        1,
+        0,
+        "task",
+    )
+    assert call_analysis([call for call in calls if "page" not in call[1]]).stage == "feedback_handling"
     tool, arguments = calls[-1]
     wrong = {name: "nope" if name.endswith("id") else value for name, value in arguments.items()}
-    assert conduct([*calls[:-1], (tool, wrong)]).stage == "argument_binding"
-    recovered = conduct([("made_up", {}), *calls[:-1]])
+    assert call_analysis([*calls[:-1], (tool, wrong)]).stage == "argument_binding"
+    recovered = call_analysis([("made_up", {}), *calls[:-1]])
     assert (recovered.invented_calls, recovered.stage) == (1, "task")
 
 
@@ -187,7 +192,7 @@ def test_each_family_alone_leaves_tasks_solvable(starter, tasks):
 def test_noise_spares_single_quotes_and_what_the_witness_spells_out(tasks):
     text = "I'd like a shelf called weekend reading, instead of 'summer holidays'."
     task = replace(tasks[0], instruction=text, stated={}, witness='create_shelf(name="weekend reading")')
-    versions = [noisy(task, Random(seed)) for seed in range(50)]
+    versions = [noisy(task.instruction, task.quoted_values(), Random(seed)) for seed in range(50)]
     assert all("weekend reading" in each and "'summer holidays'" in each for each in versions)
     assert any(text not in each for each in versions)
 

@@ -3,12 +3,12 @@ import pytest
 import ebench
 from ebench.agents import Trial
 from ebench.environment import Environment
-from ebench.serving.seats import Offer, Seat
-from ebench.store import outside
-from ebench.store.disputes import rescore
-from ebench.store.outside import outside_series, submit
+from ebench.running import outside
+from ebench.running.outside import outside_series, submit
+from ebench.scoring.disputes import rescore
+from ebench.serving.connections import Connection, Offer
+from ebench.store.plans import Plan
 from ebench.store.series import Series
-from ebench.store.trials import Plan
 from tests.agents.builds import publish
 
 
@@ -35,11 +35,11 @@ def test_finishing_again_after_a_failed_write_records_one_trial(series, folder, 
     def full_disk(*_):
         raise OSError("No space left on device")
 
-    seat = Seat(Offer(series, build, "tools", build.tasks[0].id, print))
+    connection = Connection(Offer(series, build, "tools", build.tasks[0].id, print))
     with monkeypatch.context() as patch, pytest.raises(OSError):
         patch.setattr(outside, "save", full_disk)
-        seat.call("finish", {})
-    assert seat.call("finish", {}).ok
+        connection.call("finish", {})
+    assert connection.call("finish", {}).ok
     submit(series, build, Trial(build.tasks[0].id, 1, "finished"))
     assert ebench.trials(folder.root).trial.tolist() == [1, 2]
 
@@ -57,8 +57,8 @@ def test_a_domain_keeps_its_own_tool_called_finish(folder, starter):
     tools = {"finish" if name == "create_shelf" else name: tool for name, tool in domain.tools.items()}
     build.environment = Environment(domain.model_copy(update={"tools": tools}), build.database)
     offer = Offer(outside_series(folder, build, "mine", "tools"), build, "tools", build.tasks[0].id, print)
-    seat = Seat(offer)
+    connection = Connection(offer)
     assert "`ebench_finish`" in offer.instructions
     for call in build.tasks[0].reference:
-        assert seat.call(call.tool.replace("create_shelf", "finish"), call.arguments).ok
-    assert seat.call("ebench_finish", {}).value["passed"]
+        assert connection.call(call.tool.replace("create_shelf", "finish"), call.arguments).ok
+    assert connection.call("ebench_finish", {}).value["passed"]

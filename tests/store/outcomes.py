@@ -1,9 +1,10 @@
 """Stored trials with chosen outcomes."""
 
-from ebench.agents import Agent, Trial, Usage
-from ebench.store.scores import score_agent
+from ebench.agents import Agent, Trial
+from ebench.models.usage import Usage
+from ebench.scoring.scores import score_agent
+from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
-from ebench.store.trials import Plan, save_plan
 
 
 def store(folder, build, words, model="acme/big", mode="tools", label="default", trials=None, **facts):

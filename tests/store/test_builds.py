@@ -3,15 +3,15 @@ from contextlib import closing
 
 import pytest
 
+from ebench.building.fingerprints import environment_fingerprint
+from ebench.building.specs import register_spec, spec_of, specs_for
+from ebench.building.stages import Outcome, PendingBuild
 from ebench.config import Config
 from ebench.configs import domain_source
 from ebench.errors import InputError
 from ebench.fill import fill
 from ebench.store import Folder, slug, write_atomically
-from ebench.store.drafts import Draft, Outcome
 from ebench.store.files import replacing
-from ebench.store.fingerprints import environment_fingerprint
-from ebench.store.recipes import draw_recipes, recipe_of, register_recipe
 from ebench.store.records import read_records, write_records
 from ebench.tasks import Candidate
 
@@ -20,7 +20,7 @@ STARTER = domain_source("starter").read_text(encoding="utf-8")
 
 def draw(folder, *sources):
     config = Config(domains=tuple(map(str, sources)))
-    return draw_recipes(folder, config, config)
+    return specs_for(folder, config, config)
 
 
 def test_a_write_that_breaks_off_leaves_the_old_file(tmp_path):
@@ -33,7 +33,7 @@ def test_a_write_that_breaks_off_leaves_the_old_file(tmp_path):
 
 def test_a_stage_is_offered_only_while_it_is_as_its_checks_saw_it(tmp_path, starter):
     folder = Folder(tmp_path)
-    draft = Draft(folder, *draw(folder, "starter"), starter.domain)
+    pending = PendingBuild(folder, *draw(folder, "starter"), starter.domain)
 
     def interrupted(into):
         (into / "file").write_text("half")
@@ -44,12 +44,12 @@ def test_a_stage_is_offered_only_while_it_is_as_its_checks_saw_it(tmp_path, star
         return Outcome(facts={}, failures={"check": []})
 
     with pytest.raises(KeyboardInterrupt):
-        draft.make("schema", interrupted)
-    assert draft.outcome("schema") is None
-    draft.make("schema", whole)
-    (draft.passed("schema") / "file").write_text("edited")
+        pending.make("schema", interrupted)
+    assert pending.outcome("schema") is None
+    pending.make("schema", whole)
+    (pending.passed("schema") / "file").write_text("edited")
     with pytest.raises(InputError, match="has not passed"):
-        draft.passed("schema")
+        pending.passed("schema")
 
 
 def test_one_changed_cell_changes_the_environments_fingerprint(tmp_path, starter):
@@ -77,8 +77,8 @@ def test_two_domains_cannot_share_a_name_but_one_can_move(tmp_path):
     write_atomically(second, STARTER.replace("rows: 240", "rows: 250"))
     with pytest.raises(InputError, match="already stands for"):
         draw(folder, first, second)
-    register_recipe(folder, *draw(folder, first, first))
-    assert recipe_of(folder, "shop").source == "./../a/shop.yaml"
+    register_spec(folder, *draw(folder, first, first))
+    assert spec_of(folder, "shop").source == "./../a/shop.yaml"
     with pytest.raises(InputError, match="already stands for"):
         draw(folder, second)
     first.unlink()

@@ -2,12 +2,13 @@ import math
 
 import pytest
 
-from ebench.agents import Agent, Trial, Usage
+from ebench.agents import Agent, Trial
 from ebench.grading import GRADER_VERSION
-from ebench.store import scores as scores_module
-from ebench.store.scores import is_scored, read_scores, score_agent, score_rows, shown
+from ebench.models.usage import Usage
+from ebench.scoring import scores as scores_module
+from ebench.scoring.scores import is_scored, read_scores, score_agent, score_rows, shown
+from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
-from ebench.store.trials import Plan, save_plan
 from tests.agents.builds import build, folder, publish
 
 __all__ = ["build", "folder"]

@@ -5,16 +5,17 @@ from dataclasses import replace
 import pytest
 
 import ebench
-from ebench.agents import Trial, Usage
+from ebench.agents import Trial
 from ebench.cli.score_table import show_scores
-from ebench.grading.statistics import interval
+from ebench.models.usage import Usage
+from ebench.running.outside import outside_series, record
+from ebench.scoring.scores import score_rows
+from ebench.scoring.statistics import interval
 from ebench.store import Build, save
 from ebench.store.builds import MANIFEST, TASKS
-from ebench.store.outside import outside_series, record
+from ebench.store.plans import scored_path
 from ebench.store.records import write_records
-from ebench.store.scores import score_rows
 from ebench.store.series import read_rows, write_rows
-from ebench.store.trials import scored_path
 from ebench.tasks import Task
 from tests.agents.builds import build, folder, publish
 from tests.store.outcomes import store

@@ -11,8 +11,10 @@ import pytest
 
 from ebench.agents import Agent, Trial
 from ebench.errors import InputError
+from ebench.running.rollouts import census, pending, roll_out
+from ebench.scoring.verdicts import read_trials
+from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series, Subject, changes_of
-from ebench.store.trials import Plan, census, pending, read_trials, roll_out, save_plan
 from tests.agents.builds import build, folder, publish
 
 __all__ = ["build", "folder"]
@@ -152,7 +154,7 @@ _KILLED = """
 import sys
 from ebench.agents import Agent
 from ebench.store import Folder, series as storage
-from ebench.store.trials import pending, roll_out
+from ebench.store.plans import pending, roll_out
 storage.PART_ROWS = 3
 folder, agent = Folder(sys.argv[1]), Agent(model="baseline/reference")
 build = folder.current("starter")

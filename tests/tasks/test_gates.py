@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from ebench.tasks import GATES, Candidate, Switch, hearing, validate
+from ebench.tasks import GATES, Candidate, Switch, validate
+from ebench.tasks.gates import fairness
 from tests.conftest import filled
 
 NAMES = ["Anvil", "Bellows", "Chisel", "Drill", "Easel", "File", "Gouge", "Hammer"]
@@ -146,7 +147,7 @@ def test_a_key_in_the_instruction_leaves_no_information_gap(shop):
 
 
 def test_results_that_overflow_a_context_are_unfair(shop, monkeypatch):
-    monkeypatch.setattr(hearing, "MAX_TOKENS", 100)
+    monkeypatch.setattr(fairness, "MAX_TOKENS", 100)
     assert "tokens" in judge(shop).reason
 
 

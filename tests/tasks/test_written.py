@@ -3,10 +3,10 @@ from itertools import islice
 import pytest
 
 import ebench
+from ebench.building.fingerprints import environment_fingerprint
 from ebench.checking import checked_domain
 from ebench.environment import Environment, Journal
 from ebench.errors import InputError
-from ebench.store.fingerprints import environment_fingerprint
 from ebench.tasks import compose, validate
 from tests.cli.test_commands import command
 from tests.conftest import DOMAINS

@@ -1,4 +1,4 @@
-"""The nodes of a task's graph, and the draft that evaluates them on one user's data."""
+"""The nodes of a task's graph, and the composition that evaluates them on one user's data."""
 
 import json
 import re
@@ -106,7 +106,7 @@ def sql_parameters(values: dict[str, Any]) -> Row:
     return flat
 
 
-class Draft:
+class Composition:
     """One attempt at a task."""
 
     def __init__(

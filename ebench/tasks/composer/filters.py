@@ -8,7 +8,7 @@ from typing import Any
 from ebench.domain import Cell
 from ebench.domain.parts import COMPARISONS
 from ebench.tasks.catalog import NEGATIVE, Form
-from ebench.tasks.composer.bindings import Binding, DeadEnd, Draft, Use
+from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Use
 from ebench.tasks.composer.wording import say, spelled
 from ebench.tasks.task import Switch
 
@@ -16,9 +16,9 @@ _TESTS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.
 _OFF_BY_ONE = {">=": ">", ">": ">=", "<=": "<", "<": "<="}
 
 
-def words_of(draft: Draft, use: Use, key: str, **slots: object) -> str:
+def words_of(composition: Composition, use: Use, key: str, **slots: object) -> str:
     use.words = say(
-        draft.rng, getattr(use.part, key), {name: b.words for name, b in use.bound.items()} | slots
+        composition.rng, getattr(use.part, key), {name: b.words for name, b in use.bound.items()} | slots
     )
     return use.words
 
@@ -63,48 +63,57 @@ class Filter:
 
 
 def draw_filter(
-    draft: Draft, form: Form, use: Use, everything: Sequence[Cell], left: Sequence[Cell], floor: int
+    composition: Composition,
+    form: Form,
+    use: Use,
+    everything: Sequence[Cell],
+    left: Sequence[Cell],
+    floor: int,
 ) -> Filter:
     """Evaluates a filter on `everything`. A threshold is drawn to keep at least `floor` of the rows `left`."""
     if form.key not in COMPARISONS:
         if use.part.kind == "source":
-            values: dict[Cell, Any] = dict.fromkeys(everything, False) | dict.fromkeys(draft.keys(use), True)
+            values: dict[Cell, Any] = dict.fromkeys(everything, False) | dict.fromkeys(
+                composition.keys(use), True
+            )
         else:
-            values = draft.values(use, everything)
+            values = composition.values(use, everything)
         if any(values[key] is None for key in left):
             raise DeadEnd
         passing = {key for key in everything if bool(values[key]) != (form.key in NEGATIVE)}
-        return Filter(form, use, passing, words_of(draft, use, form.key))
-    values = {key: value for key, value in draft.values(use, everything).items() if value is not None}
+        return Filter(form, use, passing, words_of(composition, use, form.key))
+    values = {key: value for key, value in composition.values(use, everything).items() if value is not None}
     if use.part.type == "time":
         values = {key: value[:10] for key, value in values.items()}
     known = [values[key] for key in left if key in values]
     if len(known) < len(left) and form.key in ("at_most", "less_than"):
         raise DeadEnd  # is "never played" less than five plays ago? The instruction would not say
     test = _TESTS[COMPARISONS[form.key]]
-    limit = _threshold(draft, form, known, floor)
+    limit = _threshold(composition, form, known, floor)
     passing = {key for key, value in values.items() if test(value, limit)}
     on_boundary = {key for key in left if values.get(key) == limit}
     return Filter(
         form,
         use,
         passing,
-        words_of(draft, use, form.key, n=spelled(limit)),
-        draft.state("n", limit),
+        words_of(composition, use, form.key, n=spelled(limit)),
+        composition.state("n", limit),
         on_boundary,
     )
 
 
-def _threshold(draft: Draft, form: Form, values: list[Any], floor: int) -> Any:
+def _threshold(composition: Composition, form: Form, values: list[Any], floor: int) -> Any:
     test = _TESTS[COMPARISONS[form.key]]
-    options = list(form.part.thresholds) or sorted({_rounded(value, draft.domain.now) for value in values})
+    options = list(form.part.thresholds) or sorted(
+        {_rounded(value, composition.domain.now) for value in values}
+    )
     # "at least 1" and "at most 0" are not how people say "any" and "none".
     awkward = {"at_least": (1,), "at_most": (0,), "more_than": (0,), "less_than": (1,)}.get(form.key, ())
-    draft.rng.shuffle(options)
+    composition.rng.shuffle(options)
     kept = {n: sum(test(value, n) for value in values) for n in options[:24] if n not in awkward}
     fitting = [n for n, size in kept.items() if floor <= size < len(values)]
     middling = [n for n in fitting if 0.3 <= kept[n] / len(values) <= 0.85]
-    return draft.weighted(middling or fitting, lambda n: 3 if n in values else 1)
+    return composition.weighted(middling or fitting, lambda n: 3 if n in values else 1)
 
 
 def _rounded(value: Any, now: str) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from textwrap import indent
 
-from ebench.environment.sandbox.parsing import parse_expression
+from ebench.sandbox.parsing import parse_expression
 from ebench.tasks.catalog import Catalog, fields_read
 from ebench.tasks.composer.bindings import Use, per_row_sql, with_sets
 from ebench.tasks.task import Switch

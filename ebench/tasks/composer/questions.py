@@ -39,7 +39,7 @@ class _Questioner(Composer):
         sources = [p.of for p in self.catalog.parts.values() if p.kind == "source" and p.weight and p.phrase]
         form = rng.choice(list(_ASKING))
         for _ in range(ATTEMPTS if sources and self.everyone else 0):
-            question = _Question(self.draft(rng, rng.choice(self.everyone)))
+            question = _Question(self.composition(rng, rng.choice(self.everyone)))
             try:
                 question.ask(str(rng.choice(sources)), form)
                 candidate = replace(question.candidate(), kind=QUESTION)
@@ -52,10 +52,10 @@ class _Questioner(Composer):
 
 class _Question(Request):
     def ask(self, table: str, form: str) -> None:
-        draft, domain = self.draft, self.draft.domain
+        composition, domain = self.composition, self.composition.domain
         sizes = {"count": (4, 80), "names": (2, 12)}
         want = Want(set=table, size=sizes[form]) if form in sizes else Want(row=table, filters=(0, 2))
-        rows = draw(draft, "found", want, {}, 0)
+        rows = draw(composition, "found", want, {}, 0)
         if form == "count" and is_ranked(rows):
             raise DeadEnd  # its size is stated
         answer = f"len({rows.variable})" if form == "count" else self._names(rows, table)
@@ -70,24 +70,24 @@ class _Question(Request):
         self._include([rows])
         if self._just_said is not rows:
             raise DeadEnd
-        self._paragraphs[-1].append(say(draft.rng, _ASKING[form], slots))
+        self._paragraphs[-1].append(say(composition.rng, _ASKING[form], slots))
         self._writes.append(f"{SUBMIT_ANSWER}(answer={answer}{'[0]' * (form == 'name')})")
         self._shapes.append(f"{form} of {rows.shape}")
         self._tags |= {"aggregation"} if form == "count" else set()
 
     def _names(self, rows: Binding, table: str) -> str:
-        draft = self.draft
-        label = Use("label", label_part(draft, table), {}, draft.variable("label"))
+        composition = self.composition
+        label = Use("label", label_part(composition, table), {}, composition.variable("label"))
         is_set = isinstance(rows.value, list)
-        names = list(draft.values(label, rows.value if is_set else [rows.value]).values())
+        names = list(composition.values(label, rows.value if is_set else [rows.value]).values())
         # Equal names could fairly be given once, and a long text is not something to recite.
         sayable = all(isinstance(name, str) and 0 < len(name.strip()) <= 80 for name in names)
         if not sayable or len({name.casefold() for name in names}) < len(names):
             raise DeadEnd
-        if not draft.catalog.readable(table, rows.source.part.shows, label.part):
+        if not composition.catalog.readable(table, rows.source.part.shows, label.part):
             raise DeadEnd
         rows.uses.append(label)
-        names_variable = draft.variable("names")
+        names_variable = composition.variable("names")
         rows.lines.append(
             f"{names_variable} = {label.call(rows.variable if is_set else f'[{rows.variable}]')}"
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ebench.domain.parts import Part, Want
 from ebench.environment.inspection import tables_named, tables_written
 from ebench.tasks.composer import wording
-from ebench.tasks.composer.bindings import Binding, DeadEnd, Draft, Scope, Use
+from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use
 from ebench.tasks.composer.filters import draw_filter
 from ebench.tasks.composer.programs import FIRST_PAGE, miss_name, program
 from ebench.tasks.composer.selection import bind
@@ -27,10 +27,10 @@ def is_ranked(rows: Binding) -> bool:
 
 
 class Request:
-    """A draft's actions in order, with the sentences and program lines that lead up to them."""
+    """A composition's actions in order, with the sentences and program lines that lead up to them."""
 
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
+    def __init__(self, composition: Composition) -> None:
+        self.composition = composition
         self._bindings: list[Binding] = []
         self._actions: list[Use] = []
         self._writes: list[str] = []
@@ -50,20 +50,22 @@ class Request:
 
     def add(self, name: str, pattern: str = "alone") -> None:
         """Adds a paragraph that asks for an action or a recipe."""
-        draft, part = self.draft, self.draft.catalog.parts[name]
-        use = bind(draft, name, {}, 0)
+        composition, part = self.composition, self.composition.catalog.parts[name]
+        use = bind(composition, name, {}, 0)
         turns = wording.SECOND_REQUEST if len(self._paragraphs) == 1 else wording.LAST_REQUEST
-        opening = [say(draft.rng, turns, {})] if self._paragraphs else []
+        opening = [say(composition.rng, turns, {})] if self._paragraphs else []
         self._paragraphs.append(opening)
         queries = " ".join(use.part.sql for binding in self._bindings for use in binding.uses)
-        self._read_earlier = tables_named(draft.domain, queries)
+        self._read_earlier = tables_named(composition.domain, queries)
         self._introduced, self._just_said, self._just_acted = [], None, False
         earlier = len(self._actions)
-        if part.opening and (part.kind == "recipe" or (pattern == "alone" and draft.rng.random() < 0.6)):
+        if part.opening and (
+            part.kind == "recipe" or (pattern == "alone" and composition.rng.random() < 0.6)
+        ):
             slots = {key: binding.words for key, binding in use.bound.items()}
             # An opening that speaks of "that meeting" has to follow the sentence that picks it.
             self._include([b for key, b in use.bound.items() if any(f"{{{key}}}" in o for o in part.opening)])
-            opening.append(say(draft.rng, part.opening, slots))
+            opening.append(say(composition.rng, part.opening, slots))
         if part.kind == "recipe":
             self._recipe(use)
         elif pattern == "alone":
@@ -99,8 +101,8 @@ class Request:
         return sum(b.calls for b in self._bindings) + sum(len(b.value) for b in targets)
 
     def _main_tables(self, uses: Sequence[Use]) -> set[str]:
-        domain = self.draft.domain
-        tools = [tool for use in uses for tool in self.draft.catalog.tools_called(use.part)]
+        domain = self.composition.domain
+        tools = [tool for use in uses for tool in self.composition.catalog.tools_called(use.part)]
         found: set[str] = set()
         for name in tools:
             tool = domain.tools[name]  # an effect on a counter is no conflict, but a cascade is
@@ -108,21 +110,21 @@ class Request:
         return found
 
     def _recipe(self, recipe: Use) -> None:
-        scope, names = dict(recipe.bound), [self.draft.rng.choice(step) for step in recipe.part.do]
+        scope, names = dict(recipe.bound), [self.composition.rng.choice(step) for step in recipe.part.do]
         self._include([binding for binding in scope.values() if not binding.stated])
         for place, name in enumerate(filter(None, names)):
-            use = bind(self.draft, name, scope, 0)
+            use = bind(self.composition, name, scope, 0)
             scope = use.bound | scope | self._act(use, first=not place)
         self._tags |= {*recipe.part.tags, *(["cascade"] if sum(map(bool, names)) > 1 else [])}
 
     def _partner(self, first: Use) -> Use:
         """Another action that makes sense on the same set."""
-        draft, found = self.draft, _only_set(first.part)
+        composition, found = self.composition, _only_set(first.part)
         if not found:
             raise DeadEnd
         rows = first.bound[found[0]]
         options = []
-        for name, part in draft.catalog.parts.items():
+        for name, part in composition.catalog.parts.items():
             if part.weight and part.leaning * first.part.leaning >= 0 and (taken := _only_set(part)):
                 key, want = taken
                 free = not (want.where or want.most or want.least or part.actors)
@@ -133,15 +135,17 @@ class Request:
                     and not self._main_tables([first]) & self._main_tables([replace(first, part=part)])
                 ):
                     options.append((name, (rows.source.bound if want.sources else {}) | {key: rows}))
-        name, scope = draft.weighted(options, lambda option: draft.catalog.parts[option[0]].weight)
-        return bind(draft, name, scope, 0)
+        name, scope = composition.weighted(
+            options, lambda option: composition.catalog.parts[option[0]].weight
+        )
+        return bind(composition, name, scope, 0)
 
     def _include(self, bindings: Sequence[Binding]) -> None:
         for binding in (node for root in bindings for node in root.graph()):
             if binding in self._bindings:
                 continue
             self._bindings.append(binding)
-            read = tables_named(self.draft.domain, " ".join(use.part.sql for use in binding.uses))
+            read = tables_named(self.composition.domain, " ".join(use.part.sql for use in binding.uses))
             self._order_matters |= bool(read & self._written)
             if binding.sentences:
                 if any(other.words == binding.words for other in self._introduced):
@@ -154,19 +158,19 @@ class Request:
 
     def _skipping(self, use: Use) -> tuple[Use, str]:
         """The action on the rows that it does not have to pass over, and the words for that."""
-        draft, words = self.draft, ""
+        composition, words = self.composition, ""
         for name, want in use.part.takes.items():
             rows = use.bound[name]
             if not want.skip or any(binding.value is None for binding in use.bound.values()):
                 continue
-            form = draft.weighted(draft.catalog.named_forms(want.skip), lambda _: 1)
-            test = bind(draft, form.name, use.bound, 1, rows.value)
-            found = draw_filter(draft, form, test, rows.value, rows.value, 1)
+            form = composition.weighted(composition.catalog.named_forms(want.skip), lambda _: 1)
+            test = bind(composition, form.name, use.bound, 1, rows.value)
+            found = draw_filter(composition, form, test, rows.value, rows.value, 1)
             if left := [key for key in rows.value if key not in found.passing]:
                 if len(left) == len(rows.value):
                     continue
                 rest = Binding(
-                    draft.variable(name), left, rows.words, rows.shape, table=rows.table, needs=[rows]
+                    composition.variable(name), left, rows.words, rows.shape, table=rows.table, needs=[rows]
                 )
                 rest.lines = [f"{rest.variable} = {rows.variable}"]
                 found.words = want.skipping or f"skipping any {found.words}"
@@ -191,12 +195,12 @@ class Request:
             ):
                 slots[name] = "them"
             if self._goes_without_naming(binding):
-                slots[name] = f"that {self.draft.domain.noun(binding.table or '')}"
+                slots[name] = f"that {self.composition.domain.noun(binding.table or '')}"
             if binding in self._partly_skipped:
                 slots[name] = f"all of {slots[name]} (including any you skipped)"
         self._actions.append(called)
         self._tags |= set(use.part.tags)
-        called.words = say(self.draft.rng, use.part.phrase, slots)
+        called.words = say(self.composition.rng, use.part.phrase, slots)
         return called, called.words + skipping
 
     def _goes_without_naming(self, row: Binding) -> bool:
@@ -211,7 +215,7 @@ class Request:
 
     def _act(self, use: Use, first: bool) -> Scope:
         """Adds an action. Returns the binding that it gives, if any."""
-        draft = self.draft
+        composition = self.composition
         paragraph, introduced = self._paragraphs[-1], len(self._introduced)
         called, words = self._clause(use)
         first |= len(self._introduced) > introduced
@@ -222,30 +226,30 @@ class Request:
             and not ("?" in frame and ". " in words)
             and not (paragraph and paragraph[-1].startswith(frame[:4]))
         ]
-        paragraph.append(sentence(say(draft.rng, frames, {"action": words})))
+        paragraph.append(sentence(say(composition.rng, frames, {"action": words})))
         self._just_acted = True
         self._shapes.append(use.shape)
         self._partly_skipped += [rows for name, rows in use.bound.items() if called.bound[name] is not rows]
-        for tool in draft.catalog.tools_called(use.part):
-            self._written |= tables_written(draft.domain, tool)
-            self._order_matters |= bool(tables_written(draft.domain, tool) & self._read_earlier)
+        for tool in composition.catalog.tools_called(use.part):
+            self._written |= tables_written(composition.domain, tool)
+            self._order_matters |= bool(tables_written(composition.domain, tool) & self._read_earlier)
         if any(isinstance(b.value, list) and b is not self._just_said for b in use.bound.values()):
             self._just_said = None
         if not use.part.gives:
             self._writes.append(called.call())
             return {}
-        noun = draft.domain.noun(use.part.of) if use.part.of else use.part.gives
-        made = Binding(draft.variable(use.part.gives), None, f"the new {noun}", table=use.part.of)
+        noun = composition.domain.noun(use.part.of) if use.part.of else use.part.gives
+        made = Binding(composition.variable(use.part.gives), None, f"the new {noun}", table=use.part.of)
         self._writes.append(f"{made.variable} = {called.call()}")
         self._tags.add("dependency")
         return {use.part.gives: made}
 
     def _branch(self, one: Use, other: Use) -> None:
-        draft = self.draft
+        composition = self.composition
         rows = next(binding for binding in one.bound.values() if isinstance(binding.value, list))
         if is_ranked(rows):
             raise DeadEnd  # its size is stated, so there is nothing to count
-        limit = draft.state("enough", len(rows.value) + draft.rng.choice([-2, 0, 0, 1, 1, 3]))
+        limit = composition.state("enough", len(rows.value) + composition.rng.choice([-2, 0, 0, 1, 1, 3]))
         self._include(
             [b for use in (one, other) for b in use.bound.values() if b is not rows] + [rows, limit]
         )
@@ -259,7 +263,7 @@ class Request:
         for binding in idle.bound.values():
             binding.switches = binding.switches if binding in taken else []
         slots = {"n": limit.value, "first": first_words, "second": second_words}
-        self._paragraphs[-1].append(say(draft.rng, wording.BRANCH, slots))
+        self._paragraphs[-1].append(say(composition.rng, wording.BRANCH, slots))
         switch = Switch(f"other arm of {limit.variable}", "took the other branch", clause=True)
         self._switches.append(switch)
         self._writes += [
@@ -272,11 +276,11 @@ class Request:
         self._tags |= {"aggregation", *(["boundary"] if limit.value - len(rows.value) in (0, 1) else [])}
 
     def candidate(self) -> Candidate:
-        draft, bindings = self.draft, self._bindings
+        composition, bindings = self.composition, self._bindings
         if self._calls() > _MAX_CALLS:
             raise DeadEnd
         if self._order_matters:
-            self._paragraphs[-1].append(say(draft.rng, wording.READ_FIRST, {}))
+            self._paragraphs[-1].append(say(composition.rng, wording.READ_FIRST, {}))
         reads = list(dict.fromkeys(use for binding in bindings for use in binding.uses))
         lines = [line for binding in bindings for line in binding.lines] + self._writes
         switches = [switch for binding in bindings for switch in binding.switches] + self._switches
@@ -285,9 +289,9 @@ class Request:
         instruction = "\n\n".join(" ".join(paragraph) for paragraph in self._paragraphs)
         return Candidate(
             instruction=instruction,
-            actor=draft.journal.actor,
-            oracle=program(draft.catalog, reads + self._actions, lines, oracle=True),
-            witness=program(draft.catalog, reads + self._actions, lines, oracle=False),
+            actor=composition.journal.actor,
+            oracle=program(composition.catalog, reads + self._actions, lines, oracle=True),
+            witness=program(composition.catalog, reads + self._actions, lines, oracle=False),
             stated={binding.variable: binding.value for binding in bindings if binding.stated},
             switches=(*switches, FIRST_PAGE),
             shape="; ".join(self._shapes),

@@ -11,7 +11,7 @@ from ebench.domain import Cell, Row
 from ebench.domain.names import quoted
 from ebench.environment import Environment
 from ebench.tasks.catalog import Catalog
-from ebench.tasks.composer.bindings import DeadEnd, Draft
+from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.requests import Request
 from ebench.tasks.task import Candidate
 
@@ -69,10 +69,10 @@ class Composer:
         if domain.actor is None:
             return [None]
         everyone = f"SELECT {quoted(domain.tables[domain.actor].primary_key[0])} FROM {quoted(domain.actor)}"
-        return sorted(set(self.draft(Random(0), None).column(part, query or everyone, {})))
+        return sorted(set(self.composition(Random(0), None).column(part, query or everyone, {})))
 
-    def draft(self, rng: Random, actor: Cell) -> Draft:
-        return Draft(self.environment, self.catalog, rng, actor, self._constants)
+    def composition(self, rng: Random, actor: Cell) -> Composition:
+        return Composition(self.environment, self.catalog, rng, actor, self._constants)
 
     def admits(self, candidate: Candidate) -> bool:
         same = (candidate.actor, candidate.shape)
@@ -91,7 +91,7 @@ class Composer:
         [further] = rng.choices(list(_FURTHER_REQUESTS), list(_FURTHER_REQUESTS.values()))
         for attempt in range(ATTEMPTS if self._actors[name] else 0):
             actor = rng.choice(self._actors[name])
-            request = Request(self.draft(rng, actor))
+            request = Request(self.composition(rng, actor))
             try:
                 request.add(name, pattern if attempt < ATTEMPTS // 2 else "alone")
                 for other in rng.choices(names, weights, k=further * 3):

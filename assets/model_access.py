@@ -1,0 +1,67 @@
+"""The models that take part in a stage of a build."""
+
+from dataclasses import replace
+from functools import partial
+
+import dagster as dg
+
+from ebench.assets.spending import open_budget
+from ebench.authoring.prompting import read_overrides
+from ebench.authoring.role_models import RoleModels, Terms
+from ebench.authoring.roles import Roles
+from ebench.building.stages import PendingBuild
+from ebench.resources.authoring import Authoring
+from ebench.resources.models import Models
+from ebench.running.real_data import refuse_remote
+from ebench.store import Build, Folder
+from ebench.store.replies import Replies
+
+
+def open_role_models(
+    context: dg.AssetExecutionContext, pending: PendingBuild, models: Models, config: Authoring
+) -> RoleModels:
+    spec = pending.spec
+    terms = _terms(context, pending.folder, spec.roles, spec.name if pending.data else None, models, config)
+    return RoleModels(spec.roles, spec.prompts, Replies(pending.folder), terms)
+
+
+def open_teacher(
+    context: dg.AssetExecutionContext,
+    folder: Folder,
+    build: Build,
+    models: Models,
+    config: Authoring,
+    name: str | None,
+    api_base: str | None,
+) -> RoleModels:
+    configured = models.settings(teacher=name, roles_base=api_base).roles
+    roles = Roles(teacher=configured.teacher)
+    terms = _terms(context, folder, roles, build.name if build.real_data else None, models, config)
+    # A teacher calls no tool, so there is nothing to probe.
+    return RoleModels(
+        roles, read_overrides(configured.prompts), Replies(folder), replace(terms, probing=False)
+    )
+
+
+def _terms(
+    context: dg.AssetExecutionContext,
+    folder: Folder,
+    roles: Roles,
+    real: str | None,
+    models: Models,
+    config: Authoring,
+) -> Terms:
+    """`real` is the domain's name, if it holds real rows."""
+    if not roles.models:
+        return Terms()
+    asked = models.settings(
+        budget=config.budget,
+        concurrency=config.concurrency,
+        probe=config.probe,
+        allow_real_data=config.allow_real_data,
+    )
+    if real and not asked.allow_real_data and not config.offline:
+        for model in roles.models:
+            refuse_remote(real, model)
+    budget = partial(open_budget, context, folder, limit=asked.budget, key=config.budget_key)
+    return Terms(budget, asked.concurrency, asked.probe, config.offline)

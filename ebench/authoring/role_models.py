@@ -1,0 +1,189 @@
+"""The models of one build. Each request is answered from the store if it can be, and paid for otherwise."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+import uuid
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from ebench.agents.probe import probe
+from ebench.authoring.bill import Charge, summed
+from ebench.authoring.prompting import prompt
+from ebench.authoring.roles import Roles
+from ebench.compute.signals import run_interruptibly
+from ebench.errors import Unfinished
+from ebench.models.allowance import Allowance
+from ebench.models.budget import Budget
+from ebench.models.messages import Message, encodable
+from ebench.models.protocol import NoReply, Reply, Speaker
+from ebench.models.spec import Model
+
+Result = TypeVar("Result")
+Tools = Sequence[dict[str, Any]]
+_KEPT = "Every reply so far is stored, so the same command goes on from here."
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What came of one request."""
+
+    role: str
+    model: str
+    reply: Reply
+    ending: str | None = None
+    """Why there was no message, such as a full context."""
+
+
+class Answers(Protocol):
+    def get(self, key: str) -> Answer | None: ...
+
+    def put(self, key: str, answer: Answer) -> None: ...
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How models may be called. None of it changes what is built."""
+
+    budget: Callable[[Model], Budget | None] = lambda model: None
+    concurrency: int = 8
+    probing: bool = True
+    offline: bool = False
+
+
+@dataclass
+class _Line:
+    """One model's connection, which its roles share."""
+
+    client: Speaker
+    allowance: Allowance
+    probed: bool
+    slots: asyncio.Semaphore = field(init=False)
+    probing: asyncio.Lock = field(init=False)
+    loop: asyncio.AbstractEventLoop | None = None
+
+
+@dataclass(frozen=True)
+class _Voice:
+    ask: Callable[[Sequence[Message], Tools], Awaitable[Reply]]
+
+    async def reply(self, messages: Sequence[Message], tools: Tools) -> Reply:
+        return await self.ask(messages, tools)
+
+
+class RoleModels:
+    def __init__(self, roles: Roles, prompts: Mapping[str, str], answers: Answers, terms: Terms) -> None:
+        self.roles = roles
+        self._terms = terms
+        self._prompts = prompts
+        self._answers = answers
+        self._lines: dict[str, _Line] = {}
+        self._used: dict[str, Charge] = {}
+        self._stopped: BaseException | None = None
+
+    def opening(self, name: str, model: Model, request: str, /, **values: object) -> list[Message]:
+        """The system and user messages that start a conversation."""
+        system = "\n\n".join(filter(None, [prompt(name, self._prompts, **values), model.system_prompt]))
+        return [{"role": "system", "content": system}, {"role": "user", "content": request}]
+
+    def fingerprint(self, name: str) -> object:
+        """All that decides what a role is asked and answers."""
+        model = getattr(self.roles, name)
+        return model and [model.voice, prompt(name, self._prompts)]
+
+    def speaker(self, role: str, model: Model, sample: object) -> Speaker:
+        """Equal requests get independent replies only if `sample` differs."""
+
+        async def ask(messages: Sequence[Message], tools: Tools) -> Reply:
+            request = json.dumps([model.voice, role, sample, messages, tools], sort_keys=True)
+            key = hashlib.sha256(request.encode()).hexdigest()[:32]
+            answer = self._answers.get(key) or await self._buy(key, role, model, messages, tools)
+            if answer.ending is not None:
+                raise NoReply(answer.reply.stop, answer.ending)
+            self._used[key] = Charge.of(role, model.model, answer.reply.usage)
+            return answer.reply
+
+        return _Voice(ask)
+
+    def run(self, conversations: Iterable[Awaitable[Result]]) -> list[Result]:
+        """Holds them side by side. After a fault, requests in flight still end, so that none is lost."""
+
+        async def guarded(conversation: Awaitable[Result]) -> Result | None:
+            try:
+                return await conversation
+            except Exception as fault:
+                self._stopped = self._stopped or fault
+                return None
+
+        async def together() -> list[Any]:
+            return await asyncio.gather(*map(guarded, conversations))
+
+        results = run_interruptibly(together())
+        if self._stopped:
+            raise self._stopped
+        return results
+
+    def bill(self) -> list[Charge]:
+        """For every reply that was used, whenever it was paid for."""
+        return summed(self._used.values())
+
+    async def _buy(
+        self, key: str, role: str, model: Model, messages: Sequence[Message], tools: Tools
+    ) -> Answer:
+        who = f"The {role} {model.model}"
+        if self._terms.offline:
+            raise Unfinished(
+                f"{who} is needed for a request that has no stored reply, and no model may be called.\n"
+                "Build once without --offline or --dry-run, or copy `replies` from the folder that did."
+            )
+        line = self._line(model)
+        async with line.probing:
+            if not line.probed:
+                await self._probe(line, who, model)
+        async with line.slots:
+            try:
+                answer = Answer(role, model.model, await self._send(line, who, messages, tools))
+            except NoReply as ending:
+                if ending.stop == "provider_fault":
+                    raise Unfinished(f"{who} was stopped. {ending}\n{_KEPT}") from None
+                answer = Answer(role, model.model, Reply({}, stop=ending.stop), encodable(str(ending)))
+        self._answers.put(key, answer)
+        return answer
+
+    async def _send(self, line: _Line, who: str, messages: Sequence[Message], tools: Tools) -> Reply:
+        if refusal := await line.allowance.refusal():
+            raise Unfinished(f"{who} was stopped. {refusal}\n{_KEPT}")
+        if self._stopped:
+            raise Unfinished(str(self._stopped))
+        with line.allowance.metering(line.client) as speaker:
+            reply = await speaker.reply(messages, tools)
+        return Reply(encodable(reply.message), reply.usage, reply.stop, reply.garbled)
+
+    async def _probe(self, line: _Line, who: str, model: Model) -> None:
+        async def ask(messages: Sequence[Message], tools: Tools) -> Reply:
+            reply, key = await self._send(line, who, messages, tools), uuid.uuid4().hex
+            self._answers.put(key, Answer("probe", model.model, reply))
+            self._used[key] = Charge.of("probe", model.model, reply.usage)
+            return reply
+
+        if self._stopped:
+            raise Unfinished(str(self._stopped))
+        if fault := (await probe(_Voice(ask))).fault:
+            raise Unfinished(f"{who} was stopped. {fault}")
+        line.probed = True
+
+    def _line(self, model: Model) -> _Line:
+        from ebench.models.client import Client
+
+        name = model.as_model(system_prompt="").model_dump_json()
+        if name not in self._lines:
+            allowance = Allowance(model, self._terms.budget(model), within=True)
+            self._lines[name] = _Line(Client(model), allowance, probed=not self._terms.probing)
+        line = self._lines[name]
+        if line.loop is not asyncio.get_running_loop():  # each `run` has a loop of its own
+            line.loop, line.probing = asyncio.get_running_loop(), asyncio.Lock()
+            line.slots = asyncio.Semaphore(model.concurrency or self._terms.concurrency)
+        return line

@@ -1,0 +1,125 @@
+"""What a domain's partition key stands for: its YAML, and how much to build from it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ebench.authoring.prompting import read_overrides
+from ebench.authoring.roles import Roles
+from ebench.config import Config
+from ebench.configs import bundled_domains, domain_source
+from ebench.domain import Domain, read_domain
+from ebench.errors import InputError
+from ebench.store.files import Stored, digest, restore, save, slug
+from ebench.store.folder import Folder
+from ebench.tasks.task import QUESTION
+
+
+class BuildSpec(Stored):
+    name: str
+    source: str
+    """A bundled name, or a path from the output folder."""
+    tasks: int
+    seed: int
+    scale: float
+    configured: str
+    """A hash of what the config file said at the time. Flags hold until it says something else."""
+    kind: str = "change"
+    roles: Roles = Roles()
+    prompts: dict[str, str] = {}
+    """The user's own texts."""
+
+    def path(self, folder: Folder) -> Path:
+        is_path = self.source.startswith("./")
+        return domain_source(os.path.normpath(folder.root / self.source) if is_path else self.source)
+
+
+def domain_json(domain: Domain, without: Sequence[str] = ()) -> str:
+    """A domain without its comments and layout. The order of its keys has meaning, and is kept."""
+    return domain.model_dump_json(exclude_unset=True, by_alias=True, exclude=set(without))
+
+
+def build_specs(folder: Folder) -> dict[str, BuildSpec]:
+    found = (restore(file, BuildSpec) for file in sorted(folder.root.glob("domains/*/recipe.json")))
+    return {spec.name: spec for spec in found}
+
+
+def spec_of(folder: Folder, name: str) -> BuildSpec:
+    if not (file := folder.domain_path(name) / "recipe.json").is_file():
+        raise InputError(
+            f'{folder.root} knows no domain "{name}".\nList it in the config, or run `ebench build`.'
+        )
+    return restore(file, BuildSpec)
+
+
+def specs_for(folder: Folder, config: Config, unflagged: Config) -> list[BuildSpec]:
+    """A spec for each of the config's domains. Two domains never share a name in one output folder."""
+    known = build_specs(folder)
+    drawn: dict[str, BuildSpec] = {}
+    prompts = read_overrides(config.roles.prompts)
+    for entry in config.domains:
+        source = domain_source(entry)
+        domain, _ = read_domain(source)
+        name = slug(domain.name)
+        spec = BuildSpec(
+            name=name,
+            source=source_name(folder, source),
+            tasks=config.tasks,
+            seed=config.seed,
+            scale=config.scale,
+            configured=digest(
+                unflagged.tasks,
+                unflagged.questions,
+                unflagged.seed,
+                unflagged.scale,
+                unflagged.roles.for_domain(name).model_dump_json(),
+                prompts,
+            ),
+            roles=config.roles.for_domain(name),
+            prompts=prompts,
+        )
+        if filler := spec.roles.filler:
+            from ebench.fill.intake import chosen_columns
+
+            chosen_columns(domain, filler.writes[name])
+        if (earlier := drawn.get(name) or known.get(name)) and _is_another(folder, earlier, spec, domain):
+            raise InputError(
+                f'{source}: the name "{name}" already stands for {earlier.path(folder)} in {folder.root}.\n'
+                "Give one of them another `name:`, or use another --out."
+            )
+        drawn[name] = spec
+        if config.questions:
+            asking = {"name": questions_name(name), "tasks": config.questions, "kind": QUESTION}
+            drawn[questions_name(name)] = spec.model_copy(
+                update=asking | {"roles": Roles(filler=spec.roles.filler)}
+            )
+    return list(drawn.values())
+
+
+def questions_name(domain: str) -> str:
+    return f"{domain[:50]}-questions"
+
+
+def register_spec(folder: Folder, spec: BuildSpec) -> None:
+    folder.create()
+    save(folder.domain_path(spec.name) / "recipe.json", spec)
+
+
+def _is_another(folder: Folder, earlier: BuildSpec, spec: BuildSpec, domain: Domain) -> bool:
+    """A file that was moved, copied or renamed is still the same domain."""
+    if earlier.source == spec.source:
+        return False
+    try:
+        other, _ = read_domain(earlier.path(folder))
+    except InputError:
+        return False
+    return slug(other.name) == spec.name and domain_json(other) != domain_json(domain)
+
+
+def source_name(folder: Folder, source: Path) -> str:
+    for name, path in bundled_domains().items():
+        if path == source.resolve():
+            return name
+    # A link keeps its own name, because a domain is named after its file.
+    located = source.resolve() if source.is_dir() else source.parent.resolve() / source.name
+    return "./" + Path(os.path.relpath(located, folder.root)).as_posix()

@@ -1,0 +1,43 @@
+"""The four families, put together for one domain."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+from ebench.environment import Environment, Journal
+from ebench.environment.perturbations.intent import noisy
+from ebench.environment.perturbations.interface import Disguise, Disguised
+from ebench.environment.perturbations.output import Reshaped, page_sizes
+from ebench.environment.perturbations.runtime import Unreliable
+from ebench.environment.toolbox import Toolbox
+
+
+@dataclass(frozen=True)
+class Perturbation:
+    """With no family, episodes are as they always are. All the trials of a task meet the same faults."""
+
+    environment: Environment
+    families: tuple[str, ...] = ()
+    seed: int = 0
+
+    @cached_property
+    def disguise(self) -> Disguise | None:
+        return Disguise(self.environment, self.seed) if "interface" in self.families else None
+
+    @cached_property
+    def page_sizes(self) -> dict[str, int]:
+        return page_sizes(self.environment.domain, self.seed) if "output" in self.families else {}
+
+    def worded(self, task_id: str, instruction: str, values: Iterable[str]) -> str:
+        if "intent" not in self.families:
+            return instruction
+        return noisy(instruction, values, Random(f"{self.seed}:{task_id}"))
+
+    def outfit(self, task_id: str, tools: Toolbox, journal: Journal) -> Toolbox:
+        domain, seed = self.environment.domain, f"{self.seed}:{task_id}"
+        if "output" in self.families:
+            tools = Reshaped(tools, journal, domain, self.page_sizes, seed)
+        if "runtime" in self.families:
+            tools = Unreliable(tools, journal, domain, seed)
+        return Disguised(tools, journal, self.disguise) if self.disguise else tools

@@ -1,0 +1,1 @@
+"""A domain from a database: `sources` reads its schema, and `drafting` writes the first YAML."""

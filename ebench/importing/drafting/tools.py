@@ -1,0 +1,271 @@
+"""A product's likely tools, the most useful first, until there are enough."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ebench.domain.names import identifiers, quoted, role, words
+from ebench.importing.drafting.nouns import is_free_text
+from ebench.importing.drafting.outline import Entity, Outline
+from ebench.importing.drafting.tables import DeleteRules, default_of, is_generated
+from ebench.importing.drafting.texts import is_place, kinds_of
+from ebench.importing.sources.source import SourceColumn
+
+MOST_TOOLS = 40
+_PAGE = 10
+_BROWSED = 200  # tables in one query: SQLite allows 500 parts in a UNION
+_SECRET = r"password|digest|\bhash\b|token|secret|salt"
+_STAMP = r"creat|updat|modif|added|joined|insert"
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    name: str
+    spec: dict[str, Any]
+    entity: Entity
+    delay: float
+    """How many places it waits behind its table's first tool."""
+
+
+def draft_tools(outline: Outline) -> tuple[dict[str, dict[str, Any]], DeleteRules]:
+    """The tools, and the references whose delete rule must give way for them to work."""
+    ranked = sorted(outline, key=lambda entity: -_weight(outline, entity))
+    offers = [offer for entity in ranked for offer in _offers(outline, entity)]
+    chosen: list[Offer] = []
+    for offer in sorted(offers, key=lambda offer: ranked.index(offer.entity) + offer.delay):
+        if len(chosen) == MOST_TOOLS:
+            break
+        more = _with_needs(outline, offer, offers, chosen)
+        # Each table left unreached still needs a tool, up to a point; beyond it they share one.
+        if len(more) + min(len(_unreached(outline, more)), MOST_TOOLS // 4) <= MOST_TOOLS:
+            chosen = more
+    for entity in ranked:
+        if len(chosen) < MOST_TOOLS and entity in _unreached(outline, chosen):
+            chosen.append(next(offer for offer in offers if offer.entity is entity))
+    chosen.sort(key=lambda offer: list(outline.entities).index(offer.entity.name))
+    tools: dict[str, dict[str, Any]] = {}
+    for offer in chosen:
+        name = base = identifiers([offer.name])[offer.name]
+        while name in tools:
+            name = f"{base}_{len(tools) + len(name)}"
+        tools[name] = offer.spec
+    rest = _unreached(outline, chosen)
+    for start in range(0, len(rest), _BROWSED):
+        tools[f"browse_table{f'_{start}' * bool(start)}"] = _browser(rest[start : start + _BROWSED])
+    deletes: DeleteRules = {}
+    for offer in chosen:
+        if offer.spec["kind"] == "delete":
+            deletes |= _giving_way(outline, offer.entity) or {}
+    return tools, deletes
+
+
+def _with_needs(outline: Outline, offer: Offer, offers: list[Offer], chosen: list[Offer]) -> list[Offer]:
+    """A tool is of no use without others that list its rows, and those whose keys it takes."""
+    if offer in chosen:
+        return chosen
+    chosen, links = [*chosen, offer], outline.references(offer.entity)
+    taken = [*offer.spec.get("by", ()), *offer.spec.get("takes", ())]
+    for name in (offer.entity.name, *(links[column].parent for column in taken if column in links)):
+        first = next(other for other in offers if other.entity.name == name)
+        chosen = _with_needs(outline, first, offers, chosen)
+    return chosen
+
+
+def _weight(outline: Outline, entity: Entity) -> float:
+    if entity.sample and not entity.sample.count and any(e.sample and e.sample.count for e in outline):
+        return -10
+    if outline.is_lookup(entity):
+        return -1
+    owner = outline.owner(entity)
+    ties = min(len(outline.children(entity)), 4) + min(len(entity.links), 2) + min(len(entity.plain), 6) / 3
+    return ties + 3 * entity.joins + (0 if not owner else 2 if "." in owner else 4)
+
+
+def _unreached(outline: Outline, offers: list[Offer]) -> list[Entity]:
+    reached = {offer.entity.name for offer in offers}
+    for offer in offers:
+        links, shown = outline.references(offer.entity), offer.spec.get("show", ())
+        reached |= {link.parent for c, link in links.items() if any(p.startswith(f"{c}.") for p in shown)}
+    return [entity for entity in outline if entity.name not in reached and entity is not outline.actor]
+
+
+def _browser(entities: list[Entity]) -> dict[str, Any]:
+    def text(name: str) -> str:
+        return "'" + name.replace("'", "''") + "'"
+
+    selects = [
+        f"SELECT json_object({', '.join(f'{text(c.name)}, {quoted(c.name)}' for c in _visible(e)[:40])}) AS record "
+        f"FROM {quoted(e.name)} WHERE :table_name = {text(e.name)}"
+        for e in entities
+    ]
+    return {
+        "kind": "sql",
+        "description": "Lists the records of a table that has no tool of its own.",
+        "parameters": {"table_name": {"values": [entity.name for entity in entities]}},
+        "query": "\nUNION ALL ".join(selects),
+    }
+
+
+def _giving_way(outline: Outline, entity: Entity, trail: tuple[Entity, ...] = ()) -> DeleteRules | None:
+    """Delete rules under which a row can go, or None if rows that are not its own would go too."""
+    rules: DeleteRules = {}
+    if entity in trail or entity is outline.actor or len(trail) > 1:
+        return None
+    for child, link in outline.children(entity):
+        clearable = all(child.table.column(column).nullable for column in link.columns)
+        at_home = outline.home(child) == link
+        loose = clearable and not set(link.columns) & child.rules.entangled
+        # Lines go with their order, but an artist's albums are worth more than the artist's row.
+        minor = (at_home or (child.joins and not child.plain)) and not (trail or outline.children(child))
+        if loose and (link.on_delete == "set_null" or (link.on_delete == "refuse" and not at_home)):
+            rules[child.name, link] = "set_null"
+        elif child is entity and link.on_delete == "cascade":
+            continue
+        elif link.on_delete == "cascade" or minor:
+            if (below := _giving_way(outline, child, (*trail, entity))) is None:
+                return None
+            rules |= below | {(child.name, link): "cascade"}
+        else:
+            return None
+    return rules
+
+
+def _visible(entity: Entity) -> list[SourceColumn]:
+    hidden = [c for c in entity.plain if c.type == "blob" or re.search(_SECRET, words(c.name))]
+    return [c for c in entity.table.columns if c not in hidden or c.name in entity.table.primary_key]
+
+
+def _with_labels(outline: Outline, entity: Entity, columns: list[str]) -> list[str]:
+    links, shown = outline.references(entity), []
+    for column in dict.fromkeys(columns):
+        shown.append(column)
+        parent = outline.entities[links[column].parent] if column in links and "." not in column else None
+        if parent and parent.label and parent.label not in parent.table.primary_key:
+            shown.append(f"{column}.{parent.label}")
+    return shown
+
+
+def _editable(outline: Outline, entity: Entity) -> list[str]:
+    """Columns to which one might give the same value in many rows."""
+    fixed = {c for group in entity.groups for c in group} | entity.rules.entangled | {entity.label}
+    fixed |= {(outline.owner(entity) or "").partition(".")[0]}
+    fixed |= {c for link in entity.links if not outline.simple(link) for c in link.columns}
+    home, links, found = outline.home(entity), outline.references(entity), []
+    for column in _visible(entity):
+        what = words(column.name)
+        if column.name in fixed or is_generated(entity, column) or is_free_text(column):
+            continue
+        if link := links.get(column.name):
+            named = outline.entities[link.parent].label and link.parent != entity.name
+            movable = entity.label or column.nullable or outline.is_lookup(outline.entities[link.parent])
+            found += [(3 if link == home else 1, column.name)] * bool(named and movable)
+        elif column.values or column.type == "boolean" or (column.type == "text" and kinds_of(what)):
+            found += [(0, column.name)] * (not is_place(entity, what))
+        elif column.type in ("integer", "decimal") and not re.search(
+            r"\b(id|count|total|bytes|number)$", what
+        ):
+            found.append(
+                (2 if re.search("price|quantity|rat|limit|priority|discount", what) else 4, column.name)
+            )
+        elif column.type == "date" and re.search("due|requir|expir|end", what):
+            found.append((3, column.name))
+    return [name for _, name in sorted(found, key=lambda pair: pair[0])[:3]]
+
+
+def _offers(outline: Outline, entity: Entity) -> Iterator[Offer]:
+    """The first one lists the table."""
+    table, noun, plural = entity.table, entity.noun, entity.plural
+    owner, lookup, key = outline.owner(entity), outline.is_lookup(entity), list(table.primary_key)
+    links, home = outline.references(entity), outline.home(entity)
+    visible = [column.name for column in _visible(entity)]
+    mine = {"mine": owner} if owner else {}
+    whose = "the user's" if owner else "the"
+
+    def offer(delay: float, name: str, kind: str, description: str, **keys: Any) -> Offer:
+        spec = {"kind": kind, "table": table.name, "description": description}
+        return Offer(name.replace(" ", "_"), spec | {k: v for k, v in keys.items() if v}, entity, delay)
+
+    detailed = len(key) == 1 and not (lookup or entity.joins) and len(visible) > 3
+    brief = [*key, *filter(None, [entity.label])]
+    if not entity.label:
+        brief += [c.name for c in entity.plain if c.type in ("date", "datetime")][:1]
+        brief += [column for column in links if column != owner][:2]
+    shown = _with_labels(outline, entity, brief if detailed else visible)
+
+    def listing(delay: float, columns: tuple[str, ...], scope: dict[str, str], suffix: bool) -> Offer:
+        parent = " and ".join(map(role, columns))
+        name = f"list {plural} by {parent}" if suffix else f"list {plural}"
+        show = [p for p in shown if p in key or not any(p == c or p.startswith(f"{c}.") for c in columns)]
+        description = f"Lists {whose if scope else 'the'} {plural} of one {parent}."
+        return offer(delay, name, "list", description, by=list(columns), **scope, show=show, page_size=_PAGE)
+
+    by_home = (
+        home and not entity.one_to_one(home) and home.columns != (owner,) and entity is not outline.actor
+    )
+    direct = bool(owner and "." not in owner)
+    if direct or not (home and by_home):
+        name = f"list {'my ' * bool(owner)}{plural}"
+        yield offer(0, name, "list", f"Lists {whose} {plural}.", **mine, show=shown, page_size=_PAGE)
+    if home and by_home:
+        yield listing(3 * direct, home.columns, {} if direct else mine, direct)
+    if lookup:
+        return
+    others = [
+        c for c, k in links.items() if c != owner and not (k == home and by_home) and not entity.one_to_one(k)
+    ]
+    for place, column in enumerate(others[:2]):
+        parent = outline.entities[links[column].parent]
+        if parent.label and (entity.label or entity.joins or parent is outline.actor or not by_home):
+            yield listing(5 + 5 * place, (column,), mine, True)
+    # Rows that other people's rows point at, or that are listed under a shared parent, are open to all.
+    inner = all((outline.owner(c) or "").startswith(f"{k.columns[0]}.") for c, k in outline.children(entity))
+    private = mine if inner and not (direct and by_home) else {}
+    if detailed:
+        show = _with_labels(outline, entity, visible)
+        yield offer(0, f"get {noun}", "get", f"Shows one {noun} in full.", **private, show=show)
+    if entity.label and not direct and outline.children(entity):
+        description = f"Finds {f'{whose} ' * bool(private)}{plural} by {words(entity.label)}."
+        yield offer(
+            0 if by_home else 6,
+            f"search {plural}",
+            "search",
+            description,
+            **private,
+            show=shown,
+            page_size=_PAGE,
+        )
+    if entity is outline.actor:
+        return
+    wait = 4 if outline.actor and not owner else 0
+    if takes := _editable(outline, entity):
+        yield offer(
+            wait, f"update {noun}", "update", f"Changes one of {whose} {plural}.", **mine, takes=takes
+        )
+    if (rules := _giving_way(outline, entity)) is not None:
+        going = sorted({outline.entities[name].plural for (name, _), r in rules.items() if r == "cascade"})
+        description = f"Deletes one of {whose} {plural}{', with its ' * bool(going)}{' and '.join(going)}."
+        pair = next((g for g in entity.groups if len(g) == 2 and entity.linked >= set(g)), ())
+        # The parent first, as in the insert: actors leave a film, not films an actor.
+        ends = sorted(pair, key=lambda column: not (home and column in home.columns))
+        by = [c for c in ends if c != owner] if entity.joins and ends != key else []
+        yield offer(wait + 2 * len(going), f"delete {noun}", "delete", description, **mine, by=by)
+    takes, stamps = _insertion(entity, owner, home.columns if home else ())
+    simple = all(c in links or c == entity.label or table.column(c).values for c in takes)
+    if takes:
+        delay = wait + (0 if entity.joins else 3 if simple else 12)
+        yield offer(delay, f"add {noun}", "insert", f"Adds one {noun}.", **mine, takes=takes, set=stamps)
+
+
+def _insertion(entity: Entity, owner: str | None, first: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
+    takes, stamps = [], {}
+    for column in entity.table.columns:
+        if column.name == owner or is_generated(entity, column):
+            continue
+        timed = column.type in ("date", "datetime") and column.name not in entity.linked
+        defining = column.name in (entity.label, *first) or (entity.joins and column.name in entity.linked)
+        if timed and (column.default_now or (not column.nullable and re.search(_STAMP, words(column.name)))):
+            stamps[column.name] = ":now" if column.type == "datetime" else "date(:now)"
+        elif defining or (not column.nullable and default_of(entity, column) is None):
+            takes.append(column.name)
+    return sorted(takes, key=lambda column: column not in first), stamps

@@ -1,0 +1,70 @@
+"""When a budget lets another trial start."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ebench.models.budget import Budget, Charge, Metered, dollars, is_free, required_prices
+from ebench.models.protocol import Speaker
+from ebench.models.spec import Model, Prices
+
+
+class Allowance:
+    """A trial that has begun always ends, because half a trial is money lost.
+
+    To overshoot by about one trial, and not by all those in flight, it sets aside the cost of the
+    dearest trial so far for each of them. Until one has ended, they go one at a time.
+    `within` sets that much aside for the next one too, for work that can stop anywhere at no loss.
+    """
+
+    def __init__(self, model: Model, budget: Budget | None, *, within: bool = False) -> None:
+        self._within = within
+        self._terms = (required_prices(model), budget) if budget and not is_free(model) else None
+        self._dearest = 0.0
+        self._in_flight = 0
+        self._ended = asyncio.Event()
+
+    @property
+    def prices(self) -> Prices | None:
+        """None if nothing is limited."""
+        return self._terms[0] if self._terms else None
+
+    def charge(self, cost: float, *, guessed: bool = False) -> None:
+        if self._terms:
+            self._terms[1].charge(cost, guessed=guessed)
+
+    async def refusal(self) -> str | None:
+        """Waits until a trial may start, or says why none may. Enter `metering` with no await between."""
+        while self._terms:
+            budget = self._terms[1]
+            room = budget.left()
+            left = room - self._within * self._dearest
+            if room <= 0 or left < 0:
+                return f"The budget of {dollars(budget.limit)} is spent. Run again to go on with a new one."
+            if not self._in_flight or 0 < self._in_flight * self._dearest < left:
+                break
+            await self._ended.wait()
+        return None
+
+    @contextmanager
+    def metering(self, speaker: Speaker) -> Iterator[Speaker]:
+        with self.charging() as charge:
+            yield Metered(speaker, self._terms[0], charge) if self._terms else speaker
+
+    @contextmanager
+    def charging(self) -> Iterator[Charge]:
+        """One trial is in flight for the block."""
+        costs: list[float] = []
+
+        def charge(cost: float, *, guessed: bool = False) -> None:
+            self.charge(cost, guessed=guessed)
+            costs.append(cost)
+
+        self._in_flight += 1
+        try:
+            yield charge
+        finally:
+            self._in_flight -= 1
+            self._dearest = max(self._dearest, sum(costs))
+            self._ended.set()
+            self._ended = asyncio.Event()

@@ -1,0 +1,33 @@
+"""What the loop needs of a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from ebench.models.messages import Message, Stop
+from ebench.models.usage import Usage
+
+
+@dataclass(frozen=True)
+class Reply:
+    message: Message
+    """An assistant message in OpenAI's format, with whatever else its provider wants back."""
+    usage: Usage = field(default_factory=Usage)
+    stop: Stop = "finished"
+    """Why the trial ends, if the message calls no tool."""
+    garbled: bool = False
+    """The model made a tool call that its own server could not parse."""
+
+
+class Speaker(Protocol):
+    async def reply(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]]) -> Reply:
+        """The next turn. Raises NoReply if there cannot be one."""
+
+
+class NoReply(Exception):
+    """The trial ends here. `fatal` says that no other trial of this agent could do better."""
+
+    def __init__(self, stop: Stop, cause: str, *, fatal: bool = False) -> None:
+        super().__init__(cause)
+        self.stop = stop
+        self.fatal = fatal

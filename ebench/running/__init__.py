@@ -1,0 +1,1 @@
+"""Which trials to play, playing them, and keeping them. The modules are imported apart."""

@@ -1,0 +1,1 @@
+"""From stored trials to verdicts, scores and comparisons. The modules are imported apart."""

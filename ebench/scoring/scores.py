@@ -1,0 +1,245 @@
+"""Scores, derived from the stored trials: one for each build, agent and label."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from ebench.agents import Agent
+from ebench.errors import InputError, suggest
+from ebench.grading import GRADER_VERSION
+from ebench.scoring.summary import MEANS, SUMMARY, TOTALS, Share, effort_of, packed, pooled, spent_on, summary
+from ebench.scoring.summary import METRICS as METRICS
+from ebench.scoring.verdicts import HEADING, VERDICT, as_frame, current_builds, heading, judged, standing
+from ebench.store.builds import Build
+from ebench.store.files import digest
+from ebench.store.folder import Folder
+from ebench.store.plans import KEY, Plan, read_plan, scored_path
+from ebench.store.retired import retired_tasks, retirements
+from ebench.store.series import DEFAULT_LABEL, Record, Series, read_rows, write_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SCORE = {
+    **dict.fromkeys(("domain", "model", "mode", "label"), "string"),
+    **SUMMARY,
+    **HEADING,
+    "grader_version": "int64",
+    "scored_at": "string",
+}
+_STORED = {name: kind for name, kind in _SCORE.items() if name != "current"} | dict.fromkeys(
+    ("stamp", "retirements", "shares"), "string"
+)
+_ORDER = ("domain", "model", "mode", "label", "agent", "scored_at")
+
+
+class AllRetiredError(InputError):
+    """No task is left to score."""
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A score with the verdicts behind it. Nobody can read it until it is published."""
+
+    series: Series
+    build: Build
+    score: Record
+    verdicts: Sequence[Record]
+
+    def publish(self) -> None:
+        write_rows(scored_path(self.series, self.build, "verdicts"), self.verdicts, VERDICT)
+        write_rows(scored_path(self.series, self.build, "score"), [self.score], _STORED)
+
+
+def score_agent(folder: Folder, build: Build, slug: str) -> list[Scoring]:
+    """A score for each label under which the agent has run on the build, unless it is up to date."""
+    scorings, empty, others = [], None, False
+    for series in Series.stored(folder):
+        if series.subject.agent == slug and (plan := read_plan(series, build)):
+            if plan.failures:
+                raise InputError(
+                    f"{series.path}: these trials have not passed their check. {' '.join(plan.failures)}\n"
+                    f'Materialize rollouts again under the label "{series.subject.label}".'
+                )
+            try:
+                if not _fresh(series, build, plan):
+                    scorings.append(score(series, build, plan))
+                others = True
+            except AllRetiredError as error:
+                empty = error
+    if empty and not others:
+        raise empty
+    return scorings
+
+
+def score(series: Series, build: Build, plan: Plan) -> Scoring:
+    # Before the tasks are read, so that a task retired meanwhile leaves this score out of date.
+    retired_stamp = _retired_stamp(series.folder, build.name)
+    retired = retired_tasks(series.folder, build)
+    attempts = judged(series, build, [*MEANS, *TOTALS, "stop_reason"])
+    outcomes: dict[tuple[str, int], str] = {}
+    for record in standing(attempts):
+        if (key := (record["task_id"], record["trial"])) in outcomes:
+            raise InputError(
+                f"{series.path} holds two results for trial {key[1]} of task {key[0]}.\n"
+                "Remove the files that were copied into it."
+            )
+        outcomes[key] = record["outcome"]
+    done = {key for key, outcome in outcomes.items() if outcome != "not_evaluated"}
+    tasks, each = _scope([task.id for task in build.tasks], retired, plan, done)
+    if not tasks:
+        raise AllRetiredError(
+            f"Every task of {build.name} that was asked for is retired.\n"
+            "Raise --limit, or bring one back with `ebench retire ID --undo`."
+        )
+    numbers = dict.fromkeys(tasks, range(1, each + 1))
+    counted = defaultdict(list)
+    for record in attempts:
+        if record["trial"] in numbers.get(record["task_id"], ()):
+            counted[record["task_id"]].append(record)
+    shares = [
+        Share(
+            task.id,
+            task.capabilities,
+            task.id in retired,
+            dict(Counter(outcomes.get((task.id, n), "not_evaluated") for n in numbers.get(task.id, ()))),
+            effort_of(counted[task.id]),
+            spent_on(counted[task.id]),
+        )
+        for task in build.tasks
+    ]
+    provenance = {
+        "grader_version": GRADER_VERSION,
+        "scored_at": datetime.now(UTC).isoformat(timespec="microseconds"),
+        "stamp": _stamp(plan, attempts),
+        "retirements": retired_stamp,
+        "shares": packed(shares),
+    }
+    return Scoring(
+        series, build, heading(series, build) | summary(shares, plan.trials) | provenance, attempts
+    )
+
+
+def _scope(
+    tasks: Sequence[str], retired: set[str], plan: Plan, done: set[tuple[str, int]]
+) -> tuple[list[str], int]:
+    """The tasks to score, and the trials of each: the plan, widened as far as stored trials leave no gap.
+
+    So a short run after a full one does not replace its score, and no gap is ever passed over.
+    """
+
+    def whole(task: str) -> bool:
+        return all((task, number) in done for number in range(1, plan.trials + 1))
+
+    planned = [task for task in tasks[: plan.limit] if task not in retired]
+    finished = list(takewhile(whole, (task for task in tasks if task not in retired)))
+    if not finished or len(finished) < len(planned):
+        return planned, plan.trials
+    each = plan.trials
+    while all((task, each + 1) in done for task in finished):
+        each += 1
+    return finished, each
+
+
+def _retired_stamp(folder: Folder, domain: str) -> str:
+    return digest([each.task for each in retirements(folder) if each.domain == domain])
+
+
+def _stamp(plan: Plan, attempts: Iterable[Record]) -> str:
+    return digest(GRADER_VERSION, plan.trials, plan.limit, sorted(record["attempt"] for record in attempts))
+
+
+def _fresh(series: Series, build: Build, plan: Plan) -> bool:
+    if not (file := scored_path(series, build, "score")).is_file():
+        return False
+    tasks = set(build.task_ids)
+    attempts = (record for record in series.attempts(KEY) if record["task_id"] in tasks)
+    row = read_rows(file)[0]
+    return bool(row["stamp"] == _stamp(plan, attempts)) and not _outdated(series.folder, row)
+
+
+def _outdated(folder: Folder, row: Record) -> bool:
+    """Whether it was scored with other tasks retired, or by a release that kept no shares."""
+    return row.get("retirements") != _retired_stamp(folder, row["domain"])
+
+
+def is_scored(
+    folder: Folder,
+    build: Build,
+    agent: Agent,
+    *,
+    trials: int,
+    limit: int | None = None,
+    label: str = DEFAULT_LABEL,
+) -> bool:
+    """Whether running this would change nothing: its score is published, complete and up to date."""
+    series, plan = Series.of(folder, build.fingerprint, agent, label), Plan(trials=trials, limit=limit)
+    return _fresh(series, build, plan) and bool(read_rows(scored_path(series, build, "score"))[0]["complete"])
+
+
+def scored_pairs(folder: Folder, agent: str | None = None) -> list[tuple[Series, Build, Plan]]:
+    """What has a published score, and each outside agent's trials, which no run ever scores."""
+    builds, found = preferred_builds(folder), []
+    for series in Series.stored(folder):
+        if agent not in (None, series.subject.agent):
+            continue
+        unplaced = _is_outside(series)
+        for build in builds:
+            published = scored_path(series, build, "score").is_file()
+            if (published or unplaced) and (plan := read_plan(series, build)) and not plan.failures:
+                found.append((series, build, plan))
+                unplaced = False
+    return found
+
+
+def _is_outside(series: Series) -> bool:
+    return not (series.path / "plans").is_dir()
+
+
+def preferred_builds(folder: Folder) -> list[Build]:
+    """The current builds, and then the others from the newest."""
+    current = current_builds(folder)
+    return sorted(folder.builds(), key=lambda build: build.id in current)[::-1]
+
+
+def score_rows(folder: Folder, agent: str | None = None) -> list[Record]:
+    """Every score, or those of one agent's slug, without the cost of importing pandas. Reading writes nothing."""
+    current, rows = current_builds(folder), []
+    for series, build, plan in scored_pairs(folder, agent):
+        file = scored_path(series, build, "score")
+        row = read_rows(file)[0] if file.is_file() else None
+        try:
+            if not row or _outdated(folder, row) or (_is_outside(series) and not _fresh(series, build, plan)):
+                row = score(series, build, plan).score
+        except AllRetiredError:
+            continue
+        rows.append(row | {"current": build.id in current, "real_data": build.real_data})
+    return rows
+
+
+def score_frame(rows: Sequence[Record]) -> pd.DataFrame:
+    return as_frame(rows, _SCORE, _ORDER)
+
+
+def read_scores(folder: Folder, by: str = "domain") -> pd.DataFrame:
+    """An incomplete score is NaN, beside its range."""
+    if by not in (known := ("domain", "capability", "overall")):
+        raise InputError(f'Scores cannot be grouped by "{by}".\n{suggest(by, known)}')
+    rows = score_rows(folder)
+    if by == "domain":
+        return score_frame(rows)
+    if by == "overall":
+        return as_frame(pooled(rows), _SCORE, _ORDER[1:])
+    columns = {"capability": "string"} | _SCORE
+    return as_frame(pooled(rows, by_capability=True), columns, ("capability", *_ORDER[1:]))
+
+
+def shown(row: Record, metric: str) -> str:
+    """A metric as a percentage, or as a range if trials are missing."""
+    low, high = row[f"{metric}_low"], row[f"{metric}_high"]
+    return f"{low:.1%}" if row["complete"] else f"{low:.1%} to {high:.1%}"

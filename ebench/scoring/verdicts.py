@@ -1,0 +1,137 @@
+"""Stored trials with their verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from ebench.grading import GRADER_VERSION
+from ebench.store.builds import Build
+from ebench.store.files import digest
+from ebench.store.folder import Folder
+from ebench.store.series import (
+    COLUMNS,
+    NESTED,
+    PART_ROWS,
+    Record,
+    Series,
+    changes_of,
+    read_rows,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+from ebench.store.plans import KEY, read_plan, scored_path
+
+VERDICT = {"attempt": "string", "outcome": "string", "diagnosis": "string", "grader_version": "int64"}
+HEADING = {
+    **dict.fromkeys(("domain", "model", "mode", "label", "perturb", "kind", "agent", "build"), "string"),
+    "current": "bool",
+    "baseline": "bool",
+    "real_data": "bool",
+}
+_FACTS = {name: kind for name, kind in COLUMNS.items() if name not in (*NESTED, "evaluated")}
+_TRIAL = {
+    **dict.fromkeys(("domain", "model", "mode", "label", "task_id"), "string"),
+    **{"trial": "int64", "outcome": "string", "diagnosis": "string", "id": "string"},
+    **HEADING,
+    **_FACTS,
+    **VERDICT,
+}
+
+
+def standing(attempts: Iterable[Record]) -> list[Record]:
+    """Each trial's record: its evaluated attempt, else its latest.
+
+    Two evaluated attempts of one trial are both returned. That is a fault, which must not be hidden.
+    """
+    evaluated: list[Record] = []
+    latest: dict[tuple[str, int], Record] = {}
+    for record in sorted(attempts, key=lambda record: record["ended_at"]):
+        if record["evaluated"]:
+            evaluated.append(record)
+        else:
+            latest[record["task_id"], record["trial"]] = record
+    for record in evaluated:
+        latest.pop((record["task_id"], record["trial"]), None)
+    return [*evaluated, *latest.values()]
+
+
+def judged(
+    series: Series, build: Build, columns: Sequence[str], known: Iterable[Record] = ()
+) -> list[Record]:
+    """Every attempt at the build's tasks, with its verdict. A diff is dropped as soon as it is graded."""
+    tasks = set(build.task_ids)
+    verdicts = {verdict["attempt"]: verdict for verdict in known}
+    # A task's trials lie in one part or two, and often end in the same changes.
+    verdict_on = lru_cache(maxsize=PART_ROWS)(partial(_verdict, build))
+    records = []
+    for record in series.attempts([*KEY, "changes", *columns]):
+        if (task := record["task_id"]) in tasks:
+            changes = record.pop("changes")
+            record |= verdicts.get(record["attempt"]) or verdict_on(task, record["evaluated"], changes)
+            if record["outcome"] != "failed" and "stage" in record:
+                record["stage"] = None
+            records.append(record)
+    return records
+
+
+def _verdict(build: Build, task_id: str, evaluated: bool, changes: str) -> Record:
+    if not evaluated:
+        return {"outcome": "not_evaluated", "diagnosis": None, "grader_version": None}
+    verdict = build.task(task_id).grade(build.environment, changes_of({"changes": changes}))
+    outcome = "passed" if verdict.passed else "failed"
+    return {"outcome": outcome, "diagnosis": verdict.diagnosis, "grader_version": GRADER_VERSION}
+
+
+def heading(series: Series, build: Build) -> Record:
+    """The columns that say whose trials or scores a row holds."""
+    names = {"model", "mode", "label", "agent", "baseline"}
+    return {
+        "domain": build.name,
+        "build": build.id,
+        "real_data": build.real_data,
+        "kind": build.kind,
+        "perturb": series.subject.perturb,
+        **series.subject.model_dump(include=names),
+    }
+
+
+def current_builds(folder: Folder) -> set[str]:
+    return {folder.current(name).id for name in folder.domains()}
+
+
+def read_trials(folder: Folder) -> pd.DataFrame:
+    """One row for each trial, without its transcript. A trial that no score covers yet is graded here."""
+    current = current_builds(folder)
+    # A trial that several builds share is listed under the current one, else under the newest.
+    builds = sorted(folder.builds(), key=lambda build: build.id in current)[::-1]
+    rows: list[Record] = []
+    for series in Series.stored(folder):
+        listed: set[str] = set()
+        for build in (build for build in builds if read_plan(series, build)):
+            verdicts = scored_path(series, build, "verdicts")
+            records = judged(series, build, list(_FACTS), read_rows(verdicts) if verdicts.is_file() else ())
+            shared = heading(series, build) | {"current": build.id in current}
+            for record in standing(record for record in records if record["task_id"] not in listed):
+                trial_id = digest(series.key, record["task_id"], record["trial"])[:12]
+                rows.append(record | shared | {"id": trial_id})
+            listed.update(build.task_ids)
+    return as_frame(rows, _TRIAL, ["domain", "model", "mode", "label", "agent", "build", "task_id", "trial"])
+
+
+def as_frame(rows: Sequence[Record], columns: dict[str, str], order: Sequence[str] = ()) -> pd.DataFrame:
+    """A frame that has its columns even when empty, and NaN for every number that is unknown."""
+    import pandas as pd
+
+    frame = pd.DataFrame(list(rows), columns=list(columns))
+    for name, kind in columns.items():
+        if kind == "string":
+            frame[name] = frame[name].astype("str")
+        else:
+            frame[name] = frame[name].astype(
+                pd.api.types.pandas_dtype("float64" if frame[name].isna().any() else kind)
+            )
+    return frame.sort_values(list(order), ignore_index=True)

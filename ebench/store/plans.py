@@ -1,0 +1,60 @@
+"""Which trials a build asks of an agent, which are still to do, and what came of the rest."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ebench.store.builds import Build
+from ebench.store.files import Stored, restore, save
+from ebench.store.folder import Folder
+from ebench.store.retired import retired_tasks
+from ebench.store.series import (
+    Series,
+)
+
+if TYPE_CHECKING:
+    from ebench.tasks import Task
+
+KEY = ("task_id", "trial", "evaluated", "ended_at")
+
+
+class Plan(Stored):
+    """What was last asked for: so many trials of each of a build's first tasks."""
+
+    trials: int
+    limit: int | None = None
+    failures: tuple[str, ...] = ()
+    """What the check of its trials found. A plan that has any is not scored."""
+
+    def slots(self, folder: Folder, build: Build) -> list[tuple[Task, int]]:
+        retired = retired_tasks(folder, build)
+        tasks = [task for task in build.tasks[: self.limit] if task.id not in retired]
+        return [(task, number) for task in tasks for number in range(1, self.trials + 1)]
+
+
+def read_plan(series: Series, build: Build) -> Plan | None:
+    """None if the series never ran on this build."""
+    if (file := _plan_path(series, build)).is_file():
+        return restore(file, Plan)
+    # An outside agent states no plan, and answers for every task.
+    is_outside = series.path.is_dir() and not (series.path / "plans").is_dir()
+    return Plan(trials=1) if is_outside and series.subject.environment == build.fingerprint else None
+
+
+def save_plan(series: Series, build: Build, plan: Plan) -> None:
+    # Before the series exists, so that it can never be taken for an outside agent's.
+    save(_plan_path(series, build), plan)
+    series.create()
+
+
+def withdraw_score(series: Series, build: Build) -> None:
+    scored_path(series, build, "score").unlink(missing_ok=True)
+
+
+def scored_path(series: Series, build: Build, name: str) -> Path:
+    return series.folder.root / "scores" / build.id / series.key / f"{name}.parquet"
+
+
+def _plan_path(series: Series, build: Build) -> Path:
+    return series.path / "plans" / f"{build.id}.json"

@@ -1,0 +1,1 @@
+"""The gates: what is proved of a candidate before it is a task."""

@@ -1,0 +1,54 @@
+"""The gate that keeps a task within what a solver can know and do."""
+
+import json
+from itertools import chain
+
+from ebench.tasks.execution import cells
+from ebench.tasks.gates.evidence import Evidence
+
+MAX_CALLS = 300
+MAX_TOKENS = 60_000
+_CHARACTERS_PER_TOKEN = 3  # JSON with opaque keys is denser than prose
+
+
+def fair(evidence: Evidence) -> str | None:
+    for value in evidence.candidate.stated.values():
+        if not evidence.states(value):
+            return f"the instruction does not state {value!r}"
+    if reason := _unstated_value(evidence) or _idle_update(evidence):
+        return reason
+    if len(evidence.reference) > MAX_CALLS:
+        return f"it takes {len(evidence.reference)} calls, more than {MAX_CALLS}"
+    results = json.dumps(
+        [step.result for step in evidence.witness.steps], ensure_ascii=False, separators=(",", ":")
+    )
+    if (tokens := len(results) // _CHARACTERS_PER_TOKEN) > MAX_TOKENS:
+        return f"its results take about {tokens:,} tokens, more than {MAX_TOKENS:,}"
+    return None
+
+
+def _unstated_value(evidence: Evidence) -> str | None:
+    """Numbers, times and listed values can be worked out. Graded text must have been given or shown."""
+    graded = {cell for c in evidence.expected for name, cell in c.row.items() if name not in c.free}
+    shown = {
+        evidence.candidate.actor,
+        *chain.from_iterable(cells(step.result) for step in evidence.witness.steps if not step.writes),
+    }
+    for step in (step for step in evidence.witness.steps if step.writes):
+        for argument in evidence.environment.tools[step.tool].arguments:
+            value = step.arguments.get(argument.name)
+            is_text = argument.type == "text" and not (argument.keys_of or argument.values)
+            if is_text and value is not None and value in graded - shown and not evidence.states(value):
+                return f"the graded text {value!r} is neither stated nor shown by a tool"
+    return None
+
+
+def _idle_update(evidence: Evidence) -> str | None:
+    """A row that has the wanted value already: a solver may rightly leave it, or write it again."""
+    for name in dict.fromkeys(step.tool for step in evidence.witness.steps):
+        tool = evidence.domain.tools[name]
+        for change in evidence.expected if tool.kind == "update" and tool.takes else ():
+            differing = {key for key, cell in (change.before or {}).items() if change.row[key] != cell}
+            if (change.table, change.op) == (tool.table, "update") and differing <= tool.set.keys():
+                return f"{name} only touches {', '.join(sorted(differing))} in a row that needs no change"
+    return None

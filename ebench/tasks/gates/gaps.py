@@ -1,0 +1,50 @@
+"""The gates that keep a task from being trivial: the information gap and the tool gap."""
+
+import re
+
+from ebench.domain import Cell
+from ebench.grading.answers import answer_in
+from ebench.tasks.execution import keys_passed
+from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
+from ebench.tasks.task import WRITTEN
+
+MIN_ROUNDS = 3
+MIN_CHANGES = 3
+
+
+def information_gap(evidence: Evidence) -> str | None:
+    actor, written = evidence.candidate.actor, evidence.candidate.source == WRITTEN
+    targets: set[tuple[str, Cell]] = set()
+    words = set(re.findall(r"[\w-]+", evidence.candidate.instruction))
+    for tool, _, key in evidence.unseen_keys():
+        if not (written and str(key) in words):
+            return f"the witness passes the key {key!r} to {tool}, which no earlier result showed"
+    if written:
+        return NOT_APPLICABLE
+    answer = answer_in(evidence.expected)
+    if isinstance(answer, str | list) and all(
+        map(evidence.states, answer if isinstance(answer, list) else [answer])
+    ):
+        return "the instruction gives away the answer"
+    for step in evidence.witness.steps:
+        for table, key in keys_passed(evidence.environment, step):
+            if isinstance(key, str) and key in words:
+                return f"the instruction gives away the key {key!r}"
+            if step.writes and (table, key) != (evidence.domain.actor, actor):
+                targets.add((table, key))
+    created = {(c.table, cell) for c in evidence.expected if c.op == "insert" for cell in c.row.values()}
+    names = (evidence.environment.label(table, key) for table, key in sorted(targets - created, key=repr))
+    if len(targets - created) > 1 and all(name and evidence.states(name) for name in names):
+        return "the instruction lists its targets"
+    return None
+
+
+def tool_gap(evidence: Evidence) -> str | None:
+    if evidence.candidate.source == WRITTEN:
+        return NOT_APPLICABLE
+    rounds = max(call.round for call in evidence.reference)
+    if rounds < MIN_ROUNDS:
+        return f"it takes {rounds} rounds of calls, fewer than {MIN_ROUNDS}"
+    if not evidence.asks and len(evidence.expected) < MIN_CHANGES:
+        return f"it changes {len(evidence.expected)} rows, fewer than {MIN_CHANGES}"
+    return None

@@ -1,0 +1,34 @@
+"""One candidate before the seven gates. Each returns the reason for a rejection, or None."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from ebench.environment import Environment
+from ebench.tasks.gates import answers, clauses, fairness, gaps
+from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
+from ebench.tasks.task import Candidate, Judgement
+
+_GATES: dict[str, Callable[[Evidence], str | None]] = {
+    "changes_something": answers.changes_something,
+    "solvable": answers.solvable,
+    "one_answer": answers.one_answer,
+    "information_gap": gaps.information_gap,
+    "tool_gap": gaps.tool_gap,
+    "every_clause_counts": clauses.every_clause_counts,
+    "fair": fairness.fair,
+}
+
+
+def validate_one(
+    gates: tuple[str, ...], environment: Environment, candidate: Candidate
+) -> tuple[Judgement, str]:
+    """The judgement on a candidate alone, and the signature of its diff if it passed."""
+    evidence = Evidence(environment, candidate)
+    outcomes: dict[str, Literal["passed", "failed", "not_applicable"]] = {}
+    for gate in gates:
+        reason = _GATES[gate](evidence)
+        if reason and reason is not NOT_APPLICABLE:
+            return Judgement(candidate, outcomes | {gate: "failed"}, reason), ""
+        outcomes[gate] = "not_applicable" if reason else "passed"
+    passed = tuple(gate for gate, outcome in outcomes.items() if outcome == "passed")
+    return Judgement(candidate, outcomes, task=evidence.task(passed)), evidence.signature
