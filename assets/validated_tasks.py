@@ -17,6 +17,7 @@ from ebench.authoring.author import Author
 from ebench.authoring.review import Review
 from ebench.authoring.role_models import RoleModels
 from ebench.authoring.submission import together
+from ebench.building.publishing import publish
 from ebench.building.stages import CANDIDATES, Outcome, PendingBuild
 from ebench.compute.mapping import Mapper
 from ebench.environment import Environment
@@ -62,7 +63,7 @@ def validated_tasks(
         pending, "validated_tasks", partial(_validate, pending, proposed, role_models, mapper)
     )
     if pending.outcome("validated_tasks"):
-        context.add_asset_metadata({"build": pending.publish().id})
+        context.add_asset_metadata({"build": publish(pending).id})
     return result
 
 

@@ -1,8 +1,6 @@
 """Hashes that decide what is made again, and which trials still count."""
 
-import hashlib
 import sqlite3
-from contextlib import closing
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -10,8 +8,6 @@ from typing import Literal
 
 from ebench.building.specs import BuildSpec, domain_json
 from ebench.domain import Domain
-from ebench.domain.names import quoted
-from ebench.environment import Environment
 from ebench.models.spec import Model
 from ebench.store.files import digest
 
@@ -61,29 +57,6 @@ def _asked_of(spec: BuildSpec, roles: dict[str, Model | None], *more: object) ->
         if model
     ]
     return found and [*found, *more, _code("authoring")]
-
-
-def environment_fingerprint(domain: Domain, database: Path) -> str:
-    """A hash of the rows, the tools and the prompt themselves, so that it can outlive an upgrade."""
-    rows = hashlib.sha256()
-    actor = None
-    with closing(read_only(database)) as connection:
-        for name, table in domain.tables.items():
-            key = ", ".join(map(quoted, table.primary_key))
-            cursor = connection.execute(f"SELECT * FROM {quoted(name)} ORDER BY {key}")
-            while chunk := cursor.fetchmany(1000):
-                rows.update(ascii((name, chunk)).encode())
-            if name == domain.actor:
-                (actor,) = connection.execute(
-                    f"SELECT min({quoted(table.primary_key[0])}) FROM {quoted(name)}"
-                ).fetchone()
-    environment = Environment(domain, database)
-    return digest(
-        rows.hexdigest(),
-        domain_json(domain, without=(*_TASKS_ONLY, "name", "invariants", "data")),
-        [tool.schema() for tool in environment.tools.values()],
-        environment.prompt(actor),
-    )
 
 
 def traces_fingerprint() -> str:

@@ -3,25 +3,19 @@
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
 from pydantic import Field
 
-from ebench.authoring.bill import Charge, summed
-from ebench.building.fingerprints import Stage, environment_fingerprint, stage_fingerprints
+from ebench.authoring.bill import Charge
+from ebench.building.fingerprints import Stage, stage_fingerprints
 from ebench.building.specs import BuildSpec, domain_json
 from ebench.domain import Domain
 from ebench.domain.kept import data_checksum, data_file
-from ebench.environment.answering import RULE
 from ebench.errors import InputError
-from ebench.store.builds import DATABASE, DOMAIN, JUDGEMENTS, MANIFEST, TASKS, Build, Manifest
-from ebench.store.files import Stored, altered, checksums, creating, digest, restore, save
+from ebench.store.files import Stored, altered, checksums, creating, restore, save
 from ebench.store.folder import Folder
-from ebench.store.records import read_json
-from ebench.tasks.task import QUESTION
 
 CANDIDATES = "candidates.parquet"
 _OUTCOME = "outcome.json"
@@ -77,14 +71,6 @@ class PendingBuild:
         plan = restore(file, _Plan)
         return cls(folder, plan.recipe, Domain.model_validate_json(plan.domain))
 
-    def is_current(self) -> bool:
-        """Whether the domain's current build is already this one."""
-        try:
-            build = self.folder.current(self.spec.name)
-        except InputError:
-            return False
-        return build.manifest.recipe == self.fingerprints["validated_tasks"] and build.intact
-
     def outcome(self, stage: Stage) -> Outcome | None:
         """The outcome of a stage that passed its checks and has not been touched since."""
         return kept_outcome(self._path(stage))
@@ -102,44 +88,6 @@ class PendingBuild:
         aside = self.folder.failed_path(self.spec.name)
         shutil.rmtree(aside, ignore_errors=True)
         return make_checked(self._path(stage), work, aside)
-
-    def publish(self) -> Build:
-        """Gathers the stages into a build, and makes it the current one."""
-        database, tasks = self.passed("database") / DATABASE, self.passed("validated_tasks")
-        inputs = self.fingerprints["validated_tasks"]
-        fingerprint = environment_fingerprint(self.domain, database)
-        if self.spec.kind == QUESTION:  # its episodes have another tool and another rule
-            fingerprint = digest(fingerprint, RULE)
-        # Models need not answer alike in another output folder, so the tasks themselves count too.
-        build_id = digest(inputs, fingerprint, [task for task, _ in read_json(tasks / TASKS)])[:12]
-        path = self.folder.build_path(build_id)
-        if not _intact(path):
-            shutil.rmtree(path, ignore_errors=True)
-            with creating(path) as scratch:
-                for file in (database, tasks / TASKS, tasks / JUDGEMENTS):
-                    shutil.copyfile(file, scratch / file.name)
-                (scratch / DOMAIN).write_text(domain_json(self.domain), encoding="utf-8")
-                outcomes = map(self.outcome, self.fingerprints)
-                manifest = Manifest(
-                    id=build_id,
-                    name=self.spec.name,
-                    fingerprint=fingerprint,
-                    recipe=inputs,
-                    created=datetime.now(UTC).isoformat(),
-                    release=version("open-ebench"),
-                    tasks=self.spec.tasks,
-                    seed=self.spec.seed,
-                    scale=self.spec.scale,
-                    real_data=self.data is not None,
-                    kind=self.spec.kind,
-                    bill=tuple(summed(charge for outcome in outcomes if outcome for charge in outcome.bill)),
-                    checksums=checksums(scratch),
-                )
-                save(scratch / MANIFEST, manifest)
-        build = Build(path)
-        self.folder.make_current(build)
-        shutil.rmtree(self.folder.failed_path(self.spec.name), ignore_errors=True)
-        return build
 
     def _path(self, stage: Stage) -> Path:
         return self.folder.root / "stages" / f"{stage}-{self.fingerprints[stage]}"
@@ -164,13 +112,6 @@ def make_checked(path: Path, work: Callable[[Path], Outcome], aside: Path | None
                 shutil.copytree(scratch, aside, dirs_exist_ok=True)
             raise _Failed
     return outcome
-
-
-def _intact(path: Path) -> bool:
-    try:
-        return Build(path).intact
-    except InputError:
-        return False
 
 
 def _not_offered(name: str, stage: Stage) -> InputError:

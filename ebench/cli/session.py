@@ -20,6 +20,7 @@ from rich.progress import (
 )
 
 from ebench.agents import Agent
+from ebench.building.publishing import is_published
 from ebench.building.specs import register_spec, specs_for
 from ebench.building.stages import PendingBuild
 from ebench.checking import checked_domain
@@ -99,7 +100,7 @@ class Session:
                     self._warn(
                         f"{spec.name}: the scale has no effect, since no table has a plain count of rows."
                     )
-                unchanged = pending.is_current()
+                unchanged = is_published(pending)
                 if unchanged or self._passed(
                     spec.name, self._runner.build(spec.name, self._config, offline=offline)
                 ):

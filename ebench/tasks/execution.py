@@ -34,6 +34,8 @@ class Step:
     writes: bool
     result: Any
     part: str = ""
+    changed: bool = False
+    """Whether it left a row other than it found it."""
 
 
 @dataclass
@@ -93,6 +95,7 @@ def execute(
         names = [argument.name for argument in environment.tools[tool].arguments]
         arguments = named_arguments(tool, names, positional, named)
         writes, result = environment.domain.tools[tool].writes, None
+        before = dict(run.journal.rows) if writes else run.journal.rows
         try:
             result = environment.call(run.journal, tool, arguments)
         except Refusal as refusal:
@@ -102,7 +105,10 @@ def execute(
         run.size += weight(cells(arguments) + cells(result))
         if run.size > MAX_RESULT_BYTES:
             raise _Stalled(f"its calls hold more than the limit of {MAX_RESULT_BYTES / 1e6:,.0f} MB")
-        run.steps.append(Step(tool, arguments, writes, result, run.part))
+        changed = writes and any(
+            now != before.get(place, (None, first))[1] for place, (first, now) in run.journal.rows.items()
+        )
+        run.steps.append(Step(tool, arguments, writes, result, run.part, changed))
         return result
 
     def sql(statement: str, /, **parameters: Any) -> list[Row]:

@@ -14,9 +14,9 @@ from ebench.environment import Environment, Episode, Journal, Mode
 from ebench.environment.answering import RULE, with_answering
 from ebench.environment.perturbations import Perturbation
 from ebench.environment.toolbox import Toolbox
-from ebench.sandbox.parsing import parse
 from ebench.grading import Change, NearMiss, Verdict, grade
 from ebench.grading.answers import answer_in
+from ebench.sandbox.parsing import parse
 
 CAPABILITIES = ("full_data", "filtering", "aggregation", "dependency", "boundary", "cascade")
 WRITTEN = "written"  # the source of a task that a user wrote out; its shape is its name
@@ -116,7 +116,7 @@ class Task(Candidate):
     def episode(
         self, environment: Environment, mode: Mode = "tools", perturbation: Perturbation | None = None
     ) -> Episode:
-        outfit = perturbation and partial(perturbation.outfit, self.id)
+        outfit = partial(perturbation.outfit, self.id) if perturbation else None
         instruction = perturbation and perturbation.worded(self.id, self.instruction, self.quoted_values())
 
         def with_answer(tools: Toolbox, journal: Journal) -> Toolbox:

@@ -103,7 +103,10 @@ def test_a_write_can_commit_and_then_time_out(starter, tasks):
 
 
 def test_output_is_repaged_cluttered_and_cut_with_notice(starter, tasks):
-    clean, odd = tasks[0].episode(starter), tasks[0].episode(starter, "tools", Perturbation(starter, ("output",)))
+    clean, odd = (
+        tasks[0].episode(starter),
+        tasks[0].episode(starter, "tools", Perturbation(starter, ("output",))),
+    )
     genres = ["fantasy", "history", "mystery", "romance", "science"]
     replies = [
         odd.call("list_books", {"genre": genre, "page": page}).value for genre in genres for page in (1, 2)

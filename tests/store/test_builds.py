@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from ebench.building.fingerprints import environment_fingerprint
+from ebench.building.identity import environment_fingerprint
 from ebench.building.specs import register_spec, spec_of, specs_for
 from ebench.building.stages import Outcome, PendingBuild
 from ebench.config import Config

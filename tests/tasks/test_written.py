@@ -3,7 +3,7 @@ from itertools import islice
 import pytest
 
 import ebench
-from ebench.building.fingerprints import environment_fingerprint
+from ebench.building.identity import environment_fingerprint
 from ebench.checking import checked_domain
 from ebench.environment import Environment, Journal
 from ebench.errors import InputError

@@ -1,7 +1,7 @@
 """A candidate's runs, which the gates share."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ from ebench.domain import Cell
 from ebench.environment import Environment
 from ebench.grading import Change, net, signature
 from ebench.tasks.execution import Run, cells, execute, in_rounds, inputs, keys_passed
+from ebench.tasks.free_text import with_free_text
 from ebench.tasks.stated import states
 from ebench.tasks.task import CAPABILITIES, QUESTION, Call, Candidate, Slip, Task
 
@@ -49,15 +50,11 @@ class Evidence:
             seen.update(cells(step.result))
 
     def diff(self, run: Run) -> tuple[Change, ...]:
-        return run.changes if self.asks else tuple(map(self._with_free_text, net(self.domain, run.changes)))
-
-    def _with_free_text(self, change: Change) -> Change:
-        if change.op != "insert":
-            return change
-        stated = self.candidate.stated.values()
-        columns = self.domain.tables[change.table].columns
-        free = [name for name, cell in change.row.items() if columns[name].free_text and cell not in stated]
-        return replace(change, free=tuple(free))
+        return (
+            run.changes
+            if self.asks
+            else with_free_text(self.domain, self.candidate, net(self.domain, run.changes))
+        )
 
     def task(self, checks: tuple[str, ...]) -> Task:
         candidate = self.candidate

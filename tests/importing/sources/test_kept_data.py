@@ -7,6 +7,7 @@ import pytest
 
 import ebench
 from ebench.agents import Agent
+from ebench.building.publishing import is_published
 from ebench.building.specs import spec_of
 from ebench.building.stages import PendingBuild
 from ebench.checking import checked_domain
@@ -145,9 +146,9 @@ def test_a_build_of_real_rows_is_marked_everywhere(first_run, monkeypatch):
 def test_changed_rows_outdate_the_build(first_run, tmp_path):
     root = shutil.copytree(first_run[0], tmp_path / "copy")
     folder, domain = Folder(root / "ebench-out"), checked_domain(root / "shop.yaml")
-    assert PendingBuild(folder, spec_of(folder, "shop"), domain).is_current()
+    assert is_published(PendingBuild(folder, spec_of(folder, "shop"), domain))
     fill(domain, root / "rows.sqlite", seed=8)
-    assert not PendingBuild(folder, spec_of(folder, "shop"), domain).is_current()
+    assert not is_published(PendingBuild(folder, spec_of(folder, "shop"), domain))
 
 
 def test_real_rows_reach_a_remote_model_only_when_allowed(first_run, monkeypatch, tmp_path):
