@@ -1,12 +1,14 @@
-"""Runs Great Expectations on a DataFrame, and words the result for a person.
+"""Runs Great Expectations on rows of data, and words the result for a person.
 
 Importing Great Expectations takes seconds, so callers import it inside the function that needs it.
 """
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -14,11 +16,13 @@ from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
+from ebench.assets import markdown
+from ebench.building.outcomes import ROWS_SHOWN, Failure
+from ebench.domain import Row
+
 if TYPE_CHECKING:
     import pandas as pd
     from great_expectations.expectations import Expectation
-
-_SHOWN = 5
 
 
 def expect(
@@ -29,39 +33,92 @@ def expect(
     label: str | None = None,
     metadata: Mapping[str, Any] | None = None,
 ) -> dg.AssetCheckResult:
-    """The result of the check `name`. Declare the check with `blocking=True`.
-
-    A failure is told by its expectation's `description`, then by the offending rows' `label` column.
-    """
+    """The result of the check `name`. Declare the check with `blocking=True`."""
     return check_result(name, failures(frame, expectations, label=label), metadata)
 
 
 def check_result(
-    name: str, found: Sequence[str], metadata: Mapping[str, Any] | None = None
+    name: str,
+    found: Sequence[Failure | str],
+    metadata: Mapping[str, Any] | None = None,
+    *,
+    severity: dg.AssetCheckSeverity = dg.AssetCheckSeverity.ERROR,
 ) -> dg.AssetCheckResult:
     """A result that passes if no failure was found. The command line prints its description."""
+    described = {**(metadata or {}), "failures": len(found)}
+    if tables := [_shown(failure) for failure in found if isinstance(failure, Failure) and failure.rows]:
+        described["failing rows"] = dg.MetadataValue.md("\n\n".join(tables))
     return dg.AssetCheckResult(
         check_name=name,
         passed=not found,
-        severity=dg.AssetCheckSeverity.ERROR,
-        description="\n".join(found) or None,
-        metadata={**(metadata or {}), "failures": len(found)},
+        severity=severity,
+        description="\n".join(map(str, found)) or None,
+        metadata=described,
     )
 
 
 def failures(
     frame: pd.DataFrame, expectations: Sequence[Expectation], *, label: str | None = None
-) -> list[str]:
-    """One sentence for each expectation that the frame does not meet."""
-    frame = frame.reset_index(drop=True)
-    batch = _batches().get_batch(batch_parameters={"dataframe": frame})
-    found = []
-    for expectation in expectations:
-        outcome = batch.validate(expectation, result_format="SUMMARY")
-        if not outcome.success:
-            subject = expectation.description or f"{expectation.expectation_type} failed"
-            found.append(f"{subject.rstrip('.')}: {_evidence(outcome, frame, label)}")
-    return found
+) -> list[Failure]:
+    """One for each expectation that the frame does not meet.
+
+    It is told by the expectation's `description`, then by the `label` column or the number of its rows.
+    """
+    return [failure for failure in validate([frame], expectations, label=label) if failure]
+
+
+def validate(
+    frames: Iterable[pd.DataFrame], expectations: Sequence[Expectation], *, label: str | None = None
+) -> list[Failure | None]:
+    """Each expectation's failure, if any, on rows that come a frame at a time."""
+    batches, faults = _batches(), [_Fault() for _ in expectations]
+    from great_expectations import ExpectationSuite
+
+    suite = ExpectationSuite(name="ebench", expectations=list(expectations))
+    for frame in (each.reset_index(drop=True) for each in frames):
+        batch = batches.get_batch(batch_parameters={"dataframe": frame})
+        # A suite's bare verdict costs a fifth of what its expectations' evidence does.
+        if not batch.validate(suite, result_format="BOOLEAN_ONLY").success:
+            for expectation, fault in zip(expectations, faults, strict=True):
+                fault.add(batch.validate(expectation, result_format="SUMMARY"), frame)
+    return [fault.failure(each, label) for each, fault in zip(expectations, faults, strict=True)]
+
+
+@dataclass
+class _Fault:
+    """What one expectation has found so far."""
+
+    count: int = 0
+    rows: list[Row] = field(default_factory=list)
+    remark: str = ""
+    """For a fault that is not in particular rows."""
+
+    def add(self, outcome: Any, frame: pd.DataFrame) -> None:
+        if outcome.success:
+            return
+        if not (result := outcome.result):  # an error inside an expectation comes back as a failure
+            errors = outcome.exception_info
+            errors = [errors] if "exception_message" in errors else errors.values()
+            self.remark = "; ".join(f"could not be checked ({e['exception_message']})" for e in errors)
+        elif "unexpected_count" not in result:
+            self.remark = f"found {result.get('observed_value')}"
+        else:
+            self.count += result["unexpected_count"]
+            places = result["partial_unexpected_index_list"][: ROWS_SHOWN - len(self.rows)]
+            self.rows += json.loads(frame.loc[places].to_json(orient="records", default_handler=repr))
+
+    def failure(self, expectation: Expectation, label: str | None) -> Failure | None:
+        subject = (expectation.description or f"{expectation.expectation_type} failed").rstrip(".")
+        if self.remark:
+            return Failure(f"{subject}: {self.remark}")
+        if not self.count:
+            return None
+        return Failure.in_rows(subject, self.count, self.rows, label)
+
+
+def _shown(failure: Failure) -> str:
+    rows = [["null" if cell is None else cell for cell in row.values()] for row in failure.rows]
+    return f"{markdown.text(failure)}\n\n{markdown.table(list(failure.rows[0]), rows)}"
 
 
 def defer_statistics() -> None:
@@ -76,20 +133,6 @@ class _Deferred(ModuleType):
     # Not importlib's LazyLoader: its module is in sys.modules, where `inspect` soon loads it.
     def __getattr__(self, name: str) -> Any:
         return getattr(import_module(self.__name__), name)
-
-
-def _evidence(outcome: Any, frame: pd.DataFrame, label: str | None) -> str:
-    result = outcome.result
-    if not result:  # an error inside an expectation comes back as a failure
-        errors = outcome.exception_info
-        errors = [errors] if "exception_message" in errors else errors.values()
-        return "; ".join(f"could not be checked ({error['exception_message']})" for error in errors)
-    if "unexpected_count" not in result:
-        return f"found {result.get('observed_value')}"
-    rows = result.get("partial_unexpected_index_list")
-    examples = frame.loc[rows, label].tolist() if label and rows else result["partial_unexpected_list"]
-    more = result["unexpected_count"] - len(examples[:_SHOWN])
-    return "; ".join(map(str, examples[:_SHOWN])) + (f"; and {more:,} more" if more > 0 else "")
 
 
 @cache

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [map(_text, header), ["---"] * len(header), *(map(_text, row) for row in rows)]
+    lines = [map(text, header), ["---"] * len(header), *(map(text, row) for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _text(value: object) -> str:
+def text(value: object) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~!:@$])", r"\\\1", " ".join(str(value).split()))

@@ -11,6 +11,7 @@ from ebench.agents.context import context_warning
 from ebench.assets.expectations import check_result, failures
 from ebench.assets.partitions import domains_by_agents, pair
 from ebench.assets.spending import open_budget
+from ebench.building.outcomes import Failure
 from ebench.environment.perturbations import Perturbation
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
@@ -180,7 +181,7 @@ def _solvable(build: Build, agent: Agent, tasks: Sequence[Task]) -> dg.AssetChec
     return check_result(SOLVABLE, failures(frame, [passes], label="task"), {"tasks": len(frame)})
 
 
-def _faults(trials: Sequence[Record]) -> list[str]:
+def _faults(trials: Sequence[Record]) -> list[Failure]:
     import great_expectations.expectations as gxe
     import pandas as pd
 

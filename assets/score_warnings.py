@@ -33,7 +33,9 @@ def _coverage(score: Record) -> dg.AssetCheckResult:
         description=f"Of {score['trials']} trials, some were not evaluated",
     )
     found = failures(pd.DataFrame([score], columns=["not_evaluated"]), [whole])
-    return _warning(COVERAGE, found, "\n".join(found), label=score["label"], coverage=score["coverage"])
+    return _warning(
+        COVERAGE, found, "\n".join(map(str, found)), label=score["label"], coverage=score["coverage"]
+    )
 
 
 def _regression(folder: Folder, build: Build, score: Record) -> dg.AssetCheckResult:
@@ -66,7 +68,7 @@ def _regression(folder: Folder, build: Build, score: Record) -> dg.AssetCheckRes
 
 
 def _warning(
-    name: str, found: Sequence[str], text: str, **metadata: str | float | dg.MarkdownMetadataValue | None
+    name: str, found: Sequence[object], text: str, **metadata: str | float | dg.MarkdownMetadataValue | None
 ) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
         check_name=name,

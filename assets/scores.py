@@ -97,7 +97,7 @@ def _faults(score: Record) -> list[str]:
     # Great Expectations hashes every column of the frame for each expectation.
     ends = {f"{metric}_{end}": "float64" for metric in METRICS for end in ("low", "high")}
     frame = as_frame([score], {"label": "string", **ends})
-    return list(dict.fromkeys(failures(frame, expectations, label="label")))
+    return list(dict.fromkeys(map(str, failures(frame, expectations, label="label"))))
 
 
 def _table(rows: Sequence[Record]) -> str:

@@ -1,7 +1,11 @@
 """The output folder as a Dagster resource."""
 
-import dagster as dg
+from contextlib import ExitStack
 
+import dagster as dg
+from pydantic import PrivateAttr
+
+from ebench.building.locks import domain_lock
 from ebench.store import Folder
 
 
@@ -9,7 +13,16 @@ class Store(dg.ConfigurableResource):  # type: ignore[type-arg]
     """Where builds, trials and scores are kept."""
 
     root: str = "ebench-out"
+    _held: ExitStack = PrivateAttr(default_factory=ExitStack)
 
     @property
     def folder(self) -> Folder:
         return Folder(self.root)
+
+    def hold_domain(self, context: dg.AssetExecutionContext) -> Folder:
+        """Takes the lock on the run's domain until the run ends, so that no build comes between its steps."""
+        self._held.enter_context(domain_lock(self.folder, context.partition_key, context.log.info))
+        return self.folder
+
+    def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
+        self._held.close()

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from ebench.authoring.bill import Charge
 from ebench.building.fingerprints import Stage, stage_fingerprints
+from ebench.building.outcomes import Failure
 from ebench.building.specs import BuildSpec, domain_json
 from ebench.domain import Domain
 from ebench.domain.kept import data_checksum, data_file
@@ -26,7 +27,7 @@ class Outcome(Stored):
 
     facts: dict[str, int | str]
     """Counts, and Markdown."""
-    failures: dict[str, list[str]]
+    failures: dict[str, Sequence[Failure | str]]
     """For each check, what it found."""
     bill: Sequence[Charge] = ()
     checksums: dict[str, str] = Field(default_factory=dict)

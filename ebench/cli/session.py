@@ -9,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock, Timeout
 from rich.progress import (
     BarColumn,
     Progress,
@@ -20,6 +19,7 @@ from rich.progress import (
 )
 
 from ebench.agents import Agent
+from ebench.building.locks import domain_lock
 from ebench.building.publishing import is_published
 from ebench.building.specs import register_spec, specs_for
 from ebench.building.stages import PendingBuild
@@ -93,7 +93,7 @@ class Session:
             for model in (model for spec in build_specs for model in spec.roles.models):
                 required_prices(model)
         for spec in build_specs:
-            with self._alone(spec.name):
+            with domain_lock(self._folder, spec.name, self._say):
                 register_spec(self._folder, spec)
                 pending = PendingBuild(self._folder, spec, checked_domain(spec.path(self._folder)))
                 if spec.scale != 1 and not pending.domain.scales:
@@ -192,21 +192,6 @@ class Session:
 
             defer_statistics()
             return self._stack.enter_context(open_runner(self._folder, self._config_file))
-
-    @contextmanager
-    def _alone(self, domain: str) -> Iterator[None]:
-        """Two commands that build one domain take turns, so that neither builds to the other's flags."""
-        self._folder.create()
-        lock = FileLock(self._folder.domain_path(domain) / ".lock")
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            self._say(f"{domain}: waiting for another build")
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
 
     def _passed(self, subject: str, run: Run) -> bool:
         for failure in run.failures:

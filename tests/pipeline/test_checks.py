@@ -118,4 +118,4 @@ def test_an_expectation_that_cannot_run_is_a_failure():
     import pandas as pd
 
     (found,) = failures(pd.DataFrame({"a": [1]}), [gxe.ExpectColumnValuesToBeUnique(column="b")])
-    assert "could not be checked" in found
+    assert "could not be checked" in found.text
