@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from ebench.domain import Domain
+from ebench.domain import Domain, read_text
 from ebench.errors import InputError, suggest
 
 PROMPTS = ("author", "filler", "rewriter", "teacher", "validator")
@@ -30,11 +30,7 @@ def read_overrides(folder: str | None) -> dict[str, str]:
     for file in sorted(Path(folder).glob("[!.]*.md")):
         if file.stem not in PROMPTS:
             raise InputError(f"{file} is not named after a prompt. {suggest(file.stem, PROMPTS)}")
-        try:
-            text = file.read_text(encoding="utf-8-sig")
-        except (OSError, UnicodeError):
-            raise InputError(f"{file} cannot be read as text.\nSave it as UTF-8.") from None
-        if not text.strip():
+        if not (text := read_text(file)).strip():
             raise InputError(f"{file} is empty.\nRemove it to use the bundled prompt.")
         known = Template(bundled_prompt(file.stem)).get_identifiers()
         for name in Template(text).get_identifiers():

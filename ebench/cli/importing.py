@@ -40,6 +40,11 @@ def import_domain(file: Path, spec: str, actor: str | None, data: Path | None) -
         raise InputError(f"{file} cannot be written: {error.strerror}.") from None
     except sqlite3.Error as error:
         raise InputError(f"{data} cannot be written: {error}.") from None
+    if source.read_as:
+        print(
+            f"{spec} holds bytes that are not Unicode text, and was read as {source.read_as}. "
+            "If a name or a text looks wrong, save it as UTF-8."
+        )
     _list("Skipped:", source.skipped)
     _list("Faults in the real rows:", tuple(faults))
     print(f"Wrote {file}: {len(domain.tables)} tables, {len(domain.tools)} tools")

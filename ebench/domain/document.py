@@ -1,6 +1,7 @@
 """Reading a user's YAML into a typed model, with errors that give the file and line."""
 
-import codecs
+import io
+import json
 import re
 import typing
 from collections import Counter
@@ -103,6 +104,22 @@ def _keys(annotation: Any, at: Location) -> list[str]:
     return [key for argument in typing.get_args(annotation) for key in _keys(argument, inner)]
 
 
+def read_text(file: Path) -> str:
+    """A file that a user wrote, in UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    try:
+        with file.open("rb") as stream:
+            raw = stream.read(MAX_BYTES + 1)
+        if len(raw) > MAX_BYTES:
+            raise InputError(f"{file}: is larger than the limit of {MAX_BYTES:,} bytes.")
+        # YAML tells encodings apart as JSON does, but PyYAML reads no UTF-32, and UTF-16 only with a mark.
+        return io.TextIOWrapper(io.BytesIO(raw), json.detect_encoding(raw)).read()
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{file}:{line}: this is not UTF-8 text.\nSave it as UTF-8.") from None
+
+
 def read_document(files: Sequence[Path]) -> Document:
     """Reads YAML files as one. Sections merge; the same entry in two files is an error."""
     if len(files) > MAX_FILES:
@@ -137,8 +154,8 @@ class _Reader:
         self.odd_spaces: set[str] = set()
 
     def read(self) -> dict[str, Any]:
-        text = self._text()
-        lines = dict(enumerate(re.split(r"\r\n?|\n", text), 1))
+        text = read_text(self.file)
+        lines = dict(enumerate(text.split("\n"), 1))
         self.odd_spaces = {f"{self.file}:{n}" for n, line in lines.items() if re.search(_ODD_SPACE, line)}
         try:
             self._limit_depth(text)
@@ -169,26 +186,6 @@ class _Reader:
                 raise InputError(f"{self.file}:{number}: this is a Markdown code fence.\nRemove both fences.")
             if re.match(rf"\s*?(-|[^\s#:]+:)? ?{_ODD_SPACE}", line):
                 raise InputError(f"{self.file}:{number}: this line holds {_SPACE_NOTE}")
-
-    def _text(self) -> str:
-        try:
-            with self.file.open("rb") as stream:
-                raw = stream.read(MAX_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"{self.file}: cannot be read: {error.strerror}.") from None
-        if len(raw) > MAX_BYTES:
-            raise InputError(f"{self.file}: is larger than the limit of {MAX_BYTES:,} bytes.")
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        encoding = "utf-16" if wide else "utf-8-sig"
-        if raw.startswith(codecs.BOM_UTF32_LE):
-            encoding = "utf-32"
-        if not wide and b"\0" in raw[:2]:
-            encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = raw.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{self.file}:{line}: this is not UTF-8 text.\nSave it as UTF-8.") from None
 
     def _limit_depth(self, text: str) -> None:
         # Before composing, because libyaml's composer recurses on the C stack.

@@ -92,7 +92,7 @@ def test_a_dry_run_calls_no_role(build, troupe):
 def test_a_users_prompt_replaces_the_bundled_one_and_makes_a_new_build(build, troupe):
     roles = {"author": troupe.model(), "prompts": "prompts"}
     assert command("init", "--prompts")[0] == 0 and build(tasks=1, **roles)[0] == 0
-    Path("prompts/author.md").write_text("Mine, for $5: $product")
+    Path("prompts/author.md").write_text("Mine, for $5: $product", encoding="utf-16")
     troupe.scripts["author"] = lambda r: good_author(r) if "Mine, for $5: Dog-Ear" in str(r) else says("No.")
     assert "starter: built" in build(tasks=1, **roles)[1]
     Path("prompts/author.md").write_text("$prodcut")

@@ -31,6 +31,7 @@ SAVED = {
     "CR": STARTER.replace("\n", "\r"),
     "UTF-16": STARTER.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 without a mark": STARTER.encode("utf-16-be"),
+    "UTF-32": STARTER.encode("utf-32"),
     "True": STARTER.replace("unique: true", "unique: True").replace("generated: true", "generated: yes"),
     "T in a time": STARTER.replace("15 12:00:00", "15T12:00:00Z"),
     "underscores": STARTER.replace("rows: 240", "rows: 2_40"),

@@ -2,9 +2,11 @@
 
 import codecs
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import sqlalchemy as sa
+from charset_normalizer import from_bytes
 
 from ebench.errors import InputError
 from ebench.importing.sources.ddl import read_ddl
@@ -14,6 +16,9 @@ from ebench.importing.sources.sqlite_file import read_sqlite
 from ebench.importing.sources.statements import dialect_of
 
 MAX_DDL_BYTES = 100 * 2**20
+# Among code pages, charset-normalizer misreads a schema's few accents, and at times prefers one to UTF-8.
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_MESS = 0.5  # its default is for prose, and refuses SQL that is thick with signs
 _KINDS = (
     "Name a SQLite file, a URL such as postgresql://user@host/shop, or a file of CREATE TABLE statements."
 )
@@ -62,27 +67,21 @@ def _read_file(path: Path, where: str) -> Source:
         raise InputError(f"{where} is compressed.\nUnpack it first.")
     if len(data) > MAX_DDL_BYTES:
         raise InputError(f"{where} is over {MAX_DDL_BYTES >> 20} MB.\nDump the schema without its rows.")
-    text = re.sub(r"\r\n?", "\n", _decoded(data))
+    unicode = from_bytes(data, cp_isolation=_UNICODE, threshold=_MESS, preemptive_behaviour=False).best()
+    encoding = _declared_encoding(data)
+    # A dump's rows may hold raw bytes, which no encoding reads.
+    text = re.sub(r"\r\n?", "\n", str(unicode) if unicode else data.decode(encoding, "replace"))
     if "\0" in text[:1000]:
         raise InputError(f"{where} is neither text nor a SQLite database.\n{_KINDS}")
-    return read_ddl(text, dialect_of(text), where).source()
+    source = read_ddl(text, dialect_of(text), where).source()
+    return source if unicode or repr(source.tables).isascii() else replace(source, read_as=encoding)
 
 
-def _decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if data[:4].count(0) == 2:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+def _declared_encoding(dump: bytes) -> str:
+    """Python's name for the encoding that pg_dump or mysqldump names at the top, else for Windows-1252."""
+    named = re.search(r"(?:client_encoding = '|SET NAMES )(utf8|\w+)", dump[:5000].decode("latin-1"))
+    name = named[1].lower().replace("win", "cp").replace("koi8", "koi8_") if named else "cp1252"
     try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        named = re.search(rb"(?:client_encoding = '|SET NAMES )(\w+)", data[:5000])
-        name = (
-            named[1].decode().lower().replace("win", "cp").replace("utf8mb4", "utf8") if named else "cp1252"
-        )
-        try:
-            return data.decode(name, "replace")
-        except LookupError:
-            return data.decode("cp1252", "replace")
+        return codecs.lookup(name).name
+    except LookupError:  # such as SQL_ASCII, which says that the server never knew
+        return "cp1252"

@@ -5,9 +5,9 @@ column or table here, and a foreign key always points at a primary key or a uniq
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
+from ebench.domain.tables import OnDelete
 from ebench.domain.values import Cell, ColumnType, Row
 
 SAMPLE_ROWS = 2000
@@ -37,7 +37,7 @@ class SourceForeignKey:
     columns: tuple[str, ...]
     parent: str
     to: tuple[str, ...]
-    on_delete: Literal["refuse", "cascade", "set_null"] = "refuse"
+    on_delete: OnDelete = "refuse"
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ class Source:
     """Given a table's name. None where there are no rows, as in a DDL file."""
     rows: Callable[[str], Iterator[tuple[object, ...]]] | None = None
     """Every row of a table, in the order of its columns, not yet in `stored` spelling."""
+    read_as: str | None = field(default=None, compare=False)
+    """The encoding of a file that is not Unicode, if its tables would read otherwise in another."""
 
     def table(self, name: str) -> SourceTable:
         return next(table for table in self.tables if table.name == name)

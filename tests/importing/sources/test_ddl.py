@@ -71,6 +71,31 @@ def test_encoding_and_line_ending_change_nothing(tmp_path, encoding, ending):
     assert read(tmp_path, text.replace("\n", ending), encoding) == read(tmp_path, text)
 
 
+@pytest.mark.parametrize(
+    ("head", "encoding", "word", "read_as"),
+    [
+        ("", "cp1252", "São João", "cp1252"),
+        ("", "cp1252", "€5", "cp1252"),
+        ("", "utf-8", "→", None),
+        ("SET client_encoding = 'SQL_ASCII';", "cp1252", "é", "cp1252"),
+        ("SET client_encoding = 'WIN1251';", "cp1251", "да", "cp1251"),
+        ("SET client_encoding = 'KOI8R';", "koi8-r", "да", "koi8-r"),
+        ("SET client_encoding = 'LATIN1';", "utf-8", "€5", None),
+        ("/*!40101 SET NAMES sjis */;", "sjis", "注文", "shift_jis"),
+    ],
+)
+def test_a_dump_is_read_as_unicode_or_as_it_declares(tmp_path, head, encoding, word, read_as):
+    source = read(tmp_path, f"{head}\nCREATE TABLE t (a text DEFAULT '{word}');", encoding)
+    assert (source.table("t").column("a").default, source.read_as) == (word, read_as)
+
+
+@pytest.mark.parametrize("name", ["utf8mb3", "utf8mb4"])
+def test_raw_bytes_in_a_dumps_rows_leave_its_schema_whole(tmp_path, name):
+    schema = f"/*!40101 SET NAMES {name} */;\nCREATE TABLE café (photo blob);\n".encode()
+    (file := tmp_path / "dump.sql").write_bytes(schema + b"INSERT INTO t VALUES (_binary '\xff\xd8\x81');")
+    assert [table.name for table in read_source(str(file)).tables] == ["café"]
+
+
 def test_sqlite_ddl_may_use_any_quotes_types_and_letter_case(tmp_path):
     source = read(
         tmp_path,
