@@ -67,6 +67,7 @@ def table_problems(domain: Domain) -> Iterator[Problem]:
             "label": [table.label],
             "unique": [column for group in table.unique for column in group],
             "symmetric": [*table.symmetric, *table.symmetric.values()],
+            "void": list(table.void),
             "foreign_keys": [column for link in table.foreign_keys for column in link.columns],
         }
         for key, columns in groups.items():
@@ -75,6 +76,7 @@ def table_problems(domain: Domain) -> Iterator[Problem]:
             yield from _value_problems(domain, (*at, "columns", column), spec)
             yield from _column_problems((*at, "columns", column), spec, column in table.primary_key)
         yield from _foreign_key_problems(domain, at, table)
+        yield from _trace_problems(domain, name)
         for index, check in enumerate(table.checks):
             if fault := check_fault(check):
                 yield Problem((*at, "checks", index), fault)
@@ -96,6 +98,29 @@ def _column_problems(at: Location, column: Column, in_key: bool) -> Iterator[Pro
         yield Problem(at, "cannot both be generated and refer to another table")
     if column.generated and in_key and column.type not in ("text", "integer"):
         yield Problem(at, "is a generated key, so its type must be text or integer")
+
+
+def _trace_problems(domain: Domain, name: str) -> Iterator[Problem]:
+    """What a domain says leaves no trace must not hide a solver's own choice."""
+    table, at = domain.tables[name], ("tables", name)
+    chosen = {*table.primary_key, *(column for link in table.foreign_keys for column in link.columns)}
+    chosen.update(column for tool in domain.tools.values() if tool.table == name for column in tool.takes)
+    for column, spec in table.columns.items():
+        if spec.bookkeeping and (column in chosen or spec.references):
+            cause = "is a key, a reference or a tool's argument, so it cannot be bookkeeping"
+            yield Problem((*at, "columns", column), cause)
+        if column not in table.void:
+            continue
+        try:
+            states = [stored(spec.type, value) for value in table.void[column]]
+            allowed = [stored(spec.type, value) for value in spec.values] or states
+            default = stored(spec.type, spec.default)
+        except ValueError as error:
+            yield Problem((*at, "void", column), str(error))
+            continue
+        yield from unknown((*at, "void", column), map(str, states), map(str, allowed), "one of its values")
+        if len(table.void) == 1 and default in states:
+            yield Problem((*at, "void", column), "holds the column's default, so every new row would be void")
 
 
 def _value_problems(domain: Domain, at: Location, spec: Column | Parameter) -> Iterator[Problem]:

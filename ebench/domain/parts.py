@@ -54,6 +54,8 @@ class Part(Section):
     takes: dict[str, Want] = {}
     states: dict[str, tuple[Stated, ...] | str] = {}
     """Values that the instruction states, each drawn from a list or from a query."""
+    mentions: dict[str, Many[str]] = {}
+    """In an action: by `table.column`, those of its `states` that the text written there must mention."""
     sql: str = ""
     code: str = ""
     near_misses: dict[str, str] = {}

@@ -34,6 +34,8 @@ class Column(Section):
     """What a generated text value starts with."""
     free_text: bool = False
     """Not graded in a new row, unless the instruction states it."""
+    bookkeeping: bool = False
+    """The product keeps it and no user would miss its old value (when a row was saved), so it is never graded."""
     fill: Fill | None = None
 
 
@@ -63,6 +65,8 @@ class Table(Section):
     foreign_keys: tuple[ForeignKey, ...] = ()
     symmetric: dict[str, str] = {}
     """For a row that serves two sides: the columns that swap with them. The first pair names the sides."""
+    void: dict[str, Many[Scalar]] = {}
+    """The state, such as `{status: cancelled}`, in which a row that the episode made leaves no trace."""
 
     @cached_property
     def primary_key(self) -> tuple[str, ...]:

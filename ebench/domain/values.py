@@ -25,6 +25,17 @@ EXPECTED: dict[ColumnType, str] = {
 }
 _TRUTH = {"true": 1, "yes": 1, "on": 1, "1": 1, "false": 0, "no": 0, "off": 0, "0": 0}
 
+# What keyboards, editors and models put in place of plain marks.
+_PLAIN_MARKS = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u201a\u201b\u2039\u203a\u2032\u02bc\u00b4\uff07", "'")
+    | dict.fromkeys("\u201c\u201d\u201e\u201f\u00ab\u00bb\u2033\uff02", '"')
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000", " ")
+    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+    | dict(zip("\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f", "!(),:;?", strict=True))
+    | {"\u2026": "..."}
+)
+
 
 def _text(value: Any) -> str:
     if type(value) is str and value.isascii() and "\0" not in value:
@@ -102,4 +113,6 @@ def comparable(kind: ColumnType, value: Cell) -> Cell:
         return value
     if isinstance(value, float):
         return round(value, 9)  # sums in another order differ in the last bits
+    if kind == "text" and isinstance(value, str) and not value.isascii():
+        value = value.translate(_PLAIN_MARKS)
     return unicodedata.normalize("NFC", value).strip() if isinstance(value, str) else value

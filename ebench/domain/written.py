@@ -18,6 +18,8 @@ class WrittenTask(Section):
     """Who asks: the label of a row in the domain's actor table, or a query."""
     states: dict[str, Stated] = {}
     """Values that the instruction states. Each is a variable in both programs."""
+    mentions: dict[str, Many[Stated]] = {}
+    """By `table.column`, the values that the text written there must mention, in any words."""
     oracle: str
     """A program that makes the right changes, with `sql()` and the write tools."""
     witness: str

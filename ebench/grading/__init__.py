@@ -1,6 +1,7 @@
 """Net diffs and the verdicts on them."""
 
 from ebench.grading.grader import grade, passes, signature
+from ebench.grading.mentioning import mentions
 from ebench.grading.netting import net
 from ebench.grading.verdict import GRADER_VERSION, Change, NearMiss, Verdict, WrongRow
 
@@ -11,6 +12,7 @@ __all__ = [
     "Verdict",
     "WrongRow",
     "grade",
+    "mentions",
     "net",
     "passes",
     "signature",

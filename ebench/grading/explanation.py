@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ebench.grading.facts import Fact, Form, Mark
+from ebench.grading.facts import Fact, Form, Mark, OpenText, allows
 from ebench.grading.netting import Tables, identity
 from ebench.grading.verdict import Verdict, WrongRow
 
@@ -33,7 +33,7 @@ class _Renaming:
     def _allows(self, ours: object, theirs: object) -> bool:
         if isinstance(ours, tuple) and isinstance(theirs, tuple):
             return self.joins(ours, theirs) or not (ours[1] in self._partners or theirs[1] in self._partners)
-        return ours is Mark.UNGRADED or ours == theirs
+        return allows(ours, theirs)
 
 
 def explain(tables: Tables, expected: Sequence[Fact], actual: Sequence[Fact]) -> Verdict:
@@ -73,7 +73,7 @@ def _wrong_rows(
     tables: Tables, missing: list[Fact], unexpected: list[Fact], renaming: _Renaming
 ) -> tuple[WrongRow, ...]:
     options = [
-        (columns, ours, theirs)
+        (columns, ours, theirs, form)
         for ours in missing
         for theirs in unexpected
         if (ours.change.table, ours.change.op) == (theirs.change.table, theirs.change.op)
@@ -82,10 +82,15 @@ def _wrong_rows(
     ]
     used: set[Fact] = set()
     found = []
-    for columns, ours, theirs in sorted(options, key=lambda option: len(option[0])):
+    for columns, ours, theirs, form in sorted(options, key=lambda option: len(option[0])):
         if ours not in used and theirs not in used:
             used |= {ours, theirs}
-            found.append(WrongRow(ours.change, theirs.change, tuple(columns)))
+            left_out = {
+                name: cell.left_out(form.cells[name])
+                for name in columns
+                if isinstance(cell := ours.forms[0].cells[name], OpenText)
+            }
+            found.append(WrongRow(ours.change, theirs.change, tuple(columns), left_out))
     return tuple(found)
 
 

@@ -1,12 +1,14 @@
 """A net diff as facts: constant cells, with a variable in place of each new key."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
+from ebench.domain import Cell
 from ebench.grading.layout import Key
+from ebench.grading.mentioning import mentions
 from ebench.grading.netting import Tables, own_keys
 from ebench.grading.verdict import Change
 
@@ -20,6 +22,23 @@ class Mark(Enum):
     __hash__ = object.__hash__  # Enum's own is slow
 
 
+@dataclass(frozen=True)
+class OpenText:
+    """What stands for an expected text that may have any wording, if it mentions these values."""
+
+    values: tuple[Cell, ...]
+
+    def left_out(self, text: object) -> tuple[Cell, ...]:
+        return tuple(value for value in self.values if not (isinstance(text, str) and mentions(text, value)))
+
+
+def allows(expected: object, actual: object) -> bool:
+    """For two cells that are not new keys."""
+    if isinstance(expected, OpenText):
+        return not expected.left_out(actual)
+    return expected is Mark.UNGRADED or expected == actual
+
+
 class Form(NamedTuple):
     """One way to write a change. A symmetric row has two."""
 
@@ -31,7 +50,7 @@ class Form(NamedTuple):
     cells: dict[str, object]
 
     def accepts(self, other: "Form") -> bool:
-        return all(a is Mark.UNGRADED or a == b for a, b in zip(self.texts, other.texts, strict=True))
+        return all(map(allows, self.texts, other.texts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,18 +63,22 @@ class Fact:
         return self.forms[0].variables
 
 
-def free_columns(tables: Tables, changes: Sequence[Change]) -> dict[str, set[str]]:
-    found: defaultdict[str, set[str]] = defaultdict(set)
+FreeColumns = defaultdict[tuple[str, str], set[str]]
+"""By table and operation."""
+
+
+def free_columns(tables: Tables, changes: Sequence[Change]) -> FreeColumns:
+    found: FreeColumns = defaultdict(set)
     for change in changes:
-        for name in change.free if change.op == "insert" else ():
-            found[change.table] |= {name, tables[change.table].sides.get(name, name)}
+        for name in change.free:
+            found[change.table, change.op] |= {name, tables[change.table].sides.get(name, name)}
     return found
 
 
 class Reader:
     """Reads diffs that are to be compared: they share shapes, and never variables."""
 
-    def __init__(self, tables: Tables, free: Mapping[str, set[str]]) -> None:
+    def __init__(self, tables: Tables, free: FreeColumns) -> None:
         self._tables = tables
         self._free = free
         self._variables = 0
@@ -65,25 +88,28 @@ class Reader:
         """Only an expected change can leave a column free."""
         new = {key: self._variables + n for n, key in enumerate(own_keys(self._tables, changes, "insert"))}
         self._variables += len(new)
-        return [Fact(change, self._forms(change, new, change.free if expected else ())) for change in changes]
+        return [Fact(change, self._forms(change, new, expected)) for change in changes]
 
-    def _forms(self, change: Change, new: dict[Key, int], free: tuple[str, ...]) -> tuple[Form, ...]:
+    def _forms(self, change: Change, new: dict[Key, int], expected: bool) -> tuple[Form, ...]:
         layout = self._tables[change.table]
         head = change.table, change.op, change.before and layout.identity(change.before)
         if not change.after:
             return (Form(self.shapes.setdefault(head, len(self.shapes)), (), (), {}),)
+        free = {
+            name: OpenText(change.mentions[name]) if name in change.mentions else Mark.UNGRADED
+            for name in (change.free if expected else ())
+        }
+        loose = sorted(self._free.get((change.table, change.op), ()))
         rows = [(change.after, free)]
         if layout.sides:
-            rows.append((layout.swapped(change.after), tuple(layout.sides.get(c, c) for c in free)))
+            rows.append((layout.swapped(change.after), {layout.sides.get(c, c): free[c] for c in free}))
         forms = []
-        for row, open_columns in rows:
-            cells: dict[str, object] = {**layout.cells(row)}
+        for row, open_cells in rows:
+            cells: dict[str, object] = {**layout.cells(row), **open_cells}
             keys = {name: new[key] for name, key in layout.keys(row).items() if key in new} if new else {}
-            loose: list[str] = []
             if change.op == "insert":
-                for name in (*layout.generated, *open_columns):
+                for name in layout.generated:
                     cells[name] = Mark.UNGRADED
-                loose = sorted(self._free.get(change.table, ()))
             constants = cells.copy()
             for name in loose:
                 constants[name] = Mark.UNGRADED

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ebench.domain import Domain
 from ebench.grading.answers import ANSWER, grade_answer
 from ebench.grading.explanation import explain
-from ebench.grading.facts import Fact, Reader, free_columns
+from ebench.grading.facts import Fact, Form, OpenText, Reader, free_columns
 from ebench.grading.layout import layouts
 from ebench.grading.matching import groups, refine, same
 from ebench.grading.netting import Tables, identity, net_of
@@ -51,27 +51,35 @@ def passes(domain: Domain, expected: Sequence[Change], actual: Sequence[Change])
 def signature(domain: Domain, changes: Sequence[Change]) -> str:
     """A hash that is equal for diffs that grade as equal.
 
-    It leaves out all free text in new rows, so only `grade` can prove two diffs equal.
+    Of free text it holds only what must be mentioned, so only `grade` can prove two diffs equal.
     """
     tables = layouts(domain)
     diff = net_of(tables, changes)
     free = free_columns(tables, diff)
     for table in {change.table for change in diff}:
         texts = {name for name, column in domain.tables[table].columns.items() if column.free_text}
-        free[table] = free.get(table, set()) | texts | {tables[table].sides.get(c, c) for c in texts}
+        free[table, "insert"] |= texts | {tables[table].sides.get(c, c) for c in texts}
     reader = Reader(tables, free)
     facts = reader.read(diff, expected=True)
+    shapes = {number: repr(shape) for shape, number in reader.shapes.items()}
+
+    def outline(form: Form) -> str:
+        asked = [(n, sorted(map(repr, c.values))) for n, c in form.cells.items() if isinstance(c, OpenText)]
+        return f"{shapes[form.shape]}{asked}"
+
     # Shapes are numbered as they are met, so number them again in an order of their own.
-    shapes = sorted((repr(shape), number) for shape, number in reader.shapes.items())
-    ranks = {number: rank for rank, (_, number) in enumerate(shapes)}
-    facts = [Fact(f.change, tuple(form._replace(shape=ranks[form.shape]) for form in f.forms)) for f in facts]
+    outlines = sorted({outline(form) for fact in facts for form in fact.forms})
+    ranks = {text: rank for rank, text in enumerate(outlines)}
+    facts = [
+        Fact(f.change, tuple(form._replace(shape=ranks[outline(form)]) for form in f.forms)) for f in facts
+    ]
     colours = refine(facts, {})
     parts = [*groups(facts, set(colours)), *([fact] for fact in facts if not fact.variables)]
     content = sorted(
         sorted(min((form.shape, [colours[v] for v in form.variables]) for form in f.forms) for f in part)
         for part in parts
     )
-    return hashlib.sha256(ascii(([text for text, _ in shapes], content)).encode()).hexdigest()[:32]
+    return hashlib.sha256(ascii((outlines, content)).encode()).hexdigest()[:32]
 
 
 def _facts(

@@ -1,10 +1,11 @@
 """How each column of a domain is graded."""
 
-import weakref
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ebench.domain import Cell, Domain, Row
+from ebench.domain.caching import once_per_domain
+from ebench.domain.spec import Reference
 from ebench.domain.values import ColumnType, comparable, stored
 
 Key = tuple[object, ...]
@@ -40,18 +41,31 @@ class Layout:
     holders: dict[str, Holder]
     sides: dict[str, str]
     """The symmetric columns, mapped both ways. The first two name the sides."""
+    bookkeeping: frozenset[str]
+    void: dict[str, frozenset[Cell]]
+    """The values that together make a row void, as `cells` spells them."""
+    references: tuple[Reference, ...]
 
     def cells(self, row: Row) -> Row:
         """The row in a form where equal means the same."""
-        return {name: _normal(kind, exact, row.get(name)) for name, (kind, exact) in self.columns.items()}
+        return {
+            name: None if name in self.bookkeeping else _normal(kind, exact, row.get(name))
+            for name, (kind, exact) in self.columns.items()
+        }
 
     def differ(self, one: Row, other: Row) -> bool:
         """Whether their `cells` do."""
         for name, (kind, exact) in self.columns.items():
             a, b = one.get(name), other.get(name)
-            if (a != b or type(a) is not type(b)) and _normal(kind, exact, a) != _normal(kind, exact, b):
+            graded = (a != b or type(a) is not type(b)) and name not in self.bookkeeping
+            if graded and _normal(kind, exact, a) != _normal(kind, exact, b):
                 return True
         return False
+
+    def is_void(self, row: Row) -> bool:
+        return bool(self.void) and all(
+            _normal(*self.columns[name], row.get(name)) in values for name, values in self.void.items()
+        )
 
     def identity(self, row: Row) -> tuple[Cell, ...]:
         return tuple(_normal(self.columns[name][0], True, row.get(name)) for name in self.key)
@@ -71,16 +85,10 @@ class Layout:
         return {name: row.get(self.sides.get(name, name)) for name in self.columns}
 
 
-_LAYOUTS: dict[int, dict[str, Layout]] = {}
-
-
+@once_per_domain
 def layouts(domain: Domain) -> dict[str, Layout]:
-    """Each table's layout, worked out once for a domain (which cannot be hashed)."""
-    if id(domain) not in _LAYOUTS:
-        holders = _holders(domain)
-        _LAYOUTS[id(domain)] = {name: _layout(domain, name, holders[name]) for name in domain.tables}
-        weakref.finalize(domain, _LAYOUTS.pop, id(domain), None)
-    return _LAYOUTS[id(domain)]
+    holders = _holders(domain)
+    return {name: _layout(domain, name, holders[name]) for name in domain.tables}
 
 
 def _generated(domain: Domain, table: str) -> frozenset[str]:
@@ -117,10 +125,14 @@ def _layout(domain: Domain, name: str, holders: dict[str, Holder]) -> Layout:
     exact = set(table.primary_key)
     for link in domain.references:
         exact.update(link.columns if link.table == name else (), link.to if link.parent == name else ())
+    columns = {column: (domain.type_of(name, column), column in exact) for column in table.columns}
     return Layout(
-        columns={column: (domain.type_of(name, column), column in exact) for column in table.columns},
+        columns=columns,
         key=table.primary_key,
         generated=_generated(domain, name),
         holders=holders,
         sides={a: b for pair in table.symmetric.items() for a, b in (pair, pair[::-1])},
+        bookkeeping=frozenset(column for column, spec in table.columns.items() if spec.bookkeeping),
+        void={c: frozenset(_normal(*columns[c], v) for v in values) for c, values in table.void.items()},
+        references=tuple(link for link in domain.references if link.table == name),
     )

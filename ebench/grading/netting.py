@@ -15,7 +15,7 @@ Image = tuple[int, bool]
 
 
 def net(domain: Domain, changes: Iterable[Change]) -> tuple[Change, ...]:
-    """The diff with symmetric pairs in order, and without what was changed and changed back."""
+    """The diff with symmetric pairs in order, and without what was undone or leaves no trace."""
     return net_of(layouts(domain), changes)
 
 
@@ -28,7 +28,7 @@ def net_of(tables: Tables, changes: Iterable[Change], gone: Collection[Identity]
         diff = _oriented(tables, diff)
     return tuple(
         change
-        for change in diff
+        for change in _without_void(tables, diff)
         if not (change.before and change.after) or tables[change.table].differ(change.before, change.after)
     )
 
@@ -40,6 +40,26 @@ def identity(tables: Tables, change: Change) -> Identity:
 def own_keys(tables: Tables, changes: Iterable[Change], op: str) -> set[Key]:
     """The generated keys of the rows that were inserted, or of those that were deleted."""
     return {key for change in changes if change.op == op for key in tables[change.table].own_keys(change.row)}
+
+
+def _without_void(tables: Tables, changes: list[Change]) -> list[Change]:
+    """Leaves out the new rows that are void, but for those to which a remaining row refers."""
+    void = {i for i, c in enumerate(changes) if c.op == "insert" and tables[c.table].is_void(c.row)}
+    staying = [change for i, change in enumerate(changes) if i not in void]
+    while void and staying:
+        child = staying.pop()
+        parents = {i for i in void if _refers(tables[child.table], child.after or {}, changes[i])}
+        void -= parents
+        staying += (changes[i] for i in parents)
+    return [change for i, change in enumerate(changes) if i not in void]
+
+
+def _refers(layout: Layout, row: Row, parent: Change) -> bool:
+    return any(
+        None not in (key := [*map(row.get, link.columns)]) and key == [*map(parent.row.get, link.to)]
+        for link in layout.references
+        if link.parent == parent.table
+    )
 
 
 def _oriented(tables: Tables, changes: list[Change]) -> list[Change]:
@@ -61,7 +81,9 @@ def _oriented(tables: Tables, changes: list[Change]) -> list[Change]:
         if before and rank(layout, other := layout.swapped(before)) < rank(layout, before):
             change = replace(change, before=other)
         if after and rank(layout, other := layout.swapped(after)) < rank(layout, after):
-            change = replace(change, after=other, free=tuple(layout.sides.get(c, c) for c in change.free))
+            free = tuple(layout.sides.get(name, name) for name in change.free)
+            mentions = {layout.sides.get(name, name): values for name, values in change.mentions.items()}
+            change = replace(change, after=other, free=free, mentions=mentions)
         return change
 
     return [orient(change) if tables[change.table].sides else change for change in changes]

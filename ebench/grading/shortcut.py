@@ -9,6 +9,8 @@ from ebench.grading.verdict import Change
 
 def plainly_same(tables: Tables, expected: Sequence[Change], actual: Sequence[Change]) -> bool:
     """Whether they hold the very same cells, but for those that cannot matter. False proves nothing."""
+    if any(change.mentions for change in expected):
+        return False
     graded = _graded(tables, expected)
 
     def outline(changes: Sequence[Change]) -> Counter[object]:

@@ -1,12 +1,12 @@
 """What grading takes and gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from ebench.domain import Row
+from ebench.domain import Cell, Row
 
 # Scores record this. Raise it whenever a stored diff could get another verdict.
-GRADER_VERSION = 1
+GRADER_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,9 @@ class Change:
     before: Row | None
     after: Row | None
     free: tuple[str, ...] = ()
-    """In an expected insert: the free-text columns that the instruction leaves open."""
+    """In an expected change: the text columns whose wording the instruction leaves open."""
+    mentions: dict[str, tuple[Cell, ...]] = field(default_factory=dict)
+    """For some of those columns, the values that the text must mention."""
 
     @property
     def row(self) -> Row:
@@ -40,6 +42,8 @@ class WrongRow:
     expected: Change
     actual: Change
     columns: tuple[str, ...]
+    left_out: dict[str, tuple[Cell, ...]] = field(default_factory=dict)
+    """For those of the columns that hold open text, the values that it fails to mention."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from ebench.tasks.catalog import RANKS, Catalog, split_form
 from ebench.tasks.composer.bindings import per_row_sql, with_sets
 from ebench.tasks.composer.programs import PROVIDED
 from ebench.tasks.composer.wording import SLOT
+from ebench.tasks.free_text import mention_problems
 
 _READS = {"sql", "code", "near_misses"}
 _KEYS_BY_KIND: dict[str | None, set[str]] = {
@@ -23,10 +24,10 @@ _KEYS_BY_KIND: dict[str | None, set[str]] = {
     "condition": _READS | {"of", "within"},
     "measure": _READS | {"of", "within", "type", "thresholds"},
     "value": _READS,
-    "action": {"of", "code", "gives", "actors"},
+    "action": {"of", "code", "gives", "actors", "mentions"},
     "recipe": {"do", "actors"},
 }
-_OPTIONAL = {"near_misses", "shows", "within", "type", "thresholds", "gives", "actors"}
+_OPTIONAL = {"near_misses", "shows", "within", "type", "thresholds", "gives", "actors", "mentions"}
 
 
 def part_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Problem]:
@@ -76,6 +77,9 @@ def _name_problems(catalog: Catalog, at: Location, part: Part) -> Iterator[Probl
     def names(table: str | None, *kinds: str) -> list[str]:
         return [n for n, p in catalog.parts.items() if p.kind in kinds and (table is None or p.of == table)]
 
+    yield from mention_problems(catalog.domain, at, part.mentions)
+    for place, stated in part.mentions.items():
+        yield from unknown((*at, "mentions", place), stated, part.states, "one of the part's states")
     yield from unknown((*at, "within"), part.within, names(part.of, "source"), f"a source of {part.of}")
     yield from unknown(
         (*at, "do"), [name for step in part.do for name in step], names(None, "action"), "an action"

@@ -68,6 +68,8 @@ class Candidate:
     """The instruction before a model reworded it."""
     phrases: dict[str, str] = field(default_factory=dict)
     """The words for each part, by its function in the programs."""
+    mentions: dict[str, tuple[Cell, ...]] = field(default_factory=dict)
+    """By `table.column`, the values that the text written there must mention."""
 
     @cached_property
     def id(self) -> str:

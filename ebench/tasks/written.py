@@ -16,6 +16,7 @@ from ebench.errors import InputError, suggest
 from ebench.sandbox.parsing import parse
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.programs import FIRST_PAGE, PROVIDED, program
+from ebench.tasks.free_text import mention_problems
 from ebench.tasks.programs import program_faults
 from ebench.tasks.stated import states
 from ebench.tasks.task import WRITTEN, Candidate
@@ -38,6 +39,7 @@ def written_candidates(environment: Environment) -> Iterator[Candidate]:
             oracle=program(catalog, (), [task.oracle.strip()], oracle=True),
             witness=program(catalog, (), [task.witness.strip()], oracle=False),
             stated=dict(task.states),
+            mentions=dict(task.mentions),
             switches=(FIRST_PAGE,),
             shape=name,
             capabilities=task.tags,
@@ -79,6 +81,7 @@ def written_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator
         if (first := next(other for other, each in domain.tasks.items() if each == task)) != name:
             yield Problem(at, f"repeats the task {first}", "Keep one.")
         yield from _actor_problems(domain, connection, at, task)
+        yield from mention_problems(domain, at, task.mentions)
         for variable, value in task.states.items():
             here = (*at, "states", variable)
             if not is_free_name(domain, variable):

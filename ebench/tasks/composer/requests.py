@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
+from ebench.domain import Cell
 from ebench.domain.parts import Part, Want
 from ebench.environment.inspection import tables_named, tables_written
 from ebench.tasks.composer import wording
@@ -287,6 +288,10 @@ class Request:
         switches += [Switch(miss_name(use, miss), miss) for use in reads for miss in use.part.near_misses]
         tags = self._tags.union(*(b.tags for b in bindings), *(use.part.tags for use in reads))
         instruction = "\n\n".join(" ".join(paragraph) for paragraph in self._paragraphs)
+        mentions: dict[str, tuple[Cell, ...]] = {}
+        for use in self._actions:
+            for place, names in use.part.mentions.items():
+                mentions[place] = (*mentions.get(place, ()), *(use.bound[name].value for name in names))
         return Candidate(
             instruction=instruction,
             actor=composition.journal.actor,
@@ -297,5 +302,6 @@ class Request:
             shape="; ".join(self._shapes),
             capabilities=tuple(tag for tag in CAPABILITIES if tag in tags),
             steps=len(self._actions),
+            mentions=mentions,
             phrases={use.function: use.words for use in reads + self._actions if use.words},
         )
