@@ -28,8 +28,10 @@ def unstated_literal(environment: Environment, witness: str, instruction: str) -
             plain = value in vocabulary or not re.search(r"[^\W_]", _FORMAT.sub("", value).strip("T"))
             if not (plain or states(known, value)):
                 return value
-        elif isinstance(value, int | float) and not (value in numbers or states(known, value)):
-            if not ("%" in known and abs(value) < 1e300 and states(known, f"{value * 100:g}%")):
+        elif isinstance(value, int | float) and value not in numbers:
+            # In code, a minus sign is an operator and no part of the number.
+            forms = [value, -value, *([f"{value * 100:g}%"] if abs(value) < 1e300 else [])]
+            if not any(states(known, form) for form in forms):
                 return value
         elif isinstance(value, bytes):
             return value

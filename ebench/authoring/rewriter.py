@@ -7,7 +7,6 @@ from typing import Any
 from ebench.agents.loop import converse
 from ebench.authoring import roles
 from ebench.authoring.role_models import RoleModels
-from ebench.domain import Cell
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
@@ -29,13 +28,6 @@ def kept_values(task: Task) -> list[str]:
     return list(dict.fromkeys([*found, *texts]))
 
 
-def _keeps(text: str, value: Cell) -> bool:
-    """Digits must stand whole: "15" does not keep "5"."""
-    if isinstance(value, str) and re.fullmatch(_NUMBER, value):
-        return bool(re.search(rf"(?<!\d)(?<!\d[.,]){re.escape(value)}(?![.,]?\d)", text))
-    return states(text, value)
-
-
 async def reworded(
     role_models: RoleModels, role: roles.Rewriter, task: Task, product: str
 ) -> tuple[str | None, str]:
@@ -51,7 +43,7 @@ async def reworded(
             text = None
         if not isinstance(text, str) or not text.strip():
             return Result(False, error=f"Call {_SUBMIT}, with the message as `instruction`.")
-        if lost := [value for value in (*kept, *task.stated.values()) if not _keeps(text, value)]:
+        if lost := [value for value in (*kept, *task.stated.values()) if not states(text, value)]:
             faults.append(f"the new wording loses {lost[0]!r}")
             return Result(False, error=f"These must stay exactly as they are: {lost}")
         accepted.append(encodable(text.strip()))

@@ -4,7 +4,6 @@ from dataclasses import replace
 import pytest
 
 from ebench.authoring.review import Review, balanced
-from ebench.authoring.rewriter import _keeps
 from ebench.errors import Unfinished
 from ebench.tasks import Judgement, Task
 from tests.agents.servers import call, fails, says
@@ -111,8 +110,3 @@ def test_otherwise_the_original_stays(starter, folder, troupe, composed, reword,
     troupe.scripts |= {"rewriter": rewriter(reword), "validator": lambda request: says("I did nothing.")}
     [judgement] = reviewed(starter, folder, composed, 1, rewriter=troupe.model())
     assert replace(judgement, note="") == composed[0] and why in judgement.note
-
-
-def test_a_number_is_kept_only_if_it_stands_whole():
-    texts = ["最多5首", "up to 5.", "up to 15", "up to 5.5", "up to 2.5"]
-    assert [_keeps(text, "5") for text in texts] == [True, True, False, False, False]

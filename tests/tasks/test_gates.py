@@ -115,6 +115,16 @@ FAULTS = {
     "too few rows": ("tool_gap", "changes 2 rows", limit(50)),
     "too few rounds": ("tool_gap", "2 rounds", edited(READ, 'items = list_prices()["items"]\n')),
     "a clause that does nothing": ("every_clause_counts", "ignored the price", limit(1)),
+    "a clause whose variant crashes": (
+        "every_clause_counts",
+        "ZeroDivisionError",
+        {"oracle": 'if slip == "all":\n    1 / 0\n' + SOUND.oracle},
+    ),
+    "a value inside another": (
+        "fair",
+        "does not state 'sale'",
+        {"instruction": SOUND.instruction.replace("sale", "wholesale")},
+    ),
     "an unstated value": ("fair", "does not state 30", {"instruction": 'Tag the dear items as "sale".'}),
     "text from nowhere": ("fair", "neither stated nor shown", edited("tag=tag", 'tag="clearance"')),
     "too many calls": (

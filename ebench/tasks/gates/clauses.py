@@ -14,6 +14,9 @@ def every_clause_counts(evidence: Evidence) -> str | None:
             continue
         run = execute(evidence.environment, evidence.candidate, switch.program, switch.name)
         differs = not passes(evidence.domain, evidence.expected, run.changes)
+        if switch.clause and run.error:
+            cause = run.error.strip().splitlines()[-1]
+            return f"the {switch.program} fails for a solver who {switch.description}: {cause}"
         if switch.clause and not (differs or run.refusals):
             return f"nothing changes for a solver who {switch.description}"
         writes = tuple(Call(step.tool, step.arguments, True) for step in run.steps if step.writes)

@@ -1,7 +1,5 @@
 """The gates that keep a task from being trivial: the information gap and the tool gap."""
 
-import re
-
 from ebench.domain import Cell
 from ebench.grading.answers import answer_in
 from ebench.tasks.execution import keys_passed
@@ -15,9 +13,8 @@ MIN_CHANGES = 3
 def information_gap(evidence: Evidence) -> str | None:
     actor, written = evidence.candidate.actor, evidence.candidate.source == WRITTEN
     targets: set[tuple[str, Cell]] = set()
-    words = set(re.findall(r"[\w-]+", evidence.candidate.instruction))
     for tool, _, key in evidence.unseen_keys():
-        if not (written and str(key) in words):
+        if not (written and evidence.states(key)):
             return f"the witness passes the key {key!r} to {tool}, which no earlier result showed"
     if written:
         return NOT_APPLICABLE
@@ -28,7 +25,7 @@ def information_gap(evidence: Evidence) -> str | None:
         return "the instruction gives away the answer"
     for step in evidence.witness.steps:
         for table, key in keys_passed(evidence.environment, step):
-            if isinstance(key, str) and key in words:
+            if isinstance(key, str) and evidence.states(key):
                 return f"the instruction gives away the key {key!r}"
             if step.writes and (table, key) != (evidence.domain.actor, actor):
                 targets.add((table, key))
