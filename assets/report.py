@@ -1,14 +1,15 @@
 """The report on everything in the output folder."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
 import dagster as dg
 
 from ebench.assets.expectations import expect
 from ebench.assets.scores import scores
 from ebench.report import write_report
+from ebench.report.audit import ListedScore, audit
 from ebench.resources.store import Store
-from ebench.store.series import Record
 
 CHECK = "every_trial_shown"
 
@@ -28,8 +29,6 @@ CHECK = "every_trial_shown"
 )
 def report(store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
     """report.html: the leaderboard, charts, the benchmark's health and every trial. It opens offline."""
-    from ebench.report.audit import audit
-
     folder = store.folder
     folder.create()
     path = write_report(folder)
@@ -38,18 +37,16 @@ def report(store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
         metadata={
             "path": dg.MetadataValue.path(path),
             "scores": len(rows),
-            "trials": sum(row["listed"] for row in rows),
+            "trials": sum(row.listed for row in rows),
             "bytes": path.stat().st_size,
         },
         check_results=[_check(rows)],
     )
 
 
-def _check(rows: Sequence[Record]) -> dg.AssetCheckResult:
+def _check(rows: Sequence[ListedScore]) -> dg.AssetCheckResult:
     import great_expectations.expectations as gxe
     import pandas as pd
-
-    from ebench.report.audit import COLUMNS
 
     expectations = [
         # A run that is under way may have added trials since the score.
@@ -63,4 +60,9 @@ def _check(rows: Sequence[Record]) -> dg.AssetCheckResult:
             column="unreadable", value_set=[0], description="Transcripts are missing from the report"
         ),
     ]
-    return expect(CHECK, pd.DataFrame(list(rows), columns=list(COLUMNS)), expectations, label="score")
+    return expect(
+        CHECK,
+        pd.DataFrame(map(vars, rows), columns=[field.name for field in fields(ListedScore)]),
+        expectations,
+        label="score",
+    )

@@ -6,9 +6,9 @@ import dagster as dg
 
 from ebench.assets.expectations import failures
 from ebench.assets.markdown import table
+from ebench.scoring.records import Score
 from ebench.store import Build, Folder
 from ebench.store.nights import read_night
-from ebench.store.series import Record
 
 COVERAGE, REGRESSION = "coverage", "regression"
 SPECS = [
@@ -17,39 +17,37 @@ SPECS = [
 ]
 
 
-def score_warnings(folder: Folder, build: Build, score: Record | None) -> list[dg.AssetCheckResult]:
+def score_warnings(folder: Folder, build: Build, score: Score | None) -> list[dg.AssetCheckResult]:
     if score is None:  # Dagster fails a step that leaves a check out
         return [_warning(spec.name, [], "This run scored nothing, so nothing was checked.") for spec in SPECS]
     return [_coverage(score), _regression(folder, build, score)]
 
 
-def _coverage(score: Record) -> dg.AssetCheckResult:
+def _coverage(score: Score) -> dg.AssetCheckResult:
     import great_expectations.expectations as gxe
     import pandas as pd
 
     whole = gxe.ExpectColumnMaxToBeBetween(
         column="not_evaluated",
         max_value=0,
-        description=f"Of {score['trials']} trials, some were not evaluated",
+        description=f"Of {score.trials} trials, some were not evaluated",
     )
-    found = failures(pd.DataFrame([score], columns=["not_evaluated"]), [whole])
-    return _warning(
-        COVERAGE, found, "\n".join(map(str, found)), label=score["label"], coverage=score["coverage"]
-    )
+    found = failures(pd.DataFrame([score.as_row()], columns=["not_evaluated"]), [whole])
+    return _warning(COVERAGE, found, "\n".join(map(str, found)), label=score.label, coverage=score.coverage)
 
 
-def _regression(folder: Folder, build: Build, score: Record) -> dg.AssetCheckResult:
+def _regression(folder: Folder, build: Build, score: Score) -> dg.AssetCheckResult:
     import great_expectations.expectations as gxe
     import pandas as pd
 
     from ebench.scoring.regressions import regression
 
-    label = score["label"]
+    label = score.label
     if not (night := read_night(folder, label)) or not night.pairs:
         return _warning(
             REGRESSION, [], "These trials are not a night's, so nothing was compared.", label=label
         )
-    compared = regression(folder, night, build, score["agent"])
+    compared = regression(folder, night, build, score.agent)
     if not (drop := compared.drop):
         return _warning(REGRESSION, [compared.text] * compared.lacks_pin, compared.text, label=label)
     steady = gxe.ExpectColumnValuesToBeInSet(column="regressed", value_set=[False])

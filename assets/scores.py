@@ -14,11 +14,13 @@ from ebench.assets.spending import is_dry_run
 from ebench.errors import InputError
 from ebench.resources.models import Models
 from ebench.resources.store import Store
-from ebench.scoring.scores import METRICS, score_agent, score_rows, shown
+from ebench.scoring.metrics import METRICS
+from ebench.scoring.records import Score
+from ebench.scoring.scores import all_scores, score_agent
 from ebench.scoring.verdicts import as_frame
 from ebench.store.pins import chosen_build
 from ebench.store.plans import withdraw_score
-from ebench.store.series import DEFAULT_LABEL, Record
+from ebench.store.series import DEFAULT_LABEL
 
 CHECK = "metrics_in_order"
 
@@ -53,18 +55,18 @@ def scores(
             found += faults
         else:
             scoring.publish()
-    rows = [row for row in score_rows(store.folder, slug) if row["build"] == build.id]
+    rows = [row for row in all_scores(store.folder, slug) if row.build == build.id]
     if not rows and not found and not is_dry_run(context):
         raise InputError(
             f"{slug} has no trials on the build {build.id} of {domain}.\nMaterialize rollouts first."
         )
-    rows.sort(key=lambda row: row["scored_at"])
+    rows.sort(key=lambda row: row.scored_at)
     # The numbers and the warnings are about the label that this run played, else the last to be scored.
     label = played.get(
         "label", DEFAULT_LABEL if rollouts.key in (context.run.asset_selection or [rollouts.key]) else None
     )
-    own = [] if is_dry_run(context) else [row for row in rows if label in (None, row["label"])][-1:]
-    latest = {name: row[name] for row in own if row["complete"] for name in (*METRICS, "coverage")}
+    own = [] if is_dry_run(context) else [row for row in rows if label in (None, row.label)][-1:]
+    latest = {name: row.as_row()[name] for row in own if row.complete for name in (*METRICS, "coverage")}
     return dg.MaterializeResult(
         metadata={"build": build.id, "scores": dg.MetadataValue.md(_table(rows)), **latest},
         check_results=[
@@ -74,7 +76,7 @@ def scores(
     )
 
 
-def _faults(score: Record) -> list[str]:
+def _faults(score: Score) -> list[str]:
     import great_expectations.expectations as gxe
     from great_expectations.expectations.expectation import Expectation
 
@@ -96,20 +98,19 @@ def _faults(score: Record) -> list[str]:
         ]
     # Great Expectations hashes every column of the frame for each expectation.
     ends = {f"{metric}_{end}": "float64" for metric in METRICS for end in ("low", "high")}
-    frame = as_frame([score], {"label": "string", **ends})
+    frame = as_frame([score.as_row()], {"label": "string", **ends})
     return list(dict.fromkeys(map(str, failures(frame, expectations, label="label"))))
 
 
-def _table(rows: Sequence[Record]) -> str:
+def _table(rows: Sequence[Score]) -> str:
     cells = [
         [
-            f"{row['model']} ({'scripted baseline, ' if row['baseline'] else ''}{' '.join([row['mode'], row['perturb']]).strip()})",
-            row["label"],
-            f"{row['tasks']} of {row['build_tasks']}"
-            + (f", {row['retired']} retired" if row["retired"] else ""),
-            row["k"],
-            *(shown(row, metric) for metric in METRICS),
-            f"{row['coverage']:.1%}" + ("" if row["complete"] else " (incomplete)"),
+            f"{row.model} ({'scripted baseline, ' if row.baseline else ''}{' '.join([row.mode, row.perturb]).strip()})",
+            row.label,
+            f"{row.tasks} of {row.build_tasks}" + (f", {row.retired} retired" if row.retired else ""),
+            row.k,
+            *(row.shown(metric) for metric in METRICS),
+            f"{row.coverage:.1%}" + ("" if row.complete else " (incomplete)"),
         ]
         for row in rows
     ]

@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from ebench.report import is_current, write_report
 from ebench.report.freshness import FILES
-from ebench.scoring.scores import score_rows, scored_pairs
+from ebench.scoring.scores import all_scores, scored_pairs
 from ebench.store import Folder, save
 from ebench.store.plans import scored_path
 from ebench.store.series import Series, read_rows
@@ -26,7 +26,7 @@ def repeat(folder: Folder, wanted: int) -> int:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    pairs, each = scored_pairs(folder), sum(row["trials"] for row in score_rows(folder))
+    pairs, each = scored_pairs(folder), sum(row.trials for row in all_scores(folder))
     if not each:
         sys.exit(f"No trials are scored there. Run `ebench run --out {sys.argv[1]}` first.")
     copies = -(-wanted // each)

@@ -94,12 +94,12 @@ def _rescore(folder: Folder, names: Sequence[str]) -> list[Rescoring]:
 
 
 def _show_flips(results: Sequence[Rescoring]) -> int:
-    flips = {flip["id"]: flip for result in results for flip in result.flips}
+    flips = {flip.trial_id: (flip, result.score) for result in results for flip in result.flips}
     if flips:
         table = plain_table("trial", "domain", "agent", "mode", "label", "task", "was", "now")
         table.columns[0].no_wrap = True
-        names = ("id", "domain", "model", "mode", "label", "task_id", "was", "outcome")
-        for flip in flips.values():
-            table.add_row(*(flip[name] for name in names))
+        for flip, score in flips.values():
+            whose = (score.domain, score.model, score.mode, score.label)
+            table.add_row(flip.trial_id, *whose, flip.task_id, flip.was, flip.now)
         show(table)
     return len(flips)

@@ -2,62 +2,62 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ebench.cli.console import plain_table, show
-from ebench.scoring.scores import METRICS, shown
-from ebench.scoring.summary import TOTALS, pooled
-from ebench.store.series import Record
+from ebench.scoring.metrics import METRICS
+from ebench.scoring.records import Score
+from ebench.scoring.summary import pooled
 
 _WHO = ("domain", "agent", "mode")
 
 
-def show_scores(rows: Sequence[Record]) -> None:
+def show_scores(rows: Sequence[Score]) -> None:
     if not rows:
         return
-    for kind in sorted({row["kind"] for row in rows}):
+    for kind in sorted({row.kind for row in rows}):
         if kind == "question":
             print("\nQuestions, which are not part of the benchmark:")
-        _show_tables([row for row in rows if row["kind"] == kind])
+        _show_tables([row for row in rows if row.kind == kind])
     print()
     _show_notes(rows)
 
 
-def _show_tables(rows: Sequence[Record]) -> None:
-    domains = {row["domain"] for row in rows}
-    overall = [row | {"domain": "overall"} for row in pooled(rows) if ", " in row["domain"]]
-    for row in overall:
-        if (count := len(row["build"].split(", "))) < len(domains):
-            row["domain"] = f"{count} of {len(domains)} domains"
+def _show_tables(rows: Sequence[Score]) -> None:
+    domains = {row.domain for row in rows}
+    overall = [
+        replace(row, domain="overall" if count == len(domains) else f"{count} of {len(domains)} domains")
+        for row in pooled(rows)
+        if (count := len(row.build.split(", "))) > 1
+    ]
     every = [*rows, *overall]
-    for k in sorted({row["k"] for row in every}):
+    for k in sorted({row.k for row in every}):
         _table(
             [*_WHO, "tasks", f"Avg@{k}", f"Pass@{k}", f"Pass^{k}"],
             (
                 [*_who(row, rows), _tasks(row), *(_metric(row, name) for name in METRICS)]
                 for row in every
-                if row["k"] == k
+                if row.k == k
             ),
         )
     # A script has no strengths or costs worth a table.
-    if models := [row for row in rows if not row["baseline"]]:
+    if models := [row for row in rows if not row.baseline]:
         _show_capabilities(models)
         _table(
             [*_WHO, "turns", "calls", "calls/turn", "exec_code", "tokens", "cost", "per task"],
-            ([*_who(row, rows), *_effort(row)] for row in every if not row["baseline"]),
+            ([*_who(row, rows), *_effort(row)] for row in every if not row.baseline),
         )
 
 
-def _show_capabilities(rows: Sequence[Record]) -> None:
-    scores = {
-        (row["capability"], row["agent"], row["label"]): row for row in pooled(rows, by_capability=True)
-    }
+def _show_capabilities(rows: Sequence[Score]) -> None:
+    scores = {(row.capability, row.agent, row.label): row for row in pooled(rows, by_capability=True)}
     if not scores:
         return
-    agents = {(row["agent"], row["label"]): row for row in scores.values()}
+    agents = {(row.agent, row.label): row for row in scores.values()}
     _table(
         [
             "capability",
-            *("{1} ({2})".format(*_who(row, rows)) + f" Avg@{row['k']}" for row in agents.values()),
+            *("{1} ({2})".format(*_who(row, rows)) + f" Avg@{row.k}" for row in agents.values()),
         ],
         (
             [name, *(_metric(row, "avg") if (row := scores.get((name, *key))) else "-" for key in agents)]
@@ -67,21 +67,21 @@ def _show_capabilities(rows: Sequence[Record]) -> None:
     )
 
 
-def _show_notes(rows: Sequence[Record]) -> None:
-    if any(row["complete"] for row in rows):
+def _show_notes(rows: Sequence[Score]) -> None:
+    if any(row.complete for row in rows):
         print("In brackets: the 95% interval over tasks.")
-    if any(row["baseline"] for row in rows):
+    if any(row.baseline for row in rows):
         print("baseline/* are scripted baselines, not models. Name a model with --model.")
-    if real := dict.fromkeys(row["domain"] for row in rows if row.get("real_data")):
+    if real := dict.fromkeys(row.domain for row in rows if row.real_data):
         print(f"Real data: the tasks and transcripts of {', '.join(real)} hold real rows.")
-    if retired := {row["domain"]: row["retired"] for row in rows if row["retired"]}:
+    if retired := {row.domain: row.retired for row in rows if row.retired}:
         counts = ", ".join(f"{count} of {domain}" for domain, count in retired.items())
         print(f"Retired tasks are left out: {counts}. `ebench retire` lists them.")
     for row in rows:
-        if not row["complete"]:
+        if not row.complete:
             print(
-                f"Incomplete: {row['not_evaluated']} of {row['trials']} trials of {row['model']} "
-                f"({row['mode']}) on {row['domain']} were not evaluated (coverage {row['coverage']:.1%}), "
+                f"Incomplete: {row.not_evaluated} of {row.trials} trials of {row.model} "
+                f"({row.mode}) on {row.domain} were not evaluated (coverage {row.coverage:.1%}), "
                 "so its scores are ranges. Run again to retry them."
             )
 
@@ -96,34 +96,33 @@ def _table(columns: Sequence[str], lines: Iterable[Sequence[str]], texts: int = 
     show(table)
 
 
-def _who(row: Record, rows: Sequence[Record]) -> list[str]:
+def _who(row: Score, rows: Sequence[Score]) -> list[str]:
     """A model that ran with several settings or labels says which."""
-    twins = [other for other in rows if (other["model"], other["mode"]) == (row["model"], row["mode"])]
-    name = row["agent"] if len({other["agent"] for other in twins}) > 1 else row["model"]
-    label = f" @{row['label']}" if len({other["label"] for other in rows}) > 1 else ""
-    return [row["domain"], name + label, " ".join([row["mode"], row["perturb"]]).strip()]
+    twins = [other for other in rows if (other.model, other.mode) == (row.model, row.mode)]
+    name = row.agent if len({other.agent for other in twins}) > 1 else row.model
+    label = f" @{row.label}" if len({other.label for other in rows}) > 1 else ""
+    return [row.domain, name + label, " ".join([row.mode, row.perturb]).strip()]
 
 
-def _tasks(row: Record) -> str:
-    return str(row["tasks"]) + (f" of {row['build_tasks']}" if row["tasks"] < row["build_tasks"] else "")
+def _tasks(row: Score) -> str:
+    return str(row.tasks) + (f" of {row.build_tasks}" if row.tasks < row.build_tasks else "")
 
 
-def _metric(row: Record, name: str) -> str:
-    if not row["complete"]:
-        return shown(row, name)
+def _metric(row: Score, name: str) -> str:
+    if not row.complete:
+        return row.shown(name)
     # Rounded outwards, so that the interval never looks tighter than it is.
-    low, high = math.floor(100 * row[f"{name}_ci_low"]), math.ceil(100 * row[f"{name}_ci_high"])
-    return f"{shown(row, name)} [{low}-{high}]"
+    low, high = math.floor(100 * row.metric(name).ci_low), math.ceil(100 * row.metric(name).ci_high)
+    return f"{row.shown(name)} [{low}-{high}]"
 
 
-def _effort(row: Record) -> list[str]:
-    counts = [row[name] for name in TOTALS if name != "cost"]
+def _effort(row: Score) -> list[str]:
     return [
-        *(_number(row[name], "{:.1f}") for name in ("turns", "calls", "calls_per_turn")),
-        _number(row["code_share"], "{:.0%}") if row["mode"] == "code" else "-",
-        _number(None if None in counts else sum(counts), "{:,.0f}"),
-        _dollars(row["cost"]),
-        _dollars(row["cost_per_task"]),
+        *(_number(mean, "{:.1f}") for mean in (row.turns, row.calls, row.calls_per_turn)),
+        _number(row.code_share, "{:.0%}") if row.mode == "code" else "-",
+        _number(row.tokens, "{:,.0f}"),
+        _dollars(row.cost),
+        _dollars(row.cost_per_task),
     ]
 
 

@@ -36,11 +36,13 @@ from ebench.models.budget import required_prices
 from ebench.report import is_current
 from ebench.resources.progress import progress, showing
 from ebench.running.real_data import build_label
-from ebench.scoring.scores import is_scored, score_rows
+from ebench.scoring.records import Score
+from ebench.scoring.scores import all_scores, is_scored
 from ebench.store import Build, Folder
 from ebench.store.agents import register_agent
 from ebench.store.ledger import Ledger
-from ebench.store.series import Record
+from ebench.store.plans import Plan
+from ebench.store.series import Series
 from ebench.training.trace_sets import traces_path
 
 if TYPE_CHECKING:
@@ -139,18 +141,18 @@ class Session:
     def estimate(self, builds: Sequence[Build], label: str) -> None:
         show_estimates(self._folder, builds, self._config, label)
 
-    def evaluate(self, builds: Sequence[Build], label: str) -> list[Record]:
+    def evaluate(self, builds: Sequence[Build], label: str) -> list[Score]:
         """The scores of every agent on these builds."""
         scores = [
             row
             for build in builds
             for agent in self._config.agents()
             if self._evaluate(build, agent, label)
-            for row in score_rows(self._folder, agent.slug)
-            if (row["build"], row["label"]) == (build.id, label)
+            for row in all_scores(self._folder, agent.slug)
+            if (row.build, row.label) == (build.id, label)
         ]
         self.account()
-        if not all(row["complete"] for row in scores):
+        if not all(row.complete for row in scores):
             self.exit_code = 1
         return scores
 
@@ -171,7 +173,11 @@ class Session:
     def _evaluate(self, build: Build, agent: Agent, label: str) -> bool:
         config, subject = self._config, f"{build.name}: {agent.title}"
         register_agent(self._folder, agent)
-        if is_scored(self._folder, build, agent, trials=config.trials, limit=config.limit, label=label):
+        if is_scored(
+            Series.of(self._folder, build.fingerprint, agent, label),
+            build,
+            Plan(trials=config.trials, limit=config.limit),
+        ):
             self._say(f"{subject}: is up to date")
             return True
         run = self._runner.evaluate(build, agent, config, label)

@@ -2,18 +2,27 @@
 
 import json
 import re
+from dataclasses import dataclass
 
 from ebench.errors import InputError
 from ebench.report.freshness import PAGE, report_lock
 from ebench.report.side_files import SideFiles
 from ebench.store import Folder
-from ebench.store.series import Record
-
-COLUMNS = ("score", "evaluated", "listed", "unreadable")
 
 
-def audit(folder: Folder) -> list[Record]:
-    """For each score: the trials that it counts, those that the page lists, and those without a transcript."""
+@dataclass(frozen=True)
+class ListedScore:
+    """How a score's trials appear on the page."""
+
+    score: str
+    evaluated: int
+    """The trials that the score counts."""
+    listed: int
+    unreadable: int
+    """Listed trials that have no transcript."""
+
+
+def audit(folder: Folder) -> list[ListedScore]:
     side_files = SideFiles(folder)
     with report_lock(folder):
         page = (folder.root / PAGE).read_text(encoding="utf-8")
@@ -31,12 +40,12 @@ def audit(folder: Folder) -> list[Record]:
                 if name in inlined or side_files.shard(name).is_file()
             }
             rows.append(
-                {
-                    "score": "{name} ({mode}) on {domain}, label {label}".format_map(listing)
+                ListedScore(
+                    score="{name} ({mode}) on {domain}, label {label}".format_map(listing)
                     + f", perturbed: {listing['perturb']}" * bool(listing["perturb"]),
-                    "evaluated": listing["evaluated"],
-                    "listed": sum(line["counted"] and line["outcome"] != "not_evaluated" for line in lines),
-                    "unreadable": sum(line["shard"] not in present for line in lines),
-                }
+                    evaluated=listing["evaluated"],
+                    listed=sum(line["counted"] and line["outcome"] != "not_evaluated" for line in lines),
+                    unreadable=sum(line["shard"] not in present for line in lines),
+                )
             )
     return rows

@@ -8,6 +8,7 @@ from math import ceil, floor
 
 from ebench.report.names import agent_names
 from ebench.report.panels import (
+    NamedScore,
     Panel,
     by_capability,
     by_domain,
@@ -17,10 +18,10 @@ from ebench.report.panels import (
     overall,
     short_name,
 )
+from ebench.scoring.records import Score
 from ebench.store.series import Record
 
 _METRICS = {"avg": "Avg", "pass_at_k": "Pass@{}", "pass_hat_k": "Pass^{}"}
-_TOKENS = ("fresh_tokens", "cached_tokens", "output_tokens")
 _NO_SCORES = "No clean score of the benchmark yet. Run ebench run."
 _RANGE = "A thick bar with no point is an incomplete score: the range that its missing trials leave open."
 
@@ -34,37 +35,42 @@ class Chart:
 
 
 def charts(
-    scores: Sequence[Record], diagnoses: Sequence[Record], nights: Mapping[str, datetime]
+    scores: Sequence[Score], diagnoses: Sequence[Record], nights: Mapping[str, datetime]
 ) -> list[Chart]:
-    """`scores` come from `score_rows`, `diagnoses` count failed trials, and `nights` gives each label's start."""
-    scores = [row for row in scores if row["kind"] == "change" and not row["perturb"]]
+    """`diagnoses` count failed trials, and `nights` gives each label's start."""
+    scores = [row for row in scores if row.kind == "change" and not row.perturb]
     rows = latest(scores, nights)
     domains = by_domain(rows)
     panels = [*overall(rows), *domains]
     agents = agent_names(scores, short_name)
     # One order for all charts, so that an agent keeps its colour and shape.
-    kinds = {(row["baseline"], agents[row["agent"]]) for row in scores}
-    runs = {(row["baseline"], row["name"]) for row in rows}
+    kinds = {(row.baseline, agents[row.agent]) for row in scores}
+    runs = {(row.baseline, row.name) for row in rows}
     names = [name for _, name in (*sorted(kinds), *sorted(runs - kinds))]
     return [
-        _domains(panels, earlier=bool({row["build"] for row in scores} - {row["build"] for row in rows})),
+        _domains(panels, earlier=bool({row.build for row in scores} - {row.build for row in rows})),
         _capabilities(rows),
         _modes(panels),
         _cost(panels, names),
         _effort(panels, names),
         _history(
-            [row | {"name": agents[row["agent"]]} for row in scores if row["label"] in nights], nights, names
+            [
+                NamedScore(**vars(row), name=agents[row.agent], run=None)
+                for row in scores
+                if row.label in nights
+            ],
+            nights,
+            names,
         ),
         _diagnoses(domains, diagnoses),
     ]
 
 
-def frontier(rows: Sequence[Record]) -> list[Record]:
-    """The rows that no other beats on cost or on Avg while matching it on the other."""
-    points = [(row["cost_per_task"], row["avg"]) for row in rows]
+def frontier(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The pairs of cost and Avg that no other beats on one while matching it on the other."""
     return [
-        row
-        for row, (cost, avg) in zip(rows, points, strict=True)
+        (cost, avg)
+        for cost, avg in points
         if not any(other != (cost, avg) and other[0] <= cost and other[1] >= avg for other in points)
     ]
 
@@ -77,17 +83,15 @@ def _domains(panels: Sequence[Panel], *, earlier: bool) -> Chart:
     return _intervals(title, note + " Scores on earlier builds are left out." * earlier, panels)
 
 
-def _capabilities(rows: Sequence[Record]) -> Chart:
+def _capabilities(rows: Sequence[NamedScore]) -> Chart:
     title = "Scores by capability"
     if not rows:
         return Chart(title, _NO_SCORES, None)
-    models = [row for row in rows if not row["baseline"]]
+    models = [row for row in rows if not row.baseline]
     cohort, *others = cohorts(models or rows)
     if not (panels := by_capability(cohort)):
         return Chart(title, "No scored task has a capability. Add tags to the written tasks.", None)
-    note = (
-        f"Tasks of {_listed(row['domain'] for row in cohort)}. A task counts under each of its capabilities."
-    )
+    note = f"Tasks of {_listed(row.domain for row in cohort)}. A task counts under each of its capabilities."
     note += " Baselines are left out." * (0 < len(models) < len(rows))
     note += _left_out("the tasks differ", [row for other in others for row in other])
     return _intervals(title, note, panels)
@@ -97,8 +101,8 @@ def _intervals(title: str, note: str, panels: Sequence[Panel]) -> Chart:
     from ebench.report.plots import intervals, line_key
 
     rows = [row for panel in panels for row in panel.rows]
-    mixed = len({row["k"] for row in rows}) > 1
-    metrics = {metric: name.format("k" if mixed else rows[0]["k"]) for metric, name in _METRICS.items()}
+    mixed = len({row.k for row in rows}) > 1
+    metrics = {metric: name.format("k" if mixed else rows[0].k) for metric, name in _METRICS.items()}
     lines: list[str] = []
     marks = []
     for panel in panels:
@@ -106,13 +110,13 @@ def _intervals(title: str, note: str, panels: Sequence[Panel]) -> Chart:
             lines.append(line_key(len(lines), ""))
         lines.append(line_key(len(lines), panel.title, heading=True))
         for row in panel.rows:
-            lines.append(line_key(len(lines), row["name"] + f" (k={row['k']})" * mixed))
-            common = {"line": lines[-1], "kind": "scripted baseline" if row["baseline"] else "model"}
+            lines.append(line_key(len(lines), row.name + f" (k={row.k})" * mixed))
+            common = {"line": lines[-1], "kind": "scripted baseline" if row.baseline else "model"}
             marks += [
                 common | _estimate(row, metric) | {"metric": name, "text": _figure(row, metric)}
                 for metric, name in metrics.items()
             ]
-    note += " Grey marks are scripted baselines, not models." * any(row["baseline"] for row in rows)
+    note += " Grey marks are scripted baselines, not models." * any(row.baseline for row in rows)
     return Chart(title, note + _range_note(rows), intervals(title, marks, lines, list(metrics.values())))
 
 
@@ -128,49 +132,49 @@ def _modes(panels: Sequence[Panel]) -> Chart:
         lines.append(plots.line_key(len(lines), panel.title, heading=True))
         for name, tools, code in pairs:
             lines.append(plots.line_key(len(lines), name))
-            complete = tools["complete"] and code["complete"]
-            change = f"{round(100 * (code['avg'] - tools['avg'])):+} points" if complete else "incomplete"
+            complete = tools.complete and code.complete
+            change = (
+                f"{round(100 * (code.avg.value - tools.avg.value)):+} points" if complete else "incomplete"
+            )
             for row, text in ((tools, ""), (code, change)):
-                marks.append(_estimate(row, "avg") | {"line": lines[-1], "mode": row["mode"], "text": text})
+                marks.append(_estimate(row, "avg") | {"line": lines[-1], "mode": row.mode, "text": text})
     note = "Avg of one model in both modes on the same tasks, with 95% intervals. The figure is code minus tools."
     note += _range_note(row for _, pairs in found for _, *both in pairs for row in both)
     return Chart(title, note, plots.pairs(title, marks, lines))
 
 
-def _pairs(panel: Panel) -> list[tuple[str, Record, Record]]:
+def _pairs(panel: Panel) -> list[tuple[str, NamedScore, NamedScore]]:
     """A score does not hold its agent's settings, so a model with several has every pairing, named in full."""
     return [
         (_pair_name(tools, code), tools, code)
         for tools in panel.models
         for code in panel.models
-        if (tools["mode"], code["mode"]) == ("tools", "code")
-        and (tools["model"], tools["run"]) == (code["model"], code["run"])
+        if (tools.mode, code.mode) == ("tools", "code") and (tools.model, tools.run) == (code.model, code.run)
     ]
 
 
-def _pair_name(tools: Record, code: Record) -> str:
-    name: str = tools["name"].replace(" · tools", "")
-    if name == code["name"].replace(" · code", ""):
+def _pair_name(tools: NamedScore, code: NamedScore) -> str:
+    name = tools.name.replace(" · tools", "")
+    if name == code.name.replace(" · code", ""):
         return name
-    slugs = [f"#{row['agent'][-8:]}" for row in (tools, code)]
+    slugs = [f"#{row.agent[-8:]}" for row in (tools, code)]
     return f"{name.replace(f' {slugs[0]}', '')} (tools {slugs[0]}, code {slugs[1]})"
 
 
 def _cost(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
     title = "Accuracy against cost"
     models = [row for panel in panels for row in panel.models]
-    omitted = _left_out(
-        "the cost is unknown", [r for r in models if r["complete"] and r["cost_per_task"] is None]
-    )
-    omitted += _left_out("the score is incomplete", [row for row in models if not row["complete"]])
+    omitted = _left_out("the cost is unknown", [r for r in models if r.complete and r.cost_per_task is None])
+    omitted += _left_out("the score is incomplete", [row for row in models if not row.complete])
     marks = []
     for panel in panels:
-        priced = [row for row in panel.models if row["complete"] and row["cost_per_task"] is not None]
-        best = {row["name"] for row in frontier(priced)}
-        marks += [
-            _point(panel, row) | {"x": row["cost_per_task"], "y": row["avg"], "frontier": row["name"] in best}
-            for row in priced
+        priced = [
+            (row, (row.cost_per_task, row.avg.value))
+            for row in panel.models
+            if row.complete and row.cost_per_task is not None
         ]
+        best = frontier([point for _, point in priced])
+        marks += [_point(panel, row) | {"x": x, "y": y, "frontier": (x, y) in best} for row, (x, y) in priced]
     if not marks:
         return Chart(title, f"Needs a complete score of a model whose price is known.{omitted}", None)
     from ebench.report.plots import scatter
@@ -187,17 +191,13 @@ def _effort(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
     marks, unknown = [], []
     for panel in panels:
         for row in panel.models:
-            if any(row[name] is None for name in (*_TOKENS, "calls_per_turn")):
+            if row.tokens is None or row.calls_per_turn is None:
                 unknown.append(row)
-            elif row["complete"]:
-                tokens = sum(row[name] for name in _TOKENS) / row["trials"]
-                marks.append(
-                    _point(panel, row) | {"x": tokens, "y": row["calls_per_turn"], "frontier": False}
-                )
-    omitted = _left_out("tokens or turns are unknown", [row for row in unknown if row["complete"]])
-    omitted += _left_out(
-        "the score is incomplete", [r for p in panels for r in p.models if not r["complete"]]
-    )
+            elif row.complete:
+                tokens = row.tokens / row.trials
+                marks.append(_point(panel, row) | {"x": tokens, "y": row.calls_per_turn, "frontier": False})
+    omitted = _left_out("tokens or turns are unknown", [row for row in unknown if row.complete])
+    omitted += _left_out("the score is incomplete", [r for p in panels for r in p.models if not r.complete])
     if not marks:
         return Chart(title, f"Needs a complete score of a model that reports its tokens.{omitted}", None)
     from ebench.report.plots import scatter
@@ -208,28 +208,29 @@ def _effort(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
     )
 
 
-def _history(rows: Sequence[Record], nights: Mapping[str, datetime], names: Sequence[str]) -> Chart:
+def _history(rows: Sequence[NamedScore], nights: Mapping[str, datetime], names: Sequence[str]) -> Chart:
     title = "Nightly history"
     if not rows:
         return Chart(title, "No night has been scored. Run ebench nightly.", None)
     from ebench.report.plots import history
 
     marks = [
-        _point(panel, row) | _estimate(row, "avg") | {"time": round(nights[row["label"]].timestamp() * 1000)}
+        _point(panel, row) | _estimate(row, "avg") | {"time": round(nights[row.label].timestamp() * 1000)}
         for panel in by_domain(rows)
         for row in panel.rows
     ]
     note = "Avg by night. A new build or another set of tasks starts a new plot."
-    note += " Dashed grey lines are scripted baselines." * any(row["baseline"] for row in rows)
+    note += " Dashed grey lines are scripted baselines." * any(row.baseline for row in rows)
     return Chart(title, note + _range_note(rows), history(title, marks, names))
 
 
 def _diagnoses(panels: Sequence[Panel], diagnoses: Sequence[Record]) -> Chart:
     title = "Why trials failed"
     counts: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for row in diagnoses:
-        if row["diagnosis"] and row["trials"]:
-            counts[_series(row)][row["diagnosis"].partition(":")[0].strip()] += row["trials"]
+    for each in diagnoses:
+        if each["diagnosis"] and each["trials"]:
+            whose = each["agent"], each["label"], each["build"]
+            counts[whose][each["diagnosis"].partition(":")[0].strip()] += each["trials"]
     failing = [
         (panel, rows) for panel in panels if (rows := [row for row in panel.rows if _series(row) in counts])
     ]
@@ -248,7 +249,7 @@ def _diagnoses(panels: Sequence[Panel], diagnoses: Sequence[Record]) -> Chart:
     for panel, rows in failing:
         lines.append(line_key(len(lines), panel.title, heading=True))
         for row in rows:
-            lines.append(line_key(len(lines), row["name"] + " (incomplete)" * (not row["complete"])))
+            lines.append(line_key(len(lines), row.name + " (incomplete)" * (not row.complete)))
             own = counts[_series(row)]
             marks += [
                 {"line": lines[-1], "column": columns[kind], "count": count, "share": count / own.total()}
@@ -260,34 +261,33 @@ def _diagnoses(panels: Sequence[Panel], diagnoses: Sequence[Record]) -> Chart:
     return Chart(title, note, grid(title, marks, lines, list(columns.values())))
 
 
-def _series(row: Record) -> tuple[str, ...]:
-    return row["agent"], row["label"], row["build"]
+def _series(row: NamedScore) -> tuple[str, ...]:
+    return row.agent, row.label, row.build
 
 
-def _point(panel: Panel, row: Record) -> Record:
-    return {"panel": panel.title, "name": row["name"], "baseline": row["baseline"]}
+def _point(panel: Panel, row: NamedScore) -> Record:
+    return {"panel": panel.title, "name": row.name, "baseline": row.baseline}
 
 
-def _estimate(row: Record, metric: str) -> Record:
-    ends = {end: row[f"{metric}_{end}"] for end in ("low", "high", "ci_low", "ci_high")}
-    return ends | {"value": row[metric] if row["complete"] else None}
+def _estimate(row: NamedScore, metric: str) -> Record:
+    return vars(row.metric(metric)) | ({} if row.complete else {"value": None})
 
 
-def _figure(row: Record, metric: str) -> str:
-    low, high = row[f"{metric}_low"], row[f"{metric}_high"]
-    if row["complete"]:
+def _figure(row: NamedScore, metric: str) -> str:
+    low, high = row.metric(metric).low, row.metric(metric).high
+    if row.complete:
         return f"{low:.1%}"
     least, most = floor(round(100 * low, 6)), ceil(round(100 * high, 6))
     # Missing trials may leave nothing open, as for Pass@k once every task has passed.
     return f"{least}%" if least == most else f"{least}–{most}%"
 
 
-def _range_note(rows: Iterable[Record]) -> str:
-    return "" if all(row["complete"] for row in rows) else f" {_RANGE}"
+def _range_note(rows: Iterable[NamedScore]) -> str:
+    return "" if all(row.complete for row in rows) else f" {_RANGE}"
 
 
-def _left_out(reason: str, rows: Sequence[Record]) -> str:
-    return f" Left out where {reason}: {_listed(row['name'] for row in rows)}." if rows else ""
+def _left_out(reason: str, rows: Sequence[NamedScore]) -> str:
+    return f" Left out where {reason}: {_listed(row.name for row in rows)}." if rows else ""
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -7,11 +7,12 @@ from datetime import datetime
 from functools import partial
 
 from ebench.report.boards import Board, boards
-from ebench.report.explorer import Explorer, failures, outcomes
+from ebench.report.explorer import Explorer, failures
 from ebench.report.health import build_facts, unanimous
 from ebench.report.names import agent_names
 from ebench.report.robustness import Run, drops
 from ebench.report.side_files import SideFiles
+from ebench.scoring.records import Score
 from ebench.scoring.verdicts import current_builds
 from ebench.store import Folder
 from ebench.store.nights import nights
@@ -35,20 +36,20 @@ class Content:
         return list(dict.fromkeys(name for listing in self.listings for name in listing["shards"]))
 
 
-def gather(folder: Folder, scores: Sequence[Record], side_files: SideFiles) -> Content:
+def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Content:
     current, retired, names = current_builds(folder), retirements(folder), agent_names(scores)
     stored = {(s.subject.environment, s.subject.agent, s.subject.label): s for s in Series.stored(folder)}
     builds, listings = [], []
-    for build_id in current | {row["build"] for row in scores}:
+    for build_id in current | {row.build for row in scores}:
         build = folder.build(build_id)
-        own = [row for row in scores if row["build"] == build_id]
+        own = [row for row in scores if row.build == build_id]
         facts = side_files.kept(["build", build_id, build.manifest.checksums], partial(build_facts, build))
         explorer, runs = Explorer(build, side_files), []
         for row in own:
-            counts, series = outcomes(row), stored[build.fingerprint, row["agent"], row["label"]]
+            series = stored[build.fingerprint, row.agent, row.label]
             listings.append(
-                {name: row[name] for name in _WHOSE}
-                | {"name": names[row["agent"]], "evaluated": counts["passed"] + counts["failed"]}
+                {name: getattr(row, name) for name in _WHOSE}
+                | {"name": names[row.agent], "evaluated": row.trials - row.not_evaluated}
                 | explorer.listing(series, row)
             )
             runs.append(Run(row, series, listings[-1]))
@@ -71,7 +72,7 @@ def gather(folder: Folder, scores: Sequence[Record], side_files: SideFiles) -> C
 
 
 def _charts(
-    scores: Sequence[Record], listings: Sequence[Record], starts: Mapping[str, datetime]
+    scores: Sequence[Score], listings: Sequence[Record], starts: Mapping[str, datetime]
 ) -> list[Record]:
     from ebench.report.charts import charts
 

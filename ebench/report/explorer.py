@@ -1,7 +1,6 @@
 """What the trial explorer shows: a short line for each trial in the page, and its detail in a shard."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from ebench.grading import Verdict
 from ebench.report.diffs import Differ, answers
 from ebench.report.side_files import SideFiles
+from ebench.scoring.records import Score
 from ebench.scoring.verdicts import judged, standing
 from ebench.store import Build, digest
 from ebench.store.plans import scored_path
@@ -21,15 +21,8 @@ _FACTS = [
 ]
 
 
-def outcomes_by_task(score: Record) -> dict[str, dict[str, int]]:
-    return {share["task"]: share["outcomes"] for share in json.loads(score["shares"])}
-
-
-def outcomes(score: Record) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for each in outcomes_by_task(score).values():
-        counts.update(each)
-    return counts
+def outcomes_by_task(score: Score) -> dict[str, dict[str, int]]:
+    return {result.task: result.outcomes for result in score.task_results}
 
 
 def failures(listing: Record) -> list[Record]:
@@ -46,15 +39,15 @@ class Explorer:
         # Trials of one task often end in the same changes, whoever made them.
         self._comparison = lru_cache(maxsize=512)(self._compare)
 
-    def listing(self, series: Series, score: Record) -> Record:
+    def listing(self, series: Series, score: Score) -> Record:
         """The trials behind a score, as `lines` and `shards`. They are read only if the score has changed."""
         return self._side_files.kept(
-            ["trials", series.key, self._build.id, score["stamp"], score["shares"]],
+            ["trials", series.key, self._build.id, score.stamp, score.shares],
             lambda: self._list(series, score),
             lambda kept: all(self._side_files.shard(name).is_file() for name in kept["shards"]),
         )
 
-    def _list(self, series: Series, score: Record) -> Record:
+    def _list(self, series: Series, score: Score) -> Record:
         verdicts = scored_path(series, self._build, "verdicts")
         known = read_rows(verdicts) if verdicts.is_file() else ()
         counted = {task: sum(each.values()) for task, each in outcomes_by_task(score).items()}

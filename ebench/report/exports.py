@@ -7,8 +7,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ebench.scoring.scores import METRICS, score_frame, shown
-from ebench.store.series import Record
+from ebench.scoring.metrics import METRICS
+from ebench.scoring.records import Score
+from ebench.scoring.scores import score_frame
 
 _HEADER = (
     "Model",
@@ -25,7 +26,7 @@ _HEADER = (
 )
 
 
-def scores_csv(rows: Sequence[Record]) -> str:
+def scores_csv(rows: Sequence[Score]) -> str:
     """The columns of `ebench.scores`. What is unknown is empty."""
     text = io.StringIO()
     writer = csv.writer(text)
@@ -36,11 +37,11 @@ def scores_csv(rows: Sequence[Record]) -> str:
     return text.getvalue()
 
 
-def scores_markdown(rows: Sequence[Record]) -> str:
+def scores_markdown(rows: Sequence[Score]) -> str:
     """A leaderboard for each build and perturbation. The benchmark's clean scores on current builds are first."""
     builds = defaultdict(list)
     for row in rows:
-        builds[not row["current"], row["perturb"], row["kind"], row["domain"], row["build"]].append(row)
+        builds[not row.current, row.perturb, row.kind, row.domain, row.build].append(row)
     blocks = [block for _, group in sorted(builds.items()) for block in _build(group)]
     return "\n\n".join(blocks or ["No scores yet."]) + "\n"
 
@@ -50,48 +51,46 @@ def _inert(text: str) -> str:
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", text)
 
 
-def _build(rows: Sequence[Record]) -> list[str]:
+def _build(rows: Sequence[Score]) -> list[str]:
     first = rows[0]
-    blocks = [
-        f"## {_text(first['domain'])}, {'' if first['current'] else 'earlier '}build {_text(first['build'])}"
-    ]
-    if first["perturb"]:
-        blocks[0] += f", perturbed: {_text(first['perturb'])}"
-    if first["kind"] == "question":
+    blocks = [f"## {_text(first.domain)}, {'' if first.current else 'earlier '}build {_text(first.build)}"]
+    if first.perturb:
+        blocks[0] += f", perturbed: {_text(first.perturb)}"
+    if first.kind == "question":
         blocks.append("Read-only questions, which are not part of the benchmark.")
-    if any(row.get("real_data") for row in rows):
+    if any(row.real_data for row in rows):
         blocks.append("**Real data:** this build holds real rows, not generated ones.")
     ranked = sorted(
         rows,
-        key=lambda row: (-row["tasks"], not row["complete"], -row["avg_low"], row["agent"], row["label"]),
+        key=lambda row: (-row.tasks, not row.complete, -row.avg.low, row.agent, row.label),
     )
-    if models := [row for row in ranked if not row["baseline"]]:
+    if models := [row for row in ranked if not row.baseline]:
         blocks.append(_table(models))
-    if baselines := [row for row in ranked if row["baseline"]]:
+    if baselines := [row for row in ranked if row.baseline]:
         blocks += ["Scripted baselines, not models:", _table(baselines)]
-    if len({row["tasks"] for row in rows}) > 1:
+    if len({row.tasks for row in rows}) > 1:
         blocks.append("Scores on different numbers of tasks are not comparable.")
-    if not all(row["complete"] for row in rows):
+    if not all(row.complete for row in rows):
         blocks.append("An incomplete score is the range that its missing trials leave open.")
     return blocks
 
 
-def _table(rows: Sequence[Record]) -> str:
+def _table(rows: Sequence[Score]) -> str:
     lines = [_HEADER, ("---",) * 4 + ("---:",) * (len(_HEADER) - 4), *map(_cells, rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _cells(row: Record) -> tuple[str, ...]:
-    avg, *passes = (shown(row, metric) for metric in METRICS)
-    cost = row["cost_per_task"]
+def _cells(row: Score) -> tuple[str, ...]:
+    avg, *passes = (row.shown(metric) for metric in METRICS)
+    cost = row.cost_per_task
     return (
-        *(_text(row[name]) for name in ("model", "mode", "label")),
-        _text(row["agent"][-8:]),
-        avg if row["complete"] else f"{avg} (incomplete)",
-        f"{row['avg_ci_low']:.1%} to {row['avg_ci_high']:.1%}",
+        *(_text(name) for name in (row.model, row.mode, row.label)),
+        _text(row.agent[-8:]),
+        avg if row.complete else f"{avg} (incomplete)",
+        f"{row.avg.ci_low:.1%} to {row.avg.ci_high:.1%}",
         *passes,
-        str(row["k"]),
-        f"{row['tasks']} of {row['build_tasks']} tasks, {row['trials'] - row['not_evaluated']} of {row['trials']} trials",
+        str(row.k),
+        f"{row.tasks} of {row.build_tasks} tasks, {row.trials - row.not_evaluated} of {row.trials} trials",
         "unknown" if cost is None or math.isnan(cost) else _dollars(cost),
     )
 

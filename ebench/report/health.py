@@ -7,6 +7,7 @@ from statistics import median
 from ebench.domain.names import quoted
 from ebench.report.explorer import outcomes_by_task
 from ebench.report.graph import table_graph
+from ebench.scoring.records import Score
 from ebench.store import Build
 from ebench.store.builds import JUDGEMENTS
 from ebench.store.series import Record
@@ -42,15 +43,15 @@ def build_facts(build: Build) -> Record:
     }
 
 
-def unanimous(scores: Sequence[Record]) -> dict[str, list[Record]] | None:
+def unanimous(scores: Sequence[Score]) -> dict[str, list[Record]] | None:
     """Of one build's clean runs: the tasks that were only `failed`, and only `passed`. None if no model has run."""
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     agents = defaultdict(set)
     for row in scores:
-        for task, each in {} if row["baseline"] or row["perturb"] else outcomes_by_task(row).items():
+        for task, each in {} if row.baseline or row.perturb else outcomes_by_task(row).items():
             if evaluated := {name: each[name] for name in ("passed", "failed") if each.get(name)}:
                 tallies[task].update(evaluated)
-                agents[task].add(row["agent"])
+                agents[task].add(row.agent)
     if not tallies:
         return None
     return {

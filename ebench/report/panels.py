@@ -1,16 +1,24 @@
 """Which scores a chart may set side by side, and what it calls them."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ebench.report.names import agent_names
+from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
-from ebench.store.series import DEFAULT_LABEL, Record
+from ebench.store.series import DEFAULT_LABEL
 
 _LATEST_NIGHT = "latest night"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamedScore(Score):
+    name: str
+    """What a chart calls it."""
+    run: str | None
+    """Its label, unless that is a night's."""
 
 
 @dataclass(frozen=True)
@@ -18,36 +26,34 @@ class Panel:
     """Scores on the very same tasks: the models from the best, and then the baselines."""
 
     title: str
-    rows: Sequence[Record]
+    rows: Sequence[NamedScore]
 
     @property
-    def models(self) -> list[Record]:
-        return [row for row in self.rows if not row["baseline"]]
+    def models(self) -> list[NamedScore]:
+        return [row for row in self.rows if not row.baseline]
 
 
-def latest(scores: Sequence[Record], nights: Mapping[str, datetime]) -> list[Record]:
-    """The scores on one build of each domain, with an agent's last night standing for all its nights.
-
-    Each row gains a `name`, and a `run` that is its label unless that is a night's.
-    """
-    builds = {row["domain"]: row["build"] for row in sorted(scores, key=_recency)}
-    chosen: dict[tuple[str, str, str | None], Record] = {}
+def latest(scores: Sequence[Score], nights: Mapping[str, datetime]) -> list[NamedScore]:
+    """The scores on one build of each domain, with an agent's last night standing for all its nights."""
+    builds = {row.domain: row.build for row in sorted(scores, key=_recency)}
+    chosen: dict[tuple[str, str, str | None], Score] = {}
     order = {label: place for place, label in enumerate(sorted(nights, key=nights.__getitem__))}
-    for row in sorted(scores, key=lambda row: order.get(row["label"], -1)):
-        if row["build"] == builds[row["domain"]]:
-            run = None if row["label"] in nights else row["label"]
-            chosen[row["build"], row["agent"], run] = row | {"run": run}
+    for row in sorted(scores, key=lambda row: order.get(row.label, -1)):
+        if row.build == builds[row.domain]:
+            run = None if row.label in nights else row.label
+            chosen[row.build, row.agent, run] = row
     names = agent_names(scores, short_name)
-    labels = _shortened({row["run"] for row in chosen.values()} - {None}, 24) | {None: _LATEST_NIGHT}
+    labels = _shortened({run for *_, run in chosen if run is not None}, 24) | {None: _LATEST_NIGHT}
     return [
-        row
-        | {"name": names[row["agent"]] + ("" if row["run"] == DEFAULT_LABEL else f" · {labels[row['run']]}")}
-        for row in chosen.values()
+        NamedScore(
+            **vars(row), name=names[agent] + ("" if run == DEFAULT_LABEL else f" · {labels[run]}"), run=run
+        )
+        for (_, agent, run), row in chosen.items()
     ]
 
 
-def short_name(row: Record) -> str:
-    return f"{'baseline: ' * row['baseline']}{clipped(row['model'], 30)} · {row['mode']}"
+def short_name(row: Score) -> str:
+    return f"{'baseline: ' * row.baseline}{clipped(row.model, 30)} · {row.mode}"
 
 
 def clipped(text: str, most: int) -> str:
@@ -56,57 +62,55 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 3]}…{text[most // 3 + 1 - most :]}"
 
 
-def by_domain(rows: Iterable[Record]) -> list[Panel]:
+def by_domain(rows: Iterable[NamedScore]) -> list[Panel]:
     """A panel for each build and set of tasks."""
     groups = defaultdict(list)
     for row in rows:
-        groups[row["domain"], row["build"], -row["tasks"], _tasks(row)].append(row)
+        groups[row.domain, row.build, -row.tasks, _tasks(row)].append(row)
     builds = Counter(domain for domain, _ in {key[:2] for key in groups})
     panels = []
     for (domain, build, *_), group in sorted(groups.items()):
         title = clipped(domain, 30)
-        if builds[domain] > 1 or not group[0]["current"]:
-            title += f" ({'' if group[0]['current'] else 'earlier '}build {build[-8:]})"
-        panels.append(Panel(f"{title} · {counted(group[0]['tasks'], 'task')}", _ranked(group)))
+        if builds[domain] > 1 or not group[0].current:
+            title += f" ({'' if group[0].current else 'earlier '}build {build[-8:]})"
+        panels.append(Panel(f"{title} · {counted(group[0].tasks, 'task')}", _ranked(group)))
     return _told_apart(panels)
 
 
-def overall(rows: Sequence[Record]) -> list[Panel]:
+def overall(rows: Sequence[NamedScore]) -> list[Panel]:
     """A panel for each group of agents that ran the same tasks of several domains."""
     panels = []
     for cohort in cohorts(rows):
-        if (domains := len({row["domain"] for row in cohort})) > 1:
+        if (domains := len({row.domain for row in cohort})) > 1:
             pools = _pooled(cohort)
-            names = sorted({row["domain"] for row in cohort})
-            whole = domains == len({row["domain"] for row in rows})
+            names = sorted({row.domain for row in cohort})
+            whole = domains == len({row.domain for row in rows})
             title = "All domains" if whole else clipped(" + ".join(names), 36)
-            panels.append(Panel(f"{title} · {counted(pools[0]['tasks'], 'task')}", _ranked(pools)))
+            panels.append(Panel(f"{title} · {counted(pools[0].tasks, 'task')}", _ranked(pools)))
     return _told_apart(panels)
 
 
-def by_capability(cohort: Sequence[Record]) -> list[Panel]:
+def by_capability(cohort: Sequence[NamedScore]) -> list[Panel]:
     groups = defaultdict(list)
     for row in _pooled(cohort, capabilities=True):
-        groups[row["capability"]].append(row)
+        groups[row.capability].append(row)
     return [
-        Panel(f"{clipped(name, 30).replace('_', ' ')} · {counted(group[0]['tasks'], 'task')}", _ranked(group))
+        Panel(f"{clipped(name, 30).replace('_', ' ')} · {counted(group[0].tasks, 'task')}", _ranked(group))
         for name, group in sorted(groups.items())
     ]
 
 
-def cohorts(rows: Iterable[Record]) -> list[list[Record]]:
+def cohorts(rows: Iterable[NamedScore]) -> list[list[NamedScore]]:
     """The rows of agents that ran the same tasks in every domain. The cohort with most models is first."""
     entrants = defaultdict(list)
     for row in rows:
-        entrants[row["name"]].append(row)
+        entrants[row.name].append(row)
     groups = defaultdict(list)
     for own in entrants.values():
-        groups[frozenset((row["build"], _tasks(row)) for row in own)].extend(own)
+        groups[frozenset((row.build, _tasks(row)) for row in own)].extend(own)
 
-    def size(cohort: Sequence[Record]) -> tuple[int, int]:
-        return len({row["name"] for row in cohort if not row["baseline"]}), sum(
-            row["tasks"] for row in cohort
-        )
+    def size(cohort: Sequence[NamedScore]) -> tuple[int, int]:
+        return len({row.name for row in cohort if not row.baseline}), sum(row.tasks for row in cohort)
 
     return sorted(groups.values(), key=size, reverse=True)
 
@@ -115,23 +119,23 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _pooled(rows: Sequence[Record], *, capabilities: bool = False) -> list[Record]:
+def _pooled(rows: Sequence[NamedScore], *, capabilities: bool = False) -> list[NamedScore]:
     # The last night may differ from domain to domain, so the name stands in for the label.
-    runs = {row["name"]: row["run"] for row in rows}
-    pools = pooled([row | {"label": row["name"]} for row in rows], by_capability=capabilities)
-    return [row | {"name": row["label"], "run": runs[row["label"]]} for row in pools]
+    runs = {row.name: row.run for row in rows}
+    pools = pooled([replace(row, label=row.name) for row in rows], by_capability=capabilities)
+    return [NamedScore(**vars(row), name=row.label, run=runs[row.label]) for row in pools]
 
 
-def _tasks(row: Record) -> tuple[str, ...]:
-    return tuple(sorted(share["task"] for share in json.loads(row["shares"]) if share["outcomes"]))
+def _tasks(row: NamedScore) -> tuple[str, ...]:
+    return tuple(sorted(result.task for result in row.task_results if result.outcomes))
 
 
-def _recency(row: Record) -> tuple[bool, str]:
-    return row["current"], row["scored_at"]
+def _recency(row: Score) -> tuple[bool, str]:
+    return row.current, row.scored_at
 
 
-def _ranked(rows: Iterable[Record]) -> list[Record]:
-    return sorted(rows, key=lambda row: (row["baseline"], not row["complete"], -row["avg_low"], row["name"]))
+def _ranked(rows: Iterable[NamedScore]) -> list[NamedScore]:
+    return sorted(rows, key=lambda row: (row.baseline, not row.complete, -row.avg.low, row.name))
 
 
 def _shortened(texts: Iterable[str], most: int) -> dict[str | None, str]:

@@ -16,8 +16,9 @@ from ebench.report.explorer import LINE
 from ebench.report.freshness import FILES
 from ebench.report.robustness import STAGES
 from ebench.report.side_files import SideFiles
+from ebench.scoring.records import Metric
 from ebench.store import replacing
-from ebench.store.series import DEFAULT_LABEL, Record
+from ebench.store.series import DEFAULT_LABEL
 
 INLINE_BYTES = 8_000_000
 """Transcripts up to this size, compressed, go into the page, which then still fits in a mail."""
@@ -86,11 +87,9 @@ def _templates() -> Environment:
     return templates
 
 
-def _interval(row: Record, metric: str) -> str:
+def _interval(metric: Metric) -> str:
     """Rounded outwards, so that it never looks tighter than it is."""
-    return (
-        f"{math.floor(100 * row[f'{metric}_ci_low'])}\N{EN DASH}{math.ceil(100 * row[f'{metric}_ci_high'])}"
-    )
+    return f"{math.floor(100 * metric.ci_low)}\N{EN DASH}{math.ceil(100 * metric.ci_high)}"
 
 
 def _trials_link(**filters: str) -> str:

@@ -11,6 +11,7 @@ from ebench.environment.call_analysis import Stage
 from ebench.report.explorer import failures
 from ebench.report.side_files import SideFiles
 from ebench.scoring.comparison import task_rates
+from ebench.scoring.records import Score
 from ebench.scoring.statistics import paired_difference
 from ebench.store import Build
 from ebench.store.series import Record, Series
@@ -22,7 +23,7 @@ STAGES: tuple[str, ...] = get_args(Stage)
 class Run:
     """A score, with where its trials lie and how the explorer lists them."""
 
-    score: Record
+    score: Score
     series: Series
     listing: Record
 
@@ -40,22 +41,25 @@ def drops(build: Build, runs: Sequence[Run], side_files: SideFiles) -> list[Reco
     """A row for each perturbed run on the build. Its `paired` is None if nothing can be compared."""
 
     def rates(run: Run) -> dict[str, float]:
-        key = ["rates", run.series.key, build.id, run.score["stamp"], run.score["shares"]]
+        key = ["rates", run.series.key, build.id, run.score.stamp, run.score.shares]
         return side_files.kept(key, lambda: task_rates(run.series, build), lambda _: True)
 
     clean: defaultdict[tuple[str, ...], list[Run]] = defaultdict(list)
     for run in runs:
-        if not run.score["perturb"]:
+        if not run.score.perturb:
             clean[run.unperturbed].append(run)
     rows = []
     for run in runs:
-        if run.score["perturb"]:
-            twin = max(clean[run.unperturbed], key=lambda each: each.score["scored_at"], default=None)
+        if run.score.perturb:
+            twin = max(clean[run.unperturbed], key=lambda each: each.score.scored_at, default=None)
             rows.append(
-                {name: run.score[name] for name in ("agent", "model", "mode", "label", "perturb", "baseline")}
+                {
+                    name: getattr(run.score, name)
+                    for name in ("agent", "model", "mode", "label", "perturb", "baseline")
+                }
                 | {
                     "seed": run.series.subject.settings.get("perturb_seed"),
-                    "clean_agent": twin.score["agent"] if twin else None,
+                    "clean_agent": twin.score.agent if twin else None,
                     "paired": _paired(rates(twin), rates(run)) if twin else None,
                     "stages": Counter(line["stage"] for line in failures(run.listing)),
                 }

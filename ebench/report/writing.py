@@ -27,10 +27,10 @@ def _write(folder: Folder) -> None:
     from ebench.report.exports import scores_csv, scores_markdown
     from ebench.report.rendering import write_page
     from ebench.report.side_files import SideFiles
-    from ebench.scoring.scores import score_rows
+    from ebench.scoring.scores import all_scores
 
     read, side_files = inputs(folder), SideFiles(folder)
-    scores = score_rows(folder)
+    scores = all_scores(folder)
     content = gather(folder, scores, side_files)
     exports = {CSV: scores_csv(scores), MARKDOWN: scores_markdown(scores)}
     for name, text in exports.items():

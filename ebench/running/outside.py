@@ -77,7 +77,7 @@ def _publish_provisionally(series: Series, build: Build, plan: Plan) -> None:
     if not file.is_file() or read_rows(file)[0].get("retirements"):
         with suppress(AllRetiredError):
             scoring = score(series, build, plan)
-            replace(scoring, score=scoring.score | {"stamp": None, "retirements": None}).publish()
+            replace(scoring, score=replace(scoring.score, stamp=None, retirements=None)).publish()
 
 
 def numbers(series: Series, task_id: str) -> dict[str, int]:

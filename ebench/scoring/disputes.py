@@ -2,25 +2,37 @@
 
 from dataclasses import dataclass
 
+from ebench.scoring.records import Score
 from ebench.scoring.scores import AllRetiredError, score
-from ebench.scoring.verdicts import heading
 from ebench.store.builds import Build
 from ebench.store.files import digest
 from ebench.store.plans import Plan, scored_path
-from ebench.store.series import Record, Series, read_rows
+from ebench.store.series import Series, read_rows
+
+
+@dataclass(frozen=True)
+class Flip:
+    """A trial whose outcome is no longer the stored one."""
+
+    trial_id: str
+    task_id: str
+    was: str
+    now: str
 
 
 @dataclass(frozen=True)
 class Rescoring:
+    score: Score
     graded: int
-    flips: list[Record]
-    """The trials whose outcome is no longer the stored one, which is under `was`."""
+    flips: list[Flip]
 
 
 def rescore(series: Series, build: Build, plan: Plan) -> Rescoring | None:
     """Grades every stored diff and publishes the score. None if all of its tasks are retired."""
     file = scored_path(series, build, "verdicts")
-    before = {row["attempt"]: row["outcome"] for row in read_rows(file)} if file.is_file() else {}
+    before: dict[str, str] = (
+        {row["attempt"]: row["outcome"] for row in read_rows(file)} if file.is_file() else {}
+    )
     try:
         scoring = score(series, build, plan)
     except AllRetiredError:
@@ -28,10 +40,8 @@ def rescore(series: Series, build: Build, plan: Plan) -> Rescoring | None:
     scoring.publish()
     graded = [record for record in scoring.verdicts if record["evaluated"]]
     flips = [
-        record
-        | heading(series, build)
-        | {"was": was, "id": digest(series.key, record["task_id"], record["trial"])[:12]}
-        for record in graded
-        if (was := before.get(record["attempt"], record["outcome"])) != record["outcome"]
+        Flip(digest(series.key, record["task_id"], record["trial"])[:12], record["task_id"], was, now)
+        for record in sorted(graded, key=lambda record: (record["task_id"], record["trial"]))
+        if (now := record["outcome"]) != (was := before.get(record["attempt"]) or now)
     ]
-    return Rescoring(len(graded), sorted(flips, key=lambda flip: (flip["task_id"], flip["trial"])))
+    return Rescoring(scoring.score, len(graded), flips)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ebench.scoring.drops import Drop, measure_drop
 from ebench.scoring.metrics import Tally
-from ebench.scoring.scores import score_rows, shown
+from ebench.scoring.scores import all_scores
 from ebench.scoring.verdicts import judged
 from ebench.store.agents import read_agent
 from ebench.store.builds import Build
@@ -52,7 +52,7 @@ def regression(folder: Folder, night: Night, build: Build, slug: str) -> Regress
 
 def night_report(folder: Folder, night: Night, failures: Mapping[tuple[str, str], str]) -> Report:
     """`failures` says why runs failed, by domain and agent."""
-    rows = {(row["build"], row["agent"]): row for row in score_rows(folder) if row["label"] == night.label}
+    rows = {(row.build, row.agent): row for row in all_scores(folder) if row.label == night.label}
     findings = []
     for domain, slug in night.pairs:
         agent, row = read_agent(folder, slug), rows.get((night.builds[domain], slug))
@@ -64,10 +64,10 @@ def night_report(folder: Folder, night: Night, failures: Mapping[tuple[str, str]
             troubles.append("incomplete")
             words.append("It was not scored.")
         if row:
-            words.append(f"Avg@{row['k']} is {shown(row, 'avg')}.")
-            if not row["complete"]:
+            words.append(f"Avg@{row.k} is {row.shown('avg')}.")
+            if not row.complete:
                 troubles.append("incomplete")
-                words.append(f"{row['not_evaluated']} of {row['trials']} trials were not evaluated.")
+                words.append(f"{row.not_evaluated} of {row.trials} trials were not evaluated.")
             found = regression(folder, night, folder.build(night.builds[domain]), slug)
             words.append(found.text)
             if (drop := found.drop) and drop.regressed:

@@ -4,37 +4,27 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from ebench.agents import Agent
 from ebench.errors import InputError, suggest
 from ebench.grading import GRADER_VERSION
-from ebench.scoring.summary import MEANS, SUMMARY, TOTALS, Share, effort_of, packed, pooled, spent_on, summary
-from ebench.scoring.summary import METRICS as METRICS
-from ebench.scoring.verdicts import HEADING, VERDICT, as_frame, current_builds, heading, judged, standing
+from ebench.scoring.records import COLUMNS, MEANS, STORED_COLUMNS, TOTALS, Score, TaskResult
+from ebench.scoring.summary import effort_of, pooled, spent_on, summary
+from ebench.scoring.verdicts import VERDICT, as_frame, current_builds, heading, judged, standing
 from ebench.store.builds import Build
 from ebench.store.files import digest
 from ebench.store.folder import Folder
 from ebench.store.plans import KEY, Plan, read_plan, scored_path
 from ebench.store.retired import retired_tasks, retirements
-from ebench.store.series import DEFAULT_LABEL, Record, Series, read_rows, write_rows
+from ebench.store.series import Record, Series, read_rows, write_rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SCORE = {
-    **dict.fromkeys(("domain", "model", "mode", "label"), "string"),
-    **SUMMARY,
-    **HEADING,
-    "grader_version": "int64",
-    "scored_at": "string",
-}
-_STORED = {name: kind for name, kind in _SCORE.items() if name != "current"} | dict.fromkeys(
-    ("stamp", "retirements", "shares"), "string"
-)
 _ORDER = ("domain", "model", "mode", "label", "agent", "scored_at")
 
 
@@ -48,12 +38,12 @@ class Scoring:
 
     series: Series
     build: Build
-    score: Record
+    score: Score
     verdicts: Sequence[Record]
 
     def publish(self) -> None:
         write_rows(scored_path(self.series, self.build, "verdicts"), self.verdicts, VERDICT)
-        write_rows(scored_path(self.series, self.build, "score"), [self.score], _STORED)
+        write_rows(scored_path(self.series, self.build, "score"), [self.score.as_row()], STORED_COLUMNS)
 
 
 def score_agent(folder: Folder, build: Build, slug: str) -> list[Scoring]:
@@ -67,7 +57,7 @@ def score_agent(folder: Folder, build: Build, slug: str) -> list[Scoring]:
                     f'Materialize rollouts again under the label "{series.subject.label}".'
                 )
             try:
-                if not _fresh(series, build, plan):
+                if not up_to_date_score(series, build, plan):
                     scorings.append(score(series, build, plan))
                 others = True
             except AllRetiredError as error:
@@ -102,8 +92,8 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
     for record in attempts:
         if record["trial"] in numbers.get(record["task_id"], ()):
             counted[record["task_id"]].append(record)
-    shares = [
-        Share(
+    results = [
+        TaskResult(
             task.id,
             task.capabilities,
             task.id in retired,
@@ -118,10 +108,9 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
         "scored_at": datetime.now(UTC).isoformat(timespec="microseconds"),
         "stamp": _stamp(plan, attempts),
         "retirements": retired_stamp,
-        "shares": packed(shares),
     }
     return Scoring(
-        series, build, heading(series, build) | summary(shares, plan.trials) | provenance, attempts
+        series, build, summary(results, plan.trials, heading(series, build) | provenance), attempts
     )
 
 
@@ -154,32 +143,29 @@ def _stamp(plan: Plan, attempts: Iterable[Record]) -> str:
     return digest(GRADER_VERSION, plan.trials, plan.limit, sorted(record["attempt"] for record in attempts))
 
 
-def _fresh(series: Series, build: Build, plan: Plan) -> bool:
+def published_score(series: Series, build: Build) -> Score | None:
+    """None if there is none, or it was scored with other tasks retired or by a release that knew of none."""
     if not (file := scored_path(series, build, "score")).is_file():
-        return False
+        return None
+    row = read_rows(file)[0]
+    if row.get("retirements") != _retired_stamp(series.folder, build.name):
+        return None
+    return Score.from_row(row | heading(series, build))
+
+
+def up_to_date_score(series: Series, build: Build, plan: Plan) -> Score | None:
+    """The published score, if scoring by this plan would give the same."""
+    if not (published := published_score(series, build)):
+        return None
     tasks = set(build.task_ids)
     attempts = (record for record in series.attempts(KEY) if record["task_id"] in tasks)
-    row = read_rows(file)[0]
-    return bool(row["stamp"] == _stamp(plan, attempts)) and not _outdated(series.folder, row)
+    return published if published.stamp == _stamp(plan, attempts) else None
 
 
-def _outdated(folder: Folder, row: Record) -> bool:
-    """Whether it was scored with other tasks retired, or by a release that kept no shares."""
-    return row.get("retirements") != _retired_stamp(folder, row["domain"])
-
-
-def is_scored(
-    folder: Folder,
-    build: Build,
-    agent: Agent,
-    *,
-    trials: int,
-    limit: int | None = None,
-    label: str = DEFAULT_LABEL,
-) -> bool:
-    """Whether running this would change nothing: its score is published, complete and up to date."""
-    series, plan = Series.of(folder, build.fingerprint, agent, label), Plan(trials=trials, limit=limit)
-    return _fresh(series, build, plan) and bool(read_rows(scored_path(series, build, "score"))[0]["complete"])
+def is_scored(series: Series, build: Build, plan: Plan) -> bool:
+    """Whether running this plan would change nothing: its score is published, complete and up to date."""
+    found = up_to_date_score(series, build, plan)
+    return found is not None and found.complete
 
 
 def scored_pairs(folder: Folder, agent: str | None = None) -> list[tuple[Series, Build, Plan]]:
@@ -207,39 +193,31 @@ def preferred_builds(folder: Folder) -> list[Build]:
     return sorted(folder.builds(), key=lambda build: build.id in current)[::-1]
 
 
-def score_rows(folder: Folder, agent: str | None = None) -> list[Record]:
-    """Every score, or those of one agent's slug, without the cost of importing pandas. Reading writes nothing."""
-    current, rows = current_builds(folder), []
+def all_scores(folder: Folder, agent: str | None = None) -> list[Score]:
+    """Every score, or those of one agent's slug. Reading writes nothing."""
+    current, scores = current_builds(folder), []
     for series, build, plan in scored_pairs(folder, agent):
-        file = scored_path(series, build, "score")
-        row = read_rows(file)[0] if file.is_file() else None
-        try:
-            if not row or _outdated(folder, row) or (_is_outside(series) and not _fresh(series, build, plan)):
-                row = score(series, build, plan).score
-        except AllRetiredError:
-            continue
-        rows.append(row | {"current": build.id in current, "real_data": build.real_data})
-    return rows
+        kept = (
+            up_to_date_score(series, build, plan) if _is_outside(series) else published_score(series, build)
+        )
+        with suppress(AllRetiredError):
+            found = kept or score(series, build, plan).score
+            scores.append(replace(found, current=build.id in current))
+    return scores
 
 
-def score_frame(rows: Sequence[Record]) -> pd.DataFrame:
-    return as_frame(rows, _SCORE, _ORDER)
+def score_frame(scores: Iterable[Score]) -> pd.DataFrame:
+    return as_frame([each.as_row() for each in scores], COLUMNS, _ORDER)
 
 
 def read_scores(folder: Folder, by: str = "domain") -> pd.DataFrame:
     """An incomplete score is NaN, beside its range."""
     if by not in (known := ("domain", "capability", "overall")):
         raise InputError(f'Scores cannot be grouped by "{by}".\n{suggest(by, known)}')
-    rows = score_rows(folder)
+    scores = all_scores(folder)
     if by == "domain":
-        return score_frame(rows)
+        return score_frame(scores)
+    rows = [each.as_row() for each in pooled(scores, by_capability=by == "capability")]
     if by == "overall":
-        return as_frame(pooled(rows), _SCORE, _ORDER[1:])
-    columns = {"capability": "string"} | _SCORE
-    return as_frame(pooled(rows, by_capability=True), columns, ("capability", *_ORDER[1:]))
-
-
-def shown(row: Record, metric: str) -> str:
-    """A metric as a percentage, or as a range if trials are missing."""
-    low, high = row[f"{metric}_low"], row[f"{metric}_high"]
-    return f"{low:.1%}" if row["complete"] else f"{low:.1%} to {high:.1%}"
+        return as_frame(rows, COLUMNS, _ORDER[1:])
+    return as_frame(rows, {"capability": "string"} | COLUMNS, ("capability", *_ORDER[1:]))

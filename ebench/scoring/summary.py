@@ -1,44 +1,13 @@
-"""A score's columns, worked out from what each task adds to it. So any set of tasks can be scored."""
+"""A score, worked out from what each task adds to it. So any set of tasks can be scored."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 
 from ebench.models.usage import total
-from ebench.scoring.metrics import Tally, avg_at_k, pass_at_k, pass_hat_k
+from ebench.scoring.metrics import METRICS, Tally
+from ebench.scoring.records import MEANS, TOTALS, Metric, Score, TaskResult, packed
 from ebench.scoring.statistics import interval
 from ebench.store.series import Record
-
-METRICS = {"avg": avg_at_k, "pass_at_k": pass_at_k, "pass_hat_k": pass_hat_k}
-MEANS = ("turns", "calls", "code_calls", "inner_calls")
-TOTALS = ("fresh_tokens", "cached_tokens", "output_tokens", "cost")
-SUMMARY = {
-    "k": "int64",
-    **dict.fromkeys((*METRICS, "coverage"), "float64"),
-    "complete": "bool",
-    **{f"{metric}_{end}": "float64" for metric in METRICS for end in ("ci_low", "ci_high", "low", "high")},
-    **dict.fromkeys(("tasks", "build_tasks", "retired", "trials", "not_evaluated"), "int64"),
-    **dict.fromkeys((*MEANS, "calls_per_turn", "code_share", *TOTALS, "cost_per_task"), "float64"),
-}
-
-
-@dataclass(frozen=True)
-class Share:
-    """What one task of the build adds to a score. One that the score does not cover has no trials."""
-
-    task: str
-    capabilities: Sequence[str]
-    retired: bool
-    outcomes: dict[str, int]
-    effort: dict[str, int]
-    """Sums over the evaluated trials."""
-    spent: dict[str, float | None]
-    """Sums over all attempts, since the broken ones were paid for too. Empty if none used anything."""
-
-    @property
-    def tally(self) -> Tally:
-        return Tally(*(self.outcomes.get(name, 0) for name in ("passed", "failed", "not_evaluated")))
 
 
 def effort_of(attempts: Sequence[Record]) -> dict[str, int]:
@@ -57,74 +26,83 @@ def spent_on(attempts: Sequence[Record]) -> dict[str, float | None]:
     return {name: total(record[name] for record in spending) for name in TOTALS} if spending else {}
 
 
-def summary(shares: Sequence[Share], k: int) -> Record:
-    """The columns of SUMMARY. At least one of the tasks must have trials."""
-    tallies = [tally for share in shares if (tally := share.tally).trials]
+def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
+    """`heading` has the fields that do not follow from the results. At least one task must have trials."""
+    tallies = [tally for result in results if (tally := result.tally).trials]
     trials, missing = sum(t.trials for t in tallies), sum(t.not_evaluated for t in tallies)
-    row: Record = {"k": k, "complete": not missing, "coverage": 1 - missing / trials}
-    row |= {"tasks": len(tallies), "build_tasks": len(shares), "trials": trials, "not_evaluated": missing}
-    row["retired"] = sum(share.retired for share in shares)
-    for name, metric in METRICS.items():
-        whole, each = metric(tallies, k), [metric([tally], k) for tally in tallies]
-        row |= {name: whole.value, f"{name}_low": whole.low, f"{name}_high": whole.high}
-        row[f"{name}_ci_low"] = interval([score.low for score in each])[0]
-        row[f"{name}_ci_high"] = interval([score.high for score in each])[1]
-
     effort: Counter[str] = Counter()
-    for share in shares:
-        effort.update(share.effort)
+    for result in results:
+        effort.update(result.effort)
     evaluated = trials - missing
-    row |= {name: _ratio(effort[name], evaluated) for name in MEANS}
-    row |= {name: total(share.spent[name] for share in shares if share.spent) for name in TOTALS}
-    return row | {
-        "calls_per_turn": _ratio(effort["calls"], effort["turns"]),
-        "code_share": _ratio(effort["code_trials"], evaluated),
-        "cost_per_task": _ratio(row["cost"], evaluated),
-    }
+    spent = {name: total(result.spent[name] for result in results if result.spent) for name in TOTALS}
+    return Score(
+        **heading,
+        k=k,
+        avg=_metric("avg", tallies, k),
+        pass_at_k=_metric("pass_at_k", tallies, k),
+        pass_hat_k=_metric("pass_hat_k", tallies, k),
+        complete=not missing,
+        coverage=1 - missing / trials,
+        tasks=len(tallies),
+        build_tasks=len(results),
+        retired=sum(result.retired for result in results),
+        trials=trials,
+        not_evaluated=missing,
+        turns=_ratio(effort["turns"], evaluated),
+        calls=_ratio(effort["calls"], evaluated),
+        code_calls=_ratio(effort["code_calls"], evaluated),
+        inner_calls=_ratio(effort["inner_calls"], evaluated),
+        calls_per_turn=_ratio(effort["calls"], effort["turns"]),
+        code_share=_ratio(effort["code_trials"], evaluated),
+        fresh_tokens=spent["fresh_tokens"],
+        cached_tokens=spent["cached_tokens"],
+        output_tokens=spent["output_tokens"],
+        cost=spent["cost"],
+        cost_per_task=_ratio(spent["cost"], evaluated),
+        shares=packed(results),
+    )
 
 
-def packed(shares: Sequence[Share]) -> str:
-    return json.dumps([asdict(share) for share in shares], separators=(",", ":"))
+def _metric(name: str, tallies: Sequence[Tally], k: int) -> Metric:
+    whole, each = METRICS[name](tallies, k), [METRICS[name]([tally], k) for tally in tallies]
+    ci_low, ci_high = interval([task.low for task in each])[0], interval([task.high for task in each])[1]
+    return Metric(whole.value, whole.low, whole.high, ci_low, ci_high)
 
 
-def pooled(rows: Sequence[Record], *, by_capability: bool = False) -> list[Record]:
+def pooled(scores: Sequence[Score], *, by_capability: bool = False) -> list[Score]:
     """A score across domains for each agent and label, or for each of their capabilities.
 
     Of a domain's builds, the current one counts, else the one that was scored last. Questions are
     pooled apart.
     """
-    chosen: defaultdict[tuple[str, str, str], dict[str, Record]] = defaultdict(dict)
-    for row in sorted(rows, key=lambda row: (row["current"], row["scored_at"])):
-        chosen[row["kind"], row["agent"], row["label"]][row["domain"]] = row
+    chosen: defaultdict[tuple[str, str, str], dict[str, Score]] = defaultdict(dict)
+    for score in sorted(scores, key=lambda score: (score.current, score.scored_at)):
+        chosen[score.kind, score.agent, score.label][score.domain] = score
     pools = []
     for _, domains in sorted(chosen.items()):
-        groups: defaultdict[str, defaultdict[str, list[Share]]] = defaultdict(lambda: defaultdict(list))
-        for domain, row in sorted(domains.items()):
-            for share in (Share(**fields) for fields in json.loads(row["shares"])):
-                for group in set(share.capabilities) if by_capability else {""}:
-                    groups[group][domain].append(share)
-        for group, found in sorted(groups.items()):
-            shares = [share for each in found.values() for share in each]
-            if any(share.tally.trials for share in shares):
+        groups: defaultdict[str, defaultdict[str, list[TaskResult]]] = defaultdict(lambda: defaultdict(list))
+        for domain, score in sorted(domains.items()):
+            for result in score.task_results:
+                for capability in set(result.capabilities) if by_capability else {""}:
+                    groups[capability][domain].append(result)
+        for capability, found in sorted(groups.items()):
+            results = [result for each in found.values() for result in each]
+            if any(result.tally.trials for result in results):
                 sources = [domains[domain] for domain in found]
-                pools.append(
-                    _heading(sources)
-                    | summary(shares, min(row["k"] for row in sources))
-                    | ({"capability": group} if by_capability else {})
-                )
+                heading = _heading(sources) | {"capability": capability}
+                pools.append(summary(results, min(score.k for score in sources), heading))
     return pools
 
 
-def _heading(rows: Sequence[Record]) -> Record:
-    return {
-        **{
-            name: rows[0][name] for name in ("model", "mode", "label", "perturb", "kind", "agent", "baseline")
-        },
-        **{name: ", ".join(row[name] for row in rows) for name in ("domain", "build")},
-        "current": all(row["current"] for row in rows),
-        "real_data": any(row.get("real_data") for row in rows),
-        "grader_version": min(row["grader_version"] for row in rows),
-        "scored_at": max(row["scored_at"] for row in rows),
+def _heading(scores: Sequence[Score]) -> Record:
+    shared = ("model", "mode", "label", "perturb", "kind", "agent", "baseline")
+    return {name: getattr(scores[0], name) for name in shared} | {
+        "domain": ", ".join(score.domain for score in scores),
+        "build": ", ".join(score.build for score in scores),
+        "current": all(score.current for score in scores),
+        "real_data": any(score.real_data for score in scores),
+        "grader_version": min(score.grader_version for score in scores),
+        "scored_at": max(score.scored_at for score in scores),
     }
 
 

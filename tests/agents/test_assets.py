@@ -11,8 +11,8 @@ from ebench.models.spec import BASELINES
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.store import Store
-from ebench.scoring.metrics import Score
-from ebench.scoring.scores import METRICS, read_scores
+from ebench.scoring.metrics import METRICS, Bounds
+from ebench.scoring.scores import read_scores
 from ebench.scoring.verdicts import read_trials
 from ebench.store.agents import register_agent
 from ebench.store.series import Series
@@ -95,7 +95,7 @@ def test_a_lost_trial_blocks_scores_until_it_is_played_again(materialize, folder
     ("metric", "value"), [("pass_hat_k", 1.0), ("pass_at_k", 0.0), ("avg", float("nan"))]
 )
 def test_a_score_that_is_out_of_order_is_never_published(materialize, folder, monkeypatch, metric, value):
-    monkeypatch.setitem(METRICS, metric, lambda tallies, k: Score(value, value, complete=True))
+    monkeypatch.setitem(METRICS, metric, lambda tallies, k: Bounds(value, value, complete=True))
     result = materialize(Agent(model="baseline/careless"))
     assert (failed_checks(result), result.success) == (["metrics_in_order"], False)
     assert read_scores(folder).empty

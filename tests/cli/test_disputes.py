@@ -7,7 +7,7 @@ from ebench.errors import InputError
 from ebench.grading import Verdict
 from ebench.running.rollouts import census, pending, reject
 from ebench.scoring.comparison import task_rates
-from ebench.scoring.scores import is_scored, score_rows
+from ebench.scoring.scores import all_scores, is_scored
 from ebench.scoring.selectors import Side, select_pair
 from ebench.store import retired
 from ebench.store.plans import Plan
@@ -139,10 +139,10 @@ def test_retiring_changes_every_agents_score_until_it_is_undone(run, folder, bui
     task = build.tasks[0].id
     assert "Scores refreshed: 2" in run("retire", task[:6], "--reason", "two [b]books fit")
     assert ebench.scores(folder.root)[["avg", "retired"]].values.tolist() == [[1, 1], [0, 1]]
-    assert is_scored(folder, build, Agent(model="acme/big"), trials=1, limit=2)
+    assert is_scored(series, build, Plan(trials=1, limit=2))
     assert list(task_rates(series, build)) == [build.tasks[1].id]
     assert "two [b]books fit" in run("retire")
-    show_scores(score_rows(folder))
+    show_scores(all_scores(folder))
     assert "Retired tasks are left out: 1 of starter" in capsys.readouterr().out
     run("retire", task, "--undo")
     assert ebench.scores(folder.root)[["avg", "retired"]].values.tolist() == [[0.5, 0], [0.5, 0]]

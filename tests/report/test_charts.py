@@ -9,7 +9,7 @@ from ebench.domain import Domain
 from ebench.report import plots
 from ebench.report.charts import charts, frontier
 from ebench.report.graph import table_graph
-from ebench.scoring.scores import score_rows
+from ebench.scoring.scores import all_scores
 from tests.agents.builds import build, folder
 from tests.report.scored import scored
 from tests.store.outcomes import store
@@ -46,7 +46,7 @@ def averages(marks):
 
 
 def failed(row, diagnosis, trials):
-    return {name: row[name] for name in ("agent", "label", "build")} | {
+    return {name: getattr(row, name) for name in ("agent", "label", "build")} | {
         "diagnosis": diagnosis,
         "trials": trials,
     }
@@ -80,15 +80,14 @@ def test_without_scores_each_chart_says_what_would_fill_it():
 
 def test_stored_scores_are_charted(folder, build, plotted):
     store(folder, build, ["PP", "PF"])
-    marks, _ = plotted(score_rows(folder))
+    marks, _ = plotted(all_scores(folder))
     assert averages(marks[DOMAIN]) == [("acme/big · tools", 0.75)]
     assert [(mark["x"], mark["y"]) for mark in marks[COST] + marks[EFFORT]] == [(0.5, 0.75), (60, 3)]
 
 
 def test_the_frontier_keeps_ties_and_drops_what_is_beaten_on_one_axis():
     points = [(1, 0.5), (1, 0.5), (1, 0.4), (2, 0.5), (3, 0.9), (0, 0.1)]
-    best = frontier([{"cost_per_task": cost, "avg": avg} for cost, avg in points])
-    assert [tuple(row.values()) for row in best] == [(1, 0.5), (1, 0.5), (3, 0.9), (0, 0.1)]
+    assert frontier(points) == [(1, 0.5), (1, 0.5), (3, 0.9), (0, 0.1)]
 
 
 def test_baselines_unknown_costs_and_incomplete_scores_are_not_on_the_cost_chart(plotted):
@@ -155,7 +154,7 @@ def test_near_misses_are_grouped_by_the_words_before_the_colon(plotted):
     kinds = {"ignored a condition: that have x": 1, "ignored a condition: y: z": 2, "partial": 1, None: 5}
     diagnoses = [
         *(failed(row, *each) for each in kinds.items()),
-        failed(row | {"build": "old"}, "partial", 7),
+        failed(row, "partial", 7) | {"build": "old"},
     ]
     found = [(m["column"][6:], m["count"], m["share"]) for m in plotted([row], diagnoses)[0][FAILURES]]
     assert found == [("ignored a condition", 3, 0.75), ("partial", 1, 0.25)]

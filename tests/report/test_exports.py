@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 import ebench
 from ebench.report.exports import scores_csv, scores_markdown
-from ebench.scoring.scores import score_rows
+from ebench.scoring.scores import all_scores
 from tests.agents.builds import build, folder
 from tests.report.scored import scored
 from tests.store.outcomes import store
@@ -20,7 +20,7 @@ def read(rows):
 
 def test_the_csv_has_the_columns_and_values_of_the_public_scores(folder, build):
     store(folder, build, ["PP", "PF"])
-    (row,) = read(score_rows(folder))
+    (row,) = read(all_scores(folder))
     assert list(row) == list(ebench.scores(folder.root).columns)
     assert (row["model"], row["avg"], row["tasks"], row["complete"]) == ("acme/big", "0.75", "2", "True")
     assert scores_csv([]).strip().split(",") == list(row)

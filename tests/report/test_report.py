@@ -19,7 +19,7 @@ from ebench.report.diffs import Differ
 from ebench.report.health import unanimous
 from ebench.report.side_files import SideFiles
 from ebench.running.outside import outside_series, record
-from ebench.scoring.scores import score_rows
+from ebench.scoring.scores import all_scores
 from ebench.store import Folder
 from ebench.store.retired import retire
 from tests.agents.builds import build, folder, publish  # noqa: F401
@@ -39,7 +39,7 @@ def shards(folder):
 
 
 def ranks(board):
-    return [(row["model"], row["rank"]) for row in board.models]
+    return [(row.model, row.rank) for row in board.models]
 
 
 def test_only_complete_scores_of_models_on_the_same_tasks_are_ranked(folder, build, starter):
@@ -49,9 +49,9 @@ def test_only_complete_scores_of_models_on_the_same_tasks_are_ranked(folder, bui
     for name, letters in words.items():
         store(folder, newer, list(letters), model=name)
     store(folder, newer, ["P"] * 3, model="baseline/reference")
-    current, other = boards(score_rows(folder), {})
+    current, other = boards(all_scores(folder), {})
     assert ranks(current) == [("equal", 1), ("good", 1), ("poor", 3), ("short", None), ("broken", None)]
-    assert [(row["model"], row["rank"]) for row in current.baselines] == [("baseline/reference", None)]
+    assert [(row.model, row.rank) for row in current.baselines] == [("baseline/reference", None)]
     assert (ranks(other), other.current) == ([("acme/old", 1)], False)
 
 
@@ -59,16 +59,16 @@ def test_a_board_shows_each_agents_last_night(folder, build):
     nights = {"b": datetime(2025, 1, 1, tzinfo=UTC), "a": datetime(2025, 1, 2, tzinfo=UTC)}
     for label in nights:
         store(folder, build, ["P"], label=label)
-    (board,) = boards(score_rows(folder), nights)
-    assert [[row["label"] for row in rows] for rows in (board.models, board.earlier)] == [["a"], ["b"]]
+    (board,) = boards(all_scores(folder), nights)
+    assert [[row.label for row in rows] for rows in (board.models, board.earlier)] == [["a"], ["b"]]
 
 
 def test_baselines_have_no_say_in_which_tasks_every_model_fails(folder, build):
     store(folder, build, ["P", "F", "F"], model="baseline/careless")
-    assert unanimous(score_rows(folder)) is None
+    assert unanimous(all_scores(folder)) is None
     store(folder, build, ["FF", "PP", "FF"])
     store(folder, build, ["FN", "PP", "FP"], model="acme/small")
-    assert unanimous(score_rows(folder)) == {
+    assert unanimous(all_scores(folder)) == {
         "failed": [{"task": build.tasks[0].id, "agents": 2, "trials": 3}],
         "passed": [{"task": build.tasks[1].id, "agents": 2, "trials": 4}],
     }
@@ -89,7 +89,7 @@ def test_it_is_current_until_what_it_shows_or_one_of_its_files_changes(folder, b
         written = write_report(folder).stat().st_ino
         assert is_current(folder)
         assert write_report(folder).stat().st_ino == written
-    assert [(row["evaluated"], row["listed"], row["unreadable"]) for row in audit(folder)] == [
+    assert [(row.evaluated, row.listed, row.unreadable) for row in audit(folder)] == [
         (2, 2, 0),
         (1, 1, 0),
     ]

@@ -12,7 +12,7 @@ from ebench.report.diffs import Differ, answers
 from ebench.report.exports import scores_markdown
 from ebench.report.health import unanimous
 from ebench.report.side_files import SideFiles
-from ebench.scoring.scores import score_agent, score_rows
+from ebench.scoring.scores import all_scores, score_agent
 from ebench.scoring.selectors import Side, select_pair
 from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
@@ -53,7 +53,7 @@ def run(folder, build, letters, label="default", **settings):
 
 
 def drops(folder):
-    return gather(folder, score_rows(folder), SideFiles(folder)).builds[0]["drops"]
+    return gather(folder, all_scores(folder), SideFiles(folder)).builds[0]["drops"]
 
 
 def test_the_drop_is_paired_on_shared_tasks_and_agrees_with_compare(folder, build):
@@ -90,7 +90,7 @@ def test_a_further_family_does_not_read_the_clean_trials_again(folder, build):
 
 
 def test_boards_and_markdown_keep_perturbed_runs_and_questions_apart():
-    found = {(b.title, b.perturb): [(r["avg"], r["rank"]) for r in b.models] for b in boards(MIXED, {})}
+    found = {(b.title, b.perturb): [(r.avg.value, r.rank) for r in b.models] for b in boards(MIXED, {})}
     assert found["shop", ""] == found["Overall: bank, shop", ""] == [(0.5, 1)]
     assert found["shop", "runtime"] == [(1, None)]
     assert len(found) == 6

@@ -6,7 +6,7 @@ from ebench.agents import Agent, Trial
 from ebench.grading import GRADER_VERSION
 from ebench.models.usage import Usage
 from ebench.scoring import scores as scores_module
-from ebench.scoring.scores import is_scored, read_scores, score_agent, score_rows, shown
+from ebench.scoring.scores import all_scores, is_scored, read_scores, score_agent
 from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
 from tests.agents.builds import build, folder, publish
@@ -44,8 +44,8 @@ def test_trials_that_were_not_evaluated_or_never_stored_stay_in_the_denominator(
     row = scored(folder, build, ["PP", "N."], trials=2, limit=2)
     assert (row.complete, row.coverage, row.avg_low, row.avg_high) == (False, 0.5, 0.5, 1)
     assert math.isnan(row.avg)
-    assert shown(score_rows(folder)[0], "avg") == "50.0% to 100.0%"
-    assert not is_scored(folder, build, AGENT, trials=2, limit=2)
+    assert all_scores(folder)[0].shown("avg") == "50.0% to 100.0%"
+    assert not is_scored(Series.of(folder, build.fingerprint, AGENT), build, Plan(trials=2, limit=2))
 
 
 def test_a_short_run_after_a_full_one_keeps_the_full_score(folder, build):
@@ -80,10 +80,10 @@ def test_cost_includes_broken_attempts_and_is_unknown_if_any_part_is(folder, bui
 
 def test_a_score_is_out_of_date_after_another_plan_trial_or_grader(folder, build, monkeypatch):
     scored(folder, build, ["P"], trials=1, limit=1)
-    assert is_scored(folder, build, AGENT, trials=1, limit=1)
-    assert not is_scored(folder, build, AGENT, trials=2, limit=1)
+    assert is_scored(Series.of(folder, build.fingerprint, AGENT), build, Plan(trials=1, limit=1))
+    assert not is_scored(Series.of(folder, build.fingerprint, AGENT), build, Plan(trials=2, limit=1))
     with monkeypatch.context() as patch:
         patch.setattr(scores_module, "GRADER_VERSION", GRADER_VERSION + 1)
-        assert not is_scored(folder, build, AGENT, trials=1, limit=1)
+        assert not is_scored(Series.of(folder, build.fingerprint, AGENT), build, Plan(trials=1, limit=1))
     Series.of(folder, build.fingerprint, AGENT).add(Trial(build.tasks[1].id, 1, "finished"))
-    assert not is_scored(folder, build, AGENT, trials=1, limit=1)
+    assert not is_scored(Series.of(folder, build.fingerprint, AGENT), build, Plan(trials=1, limit=1))

@@ -9,7 +9,7 @@ from ebench.agents import Trial
 from ebench.cli.score_table import show_scores
 from ebench.models.usage import Usage
 from ebench.running.outside import outside_series, record
-from ebench.scoring.scores import score_rows
+from ebench.scoring.scores import all_scores
 from ebench.scoring.statistics import interval
 from ebench.store import Build, save
 from ebench.store.builds import MANIFEST, TASKS
@@ -76,7 +76,7 @@ def test_a_domain_counts_once_overall_however_many_builds_it_has(folder, build, 
 
 def test_the_closing_table_heads_each_row_with_its_own_k(two_domains, build, capsys):
     store(two_domains, build, ["PP"], model="acme/[bold]coder", mode="code", code_calls=1)
-    show_scores(score_rows(two_domains))
+    show_scores(all_scores(two_domains))
     text = " ".join(capsys.readouterr().out.split())
     assert (
         text.index("Pass^2") < text.index("one acme/big") < text.index("Pass^3") < text.index("two acme/big")
