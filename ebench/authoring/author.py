@@ -45,14 +45,14 @@ class Author:
         role: roles.Author,
         seed: int,
         tasks: int,
-        held: Iterable[Judgement] = (),
+        judged: Iterable[Judgement] = (),
     ) -> None:
-        """`held` are the judgements of the conversations so far."""
+        """`judged` are the judgements of the conversations so far."""
         self._environment, self._role_models, self._role, self._seed = environment, role_models, role, seed
         self._most = 4 * tasks + PATIENCE
         self._judge = SubmissionJudge(environment, role.model)
         self._schema = schema_text(environment.domain)
-        self._last = {j.conversation: j for j in held if j.conversation is not None}
+        self._last = {j.conversation: j for j in judged if j.conversation is not None}
 
     @property
     def hopeless(self) -> str | None:
@@ -70,27 +70,27 @@ class Author:
         """Every submission of further conversations. No more are started than tasks are lacking."""
         while (first := len(self._last)) < self._most and lacking() > 0 and not self.hopeless:
             numbers = range(first, min(first + lacking(), (first // WAVE + 1) * WAVE, self._most))
-            held = self._role_models.run([self._conversation(number) for number in numbers])
-            self._last |= {number: judgements[-1] for number, judgements in zip(numbers, held, strict=True)}
-            yield from (judgement for judgements in held for judgement in judgements)
+            judged = self._role_models.run([self._conversation(number) for number in numbers])
+            self._last |= {number: judgements[-1] for number, judgements in zip(numbers, judged, strict=True)}
+            yield from (judgement for judgements in judged for judgement in judgements)
 
     async def _conversation(self, number: int) -> list[Judgement]:
         actor, brief = self._brief(number)
-        sitting = _Sitting(self._environment, self._judge, actor, self._role.repairs)
+        attempts = _Attempts(self._environment, self._judge, actor, self._role.repairs)
         messages = self._role_models.opening(
             "author", self._role, brief, product=self._environment.context(actor), schema=self._schema
         )
-        talk = await converse(
+        conversation = await converse(
             self._role_models.speaker("author", self._role, [self._seed, number]),
             messages,
-            [*sitting.bench.tools, _START_OVER, SCHEMA],
-            sitting.call,
+            [*attempts.bench.tools, _START_OVER, SCHEMA],
+            attempts.call,
             turns=self._role.max_turns,
-            done=lambda: sitting.over,
+            done=lambda: attempts.over,
             reminder=_REMINDER,
         )
-        silent = f"the author submitted nothing ({talk.stop.replace('_', ' ')})"
-        judgements = sitting.judgements or [
+        silent = f"the author submitted nothing ({conversation.stop.replace('_', ' ')})"
+        judgements = attempts.judgements or [
             self._judge.malformed(actor, f"(conversation {number + 1})", silent)
         ]
         return [replace(judgement, conversation=number) for judgement in judgements]
@@ -119,7 +119,7 @@ class Author:
         return [row["k"] for row in rows] or [None]
 
 
-class _Sitting:
+class _Attempts:
     """One conversation's scratch episode and submissions."""
 
     def __init__(self, environment: Environment, judge: SubmissionJudge, actor: Cell, repairs: int) -> None:

@@ -16,7 +16,7 @@ from ebench.environment.toolbox import function_schema
 from ebench.errors import Unfinished
 from ebench.fill.intake import Intake, Refused
 from ebench.models.messages import Message
-from ebench.models.protocol import NoReply
+from ebench.models.protocol import NoReply, Speaker
 
 _WRITE = "write_rows"
 _NUMBER = "row_number"
@@ -33,8 +33,7 @@ class Filler:
 
     def write(self, intake: Intake) -> None:
         batches = [_Batch(intake, places) for places in self._split(intake)]
-        written = fruitless = 0
-        start = 0
+        written = fruitless = start = 0
         while start < len(batches):
             wave = batches[start : start + min(_WAVE, start + 1)]  # the first rows set the tone for the rest
             openings = [self._opening(batch) for batch in wave]
@@ -62,7 +61,7 @@ class Filler:
 
     def _opening(self, batch: "_Batch") -> list[Message]:
         intake, domain = batch.intake, batch.intake.domain
-        related = [intake.name, *(link.parent for link in domain.references if link.table == intake.name)]
+        related = [intake.name, *(link.parent for link in domain.references_from(intake.name))]
         return self._role_models.opening(
             "filler",
             self._role,
@@ -74,17 +73,18 @@ class Filler:
             rules=_rules(domain, intake),
         )
 
+    def _speaker(self, batch: "_Batch") -> Speaker:
+        return self._role_models.speaker("filler", self._role, batch.places[0])
+
     async def _ask_ahead(self, batch: "_Batch", messages: list[Message]) -> None:
         try:
-            await self._role_models.speaker("filler", self._role, batch.places[0]).reply(
-                messages, [batch.schema()]
-            )
+            await self._speaker(batch).reply(messages, [batch.schema()])
         except NoReply as ending:
             batch.fault = str(ending)
 
     async def _converse(self, batch: "_Batch", messages: list[Message]) -> None:
         await converse(
-            self._role_models.speaker("filler", self._role, batch.places[0]),
+            self._speaker(batch),
             messages,
             [batch.schema()],
             batch.call,
@@ -111,9 +111,8 @@ def _rules(domain: Domain, intake: Intake) -> str:
             hint = fill.model_dump(
                 mode="json", include={"range", "step", "where", "sql", "nulls"}, exclude_defaults=True
             )
-            lines += (
-                [f"- {column} is otherwise drawn like this, which is a guide: {_json(hint)}"] if hint else []
-            )
+            if hint:
+                lines.append(f"- {column} is otherwise drawn like this, which is a guide: {_json(hint)}")
     return "\n".join(lines) or "(none)"
 
 

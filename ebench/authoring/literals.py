@@ -12,7 +12,7 @@ _COUNTED = "zero one two three four five six seven eight nine ten eleven twelve"
 _RANKED = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
 _UNITS = (7, 24, 60, 100, 1000, 1440, 3600, 86400)
 _SCALING = (ast.Mult, ast.Div, ast.FloorDiv, ast.Mod)
-_PLUMBING = ("items", "page", "total", "has_more", "inf", "-inf", "T", "seconds", "minutes")
+_STOCK_TEXTS = ("items", "page", "total", "has_more", "inf", "-inf", "T", "seconds", "minutes")
 _FORMAT = re.compile(r"%[a-zA-Z]|00:00(:00)?|23:59(:59)?|^\.?0?\d[df]$")
 
 
@@ -22,7 +22,7 @@ def unstated_literal(environment: Environment, witness: str, instruction: str) -
     words = set(re.findall(r"\w+", known.lower()))
     numbers = {0, 1} | {n for names in (_COUNTED, _RANKED) for n, w in enumerate(names.split()) if w in words}
     tree = parse(witness)
-    vocabulary = {*_PLUMBING, *_names(environment), *_own_keys(tree)}
+    vocabulary = {*_STOCK_TEXTS, *_names(environment), *_own_keys(tree)}
     for value in _values(tree):
         if isinstance(value, str):
             plain = value in vocabulary or not re.search(r"[^\W_]", _FORMAT.sub("", value).strip("T"))

@@ -17,10 +17,10 @@ class Panel:
 
     async def objection(self, task: Task) -> str | None:
         """None if a quorum reproduces the diff. A member is asked only while it could change the outcome."""
-        panel, quorum = len(self._role_models.roles.panel), self._role_models.roles.quorum
+        members, quorum = len(self._role_models.roles.panel), self._role_models.roles.quorum
         dissent: list[str] = []
         agreed = 0
-        while agreed < quorum <= panel - len(dissent):
+        while agreed < quorum <= members - len(dissent):
             asked = agreed + len(dissent)
             votes = (self._dissent(task, member) for member in range(asked, asked + quorum - agreed))
             for vote in await asyncio.gather(*votes, return_exceptions=True):
@@ -30,20 +30,18 @@ class Panel:
                 dissent += [vote] if vote else []
         if agreed >= quorum:
             return None
-        return f"{len(dissent)} of {panel} validators read the instruction differently: {'; '.join(dissent)}"
+        return (
+            f"{len(dissent)} of {members} validators read the instruction differently: {'; '.join(dissent)}"
+        )
 
     async def _dissent(self, task: Task, member: int) -> str | None:
         roles, bench = self._role_models.roles, Workbench(self._environment, task.actor)
         model, product = roles.panel[member], self._environment.context(task.actor)
-        await converse(
-            self._role_models.speaker("validator", model, member),
-            self._role_models.opening(
-                "validator", model, task.instruction, product=product, schema=self._schema
-            ),
-            bench.tools,
-            bench.call,
-            turns=roles.validators.max_turns,
+        speaker = self._role_models.speaker("validator", model, member)
+        messages = self._role_models.opening(
+            "validator", model, task.instruction, product=product, schema=self._schema
         )
+        await converse(speaker, messages, bench.tools, bench.call, turns=roles.validators.max_turns)
         verdict = task.grade(self._environment, bench.changes())
         rows = f"{len(verdict.missing)} rows missing, {len(verdict.unexpected)} unexpected"
         return None if verdict.passed else f"{verdict.diagnosis} ({rows})"

@@ -21,12 +21,8 @@ class Review:
     """Gathers `count` tasks from a stream of judgements, and draws no more of it than it needs."""
 
     def __init__(self, environment: Environment, role_models: RoleModels, count: int) -> None:
-        self._environment, self._role_models, self._roles, self._count = (
-            environment,
-            role_models,
-            role_models.roles,
-            count,
-        )
+        self._environment, self._role_models, self._count = environment, role_models, count
+        self._roles = role_models.roles
         self.lacking = count + (count + 3) // 4 if role_models.roles.weak else count
         """With a weak model, a quarter more are gathered, so that the balance has a choice."""
         self.hopeless: str | None = None
@@ -70,7 +66,7 @@ class Review:
         if source != WRITTEN:
             judgement = await self._reworded(judgement)
         if "panel" not in judgement.gates and (source == AUTHORED or roles.validators.composed):
-            judgement = await self._before_panel(judgement)
+            judgement = await self._ask_panel(judgement)
         if judgement.task and roles.weak and source != WRITTEN:
             weak = Agent(**roles.weak.as_model().model_dump(), mode=roles.weak.mode)
             if await self._always_passes(weak, roles.weak.trials, judgement.task):
@@ -88,12 +84,12 @@ class Review:
             new = judgement.changed(instruction=text, original=task.instruction).with_model(
                 "rewriter", role.model
             )
-            if (new := await self._before_panel(new.passing("values_kept"))).task:
+            if (new := await self._ask_panel(new.passing("values_kept"))).task:
                 return new
             fault = new.reason
         return replace(judgement, note=f"The original wording stays, because {fault}.")
 
-    async def _before_panel(self, judgement: Judgement) -> Judgement:
+    async def _ask_panel(self, judgement: Judgement) -> Judgement:
         assert judgement.task
         if objection := await self._panel.objection(judgement.task):
             return judgement.failing("panel", objection)
@@ -126,11 +122,10 @@ def balanced(judgements: Sequence[Judgement], count: int) -> list[Judgement]:
         }
         del kept[max(needs, key=needs.__getitem__)]
     reason = "enough other tasks have its capabilities"
-    return [
-        judgement
-        if not judgement.task
-        else judgement.passing("balance")
-        if place in kept
-        else judgement.failing("balance", reason)
-        for place, judgement in enumerate(judgements)
-    ]
+    settled = list(judgements)
+    for place, judgement in enumerate(judgements):
+        if place in kept:
+            settled[place] = judgement.passing("balance")
+        elif judgement.task:
+            settled[place] = judgement.failing("balance", reason)
+    return settled

@@ -55,7 +55,7 @@ class Terms:
 
 
 @dataclass
-class _Line:
+class _Connection:
     """One model's connection, which its roles share."""
 
     client: Speaker
@@ -67,7 +67,7 @@ class _Line:
 
 
 @dataclass(frozen=True)
-class _Voice:
+class _FunctionSpeaker:
     ask: Callable[[Sequence[Message], Tools], Awaitable[Reply]]
 
     async def reply(self, messages: Sequence[Message], tools: Tools) -> Reply:
@@ -80,7 +80,7 @@ class RoleModels:
         self._terms = terms
         self._prompts = prompts
         self._answers = answers
-        self._lines: dict[str, _Line] = {}
+        self._connections: dict[str, _Connection] = {}
         self._used: dict[str, Charge] = {}
         self._stopped: BaseException | None = None
 
@@ -100,16 +100,16 @@ class RoleModels:
         async def ask(messages: Sequence[Message], tools: Tools) -> Reply:
             request = json.dumps([model.voice, role, sample, messages, tools], sort_keys=True)
             key = hashlib.sha256(request.encode()).hexdigest()[:32]
-            answer = self._answers.get(key) or await self._buy(key, role, model, messages, tools)
+            answer = self._answers.get(key) or await self._ask_model(key, role, model, messages, tools)
             if answer.ending is not None:
                 raise NoReply(answer.reply.stop, answer.ending)
             self._used[key] = Charge.of(role, model.model, answer.reply.usage)
             return answer.reply
 
-        return _Voice(ask)
+        return _FunctionSpeaker(ask)
 
     def run(self, conversations: Iterable[Awaitable[Result]]) -> list[Result]:
-        """Holds them side by side. After a fault, requests in flight still end, so that none is lost."""
+        """Runs them side by side. After a fault, requests in flight still end, so that none is lost."""
 
         async def guarded(conversation: Awaitable[Result]) -> Result | None:
             try:
@@ -130,7 +130,7 @@ class RoleModels:
         """For every reply that was used, whenever it was paid for."""
         return summed(self._used.values())
 
-    async def _buy(
+    async def _ask_model(
         self, key: str, role: str, model: Model, messages: Sequence[Message], tools: Tools
     ) -> Answer:
         who = f"The {role} {model.model}"
@@ -139,13 +139,13 @@ class RoleModels:
                 f"{who} is needed for a request that has no stored reply, and no model may be called.\n"
                 "Build once without --offline or --dry-run, or copy `replies` from the folder that did."
             )
-        line = self._line(model)
-        async with line.probing:
-            if not line.probed:
-                await self._probe(line, who, model)
-        async with line.slots:
+        connection = self._connection(model)
+        async with connection.probing:
+            if not connection.probed:
+                await self._probe(connection, who, model)
+        async with connection.slots:
             try:
-                answer = Answer(role, model.model, await self._send(line, who, messages, tools))
+                answer = Answer(role, model.model, await self._send(connection, who, messages, tools))
             except NoReply as ending:
                 if ending.stop == "provider_fault":
                     raise Unfinished(f"{who} was stopped. {ending}\n{_KEPT}") from None
@@ -153,37 +153,39 @@ class RoleModels:
         self._answers.put(key, answer)
         return answer
 
-    async def _send(self, line: _Line, who: str, messages: Sequence[Message], tools: Tools) -> Reply:
-        if refusal := await line.allowance.refusal():
+    async def _send(
+        self, connection: _Connection, who: str, messages: Sequence[Message], tools: Tools
+    ) -> Reply:
+        if refusal := await connection.allowance.refusal():
             raise Unfinished(f"{who} was stopped. {refusal}\n{_KEPT}")
         if self._stopped:
             raise Unfinished(str(self._stopped))
-        with line.allowance.metering(line.client) as speaker:
+        with connection.allowance.metering(connection.client) as speaker:
             reply = await speaker.reply(messages, tools)
         return Reply(encodable(reply.message), reply.usage, reply.stop, reply.garbled)
 
-    async def _probe(self, line: _Line, who: str, model: Model) -> None:
+    async def _probe(self, connection: _Connection, who: str, model: Model) -> None:
         async def ask(messages: Sequence[Message], tools: Tools) -> Reply:
-            reply, key = await self._send(line, who, messages, tools), uuid.uuid4().hex
+            reply, key = await self._send(connection, who, messages, tools), uuid.uuid4().hex
             self._answers.put(key, Answer("probe", model.model, reply))
             self._used[key] = Charge.of("probe", model.model, reply.usage)
             return reply
 
         if self._stopped:
             raise Unfinished(str(self._stopped))
-        if fault := (await probe(_Voice(ask))).fault:
+        if fault := (await probe(_FunctionSpeaker(ask))).fault:
             raise Unfinished(f"{who} was stopped. {fault}")
-        line.probed = True
+        connection.probed = True
 
-    def _line(self, model: Model) -> _Line:
+    def _connection(self, model: Model) -> _Connection:
         from ebench.models.client import Client
 
         name = model.as_model(system_prompt="").model_dump_json()
-        if name not in self._lines:
+        if name not in self._connections:
             allowance = Allowance(model, self._terms.budget(model), within=True)
-            self._lines[name] = _Line(Client(model), allowance, probed=not self._terms.probing)
-        line = self._lines[name]
-        if line.loop is not asyncio.get_running_loop():  # each `run` has a loop of its own
-            line.loop, line.probing = asyncio.get_running_loop(), asyncio.Lock()
-            line.slots = asyncio.Semaphore(model.concurrency or self._terms.concurrency)
-        return line
+            self._connections[name] = _Connection(Client(model), allowance, probed=not self._terms.probing)
+        connection = self._connections[name]
+        if connection.loop is not asyncio.get_running_loop():  # each `run` has a loop of its own
+            connection.loop, connection.probing = asyncio.get_running_loop(), asyncio.Lock()
+            connection.slots = asyncio.Semaphore(model.concurrency or self._terms.concurrency)
+        return connection

@@ -28,7 +28,7 @@ class Author(Model):
 
 class Panel(Section):
     models: Many[Annotated[Model, BeforeValidator(by_name)]] = ()
-    """One for each member. The default is three panel for the author's model, else the rewriter's."""
+    """One for each validator. The default is three of the author's model, else of the rewriter's."""
     quorum: Count | None = None
     """How many must reproduce the diff. The default is a majority."""
     composed: bool = False
@@ -86,10 +86,8 @@ class Roles(Section):
 
     @property
     def models(self) -> list[Model]:
-        return [
-            *filter(None, (self.filler, self.author, self.weak, self.rewriter, self.teacher)),
-            *self.panel,
-        ]
+        singles = (self.filler, self.author, self.weak, self.rewriter, self.teacher)
+        return [*filter(None, singles), *self.panel]
 
     def for_domain(self, name: str) -> Self:
         """Without what concerns other domains, and without the path of the prompts."""

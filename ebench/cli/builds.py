@@ -29,11 +29,8 @@ def builds(
     if unname is not None:
         unpin(folder, unname)
     if name is not None:
-        pin(
-            folder,
-            name,
-            [folder.build(each) for each in ids] if ids else selected_builds(folder, domain, None),
-        )
+        chosen = [folder.build(each) for each in ids] if ids else selected_builds(folder, domain, None)
+        pin(folder, name, chosen)
     named, current = pins(folder), {folder.current(each).id for each in folder.domains()}
     shown = {build.name for build in selected_builds(folder, domain, None)}
     table = plain_table("id", "domain", "tasks", "seed", "scale", "created", "current", "names")

@@ -1,12 +1,13 @@
 """`ebench init FILE --from SOURCE`."""
 
-import os
 import sqlite3
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ebench.checking import checked_domain
 from ebench.domain import read_domain
+from ebench.domain.names import printable
 from ebench.errors import InputError
 from ebench.importing.drafting import draft_domain
 from ebench.importing.sources import read_source, snapshot
@@ -46,7 +47,7 @@ def import_domain(file: Path, spec: str, actor: str | None, data: Path | None) -
             "If a name or a text looks wrong, save it as UTF-8."
         )
     _list("Skipped:", source.skipped)
-    _list("Faults in the real rows:", tuple(faults))
+    _list("Faults in the real rows:", faults)
     print(f"Wrote {file}: {len(domain.tables)} tables, {len(domain.tools)} tools")
     if data:
         print(
@@ -57,17 +58,17 @@ def import_domain(file: Path, spec: str, actor: str | None, data: Path | None) -
 def _place(moves: list[tuple[Path, Path]]) -> None:
     placed = []
     try:
-        for draft, target in moves:
+        for written, target in moves:
             # Reading a database takes time, so the name is claimed again here.
-            os.close(os.open(target, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
+            target.touch(exist_ok=False)
             placed.append(target)
-            draft.replace(target)
+            written.replace(target)
     except BaseException:
         for target in placed:
             target.unlink()
         raise
 
 
-def _list(heading: str, lines: tuple[str, ...]) -> None:
+def _list(heading: str, lines: Sequence[str]) -> None:
     if lines:
-        print(heading, *("".join(c if c.isprintable() else " " for c in line) for line in lines), sep="\n  ")
+        print(heading, *map(printable, lines), sep="\n  ")

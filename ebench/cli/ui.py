@@ -39,16 +39,8 @@ def ui(
         "EBENCH_CONFIG": str(config.resolve()) if config else "",
     }
     command = [sys.executable, "-W", "ignore:Function `dev_command`", "-m", "dagster", "dev"]
-    command += [
-        "-w",
-        str(home / "workspace.yaml"),
-        "--host",
-        _HOST,
-        "--port",
-        str(port),
-        "--log-level",
-        "warning",
-    ]
+    command += ["-w", str(home / "workspace.yaml"), "--log-level", "warning"]
+    command += ["--host", _HOST, "--port", str(port)]
     print(f"Starting the Dagster UI at http://{_HOST}:{port}. Ctrl-C stops it.", flush=True)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)

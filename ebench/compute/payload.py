@@ -4,7 +4,8 @@ import hashlib
 import threading
 import weakref
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
@@ -13,16 +14,14 @@ from typing import Self
 from ebench.domain import Domain
 from ebench.environment import Environment
 
-_KEPT = 2
-_opened: dict[str, Environment] = {}
 _lock = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Payload:
     key: str
-    domain: str
-    database: Path | bytes
+    domain: str = field(compare=False)
+    database: Path | bytes = field(compare=False)
     """Its path, for a process on this machine. Else its content, compressed."""
 
     @classmethod
@@ -34,18 +33,16 @@ class Payload:
         return cls(key, domain, environment.path.resolve() if shared_disk else zlib.compress(content, 1))
 
     def open(self) -> Environment:
-        """A process keeps the last few, since loading one costs more than a task."""
         with _lock:
-            _opened[self.key] = _opened.pop(self.key) if self.key in _opened else self._unpacked()
-            while len(_opened) > _KEPT:
-                del _opened[next(iter(_opened))]
-            return _opened[self.key]
+            return _opened(self)
 
-    def _unpacked(self) -> Environment:
-        domain = Domain.model_validate_json(self.domain)
-        if isinstance(self.database, Path):
-            return Environment(domain, self.database)
-        environment = Environment(domain, Path(mkdtemp(prefix="ebench-")) / "database.sqlite")
-        weakref.finalize(environment, rmtree, environment.path.parent, ignore_errors=True)
-        environment.path.write_bytes(zlib.decompress(self.database))
-        return environment
+
+@lru_cache(maxsize=2)  # loading an environment costs more than a task
+def _opened(payload: Payload) -> Environment:
+    domain = Domain.model_validate_json(payload.domain)
+    if isinstance(payload.database, Path):
+        return Environment(domain, payload.database)
+    environment = Environment(domain, Path(mkdtemp(prefix="ebench-")) / "database.sqlite")
+    weakref.finalize(environment, rmtree, environment.path.parent, ignore_errors=True)
+    environment.path.write_bytes(zlib.decompress(payload.database))
+    return environment

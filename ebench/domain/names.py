@@ -1,4 +1,4 @@
-"""Turning a schema's names into SQL identifiers, Python identifiers and English words."""
+"""Turning a schema's names into SQL identifiers, Python identifiers and words to show."""
 
 import keyword
 import re
@@ -9,63 +9,65 @@ from functools import lru_cache
 # Arguments and SQL parameters that every tool may have.
 RESERVED = frozenset({"me", "now", "page", "query"})
 # Only those that can hardly mean anything else.
-_ABBREVIATIONS = dict(
-    pair.split("=")
-    for pair in [
-        "acct=account",
-        "addr=address",
-        "amt=amount",
-        "bal=balance",
-        "catg=category",
-        "cd=code",
-        "cnt=count",
-        "crt=created",
-        "ctry=country",
-        "cust=customer",
-        "dept=department",
-        "desc=description",
-        "descr=description",
-        "dt=date",
-        "dtl=detail",
-        "dttm=time",
-        "emp=employee",
-        "flg=flag",
-        "grp=group",
-        "hdr=header",
-        "hist=history",
-        "invc=invoice",
-        "lvl=level",
-        "mgr=manager",
-        "nbr=number",
-        "nm=name",
-        "ord=order",
-        "pct=percent",
-        "pmt=payment",
-        "prc=price",
-        "prod=product",
-        "pymt=payment",
-        "qty=quantity",
-        "rgn=region",
-        "shpmt=shipment",
-        "sts=status",
-        "supp=supplier",
-        "ts=time",
-        "txn=transaction",
-        "txt=text",
-        "typ=type",
-        "upd=updated",
-        "usr=user",
-        "whs=warehouse",
-        "whse=warehouse",
-        "yn=flag",
-    ]
-)
+_ABBREVIATIONS = {
+    "acct": "account",
+    "addr": "address",
+    "amt": "amount",
+    "bal": "balance",
+    "catg": "category",
+    "cd": "code",
+    "cnt": "count",
+    "crt": "created",
+    "ctry": "country",
+    "cust": "customer",
+    "dept": "department",
+    "desc": "description",
+    "descr": "description",
+    "dt": "date",
+    "dtl": "detail",
+    "dttm": "time",
+    "emp": "employee",
+    "flg": "flag",
+    "grp": "group",
+    "hdr": "header",
+    "hist": "history",
+    "invc": "invoice",
+    "lvl": "level",
+    "mgr": "manager",
+    "nbr": "number",
+    "nm": "name",
+    "ord": "order",
+    "pct": "percent",
+    "pmt": "payment",
+    "prc": "price",
+    "prod": "product",
+    "pymt": "payment",
+    "qty": "quantity",
+    "rgn": "region",
+    "shpmt": "shipment",
+    "sts": "status",
+    "supp": "supplier",
+    "ts": "time",
+    "txn": "transaction",
+    "txt": "text",
+    "typ": "type",
+    "upd": "updated",
+    "usr": "user",
+    "whs": "warehouse",
+    "whse": "warehouse",
+    "yn": "flag",
+}
 
 
 @lru_cache(maxsize=4096)
 def quoted(name: str) -> str:
     """`name` as an SQL identifier. Backticks, because SQLite reads an unknown "name" as a string."""
     return "`" + name.replace("`", "``") + "`"
+
+
+def printable(text: str) -> str:
+    """One line, with a space for each character that cannot be shown."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def identifiers(names: Iterable[str]) -> dict[str, str]:

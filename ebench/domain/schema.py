@@ -1,6 +1,7 @@
 """A domain's tables as a SQLAlchemy schema."""
 
 import sqlite3
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -64,9 +65,9 @@ def statements(domain: Domain) -> list[str]:
     return [str(statement.compile(dialect=dialect)).strip() for statement in found]
 
 
-def empty_database(domain: Domain) -> sqlite3.Connection:
-    """The schema in memory, to check SQL against."""
-    connection = sqlite3.connect(":memory:", isolation_level=None)
+def empty_database(domain: Domain, file: Path | None = None) -> sqlite3.Connection:
+    """The tables without rows: in a new file, or in memory to check SQL against."""
+    connection = sqlite3.connect(file) if file else sqlite3.connect(":memory:", isolation_level=None)
     for statement in statements(domain):
         connection.execute(statement)
     return connection

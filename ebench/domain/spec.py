@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from ebench.domain.base import Section
-from ebench.domain.names import plural, singular, words
+from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
 from ebench.domain.tables import Invariant, OnDelete, Table
 from ebench.domain.tools import Tool
@@ -24,6 +24,17 @@ class Reference:
     parent: str
     to: tuple[str, ...]
     on_delete: OnDelete
+
+    def __str__(self) -> str:
+        return f"{self.table}.{'+'.join(self.columns)} -> {self.parent}"
+
+    @property
+    def orphaned(self) -> str:
+        """An SQL condition: the row `child` refers to a row that does not exist."""
+        held = " AND ".join(f"child.{quoted(column)} IS NOT NULL" for column in self.columns)
+        pairs = zip(self.columns, self.to, strict=True)
+        same = " AND ".join(f"parent.{quoted(to)} = child.{quoted(column)}" for column, to in pairs)
+        return f"{held} AND NOT EXISTS (SELECT 1 FROM {quoted(self.parent)} AS parent WHERE {same})"
 
 
 class Domain(Section):
@@ -82,6 +93,9 @@ class Domain(Section):
     def scales(self) -> bool:
         """Whether a scale changes how many rows it has."""
         return self.data is None and any(isinstance(table.rows, int) for table in self.tables.values())
+
+    def references_from(self, table: str) -> list[Reference]:
+        return [link for link in self.references if link.table == table]
 
     def type_of(self, table: str, column: str) -> ColumnType:
         origin, name = self.origins[table, column]

@@ -5,9 +5,12 @@ import re
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import length_hint
+from pathlib import Path
 from typing import Any
+
+from ebench.domain.names import quoted
 
 _ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
 _WRITES = {sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE}
@@ -36,6 +39,15 @@ MAX_RESULT_BYTES = 200_000_000
 _BEFORE_TABLE = ("from", "join", ",", "(", "in")
 _MAX_EXPANSION = 5_000_000  # words
 _CELL_BYTES = 50  # about what Python needs to hold any value
+
+
+def open_read_only(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.resolve().as_uri()}?mode=ro", uri=True)
+
+
+def insert_statement(table: str, columns: Collection[str]) -> str:
+    """With a `?` for each column."""
+    return f"INSERT INTO {quoted(table)} ({', '.join(map(quoted, columns))}) VALUES ({', '.join('?' * len(columns))})"
 
 
 def parameters(statement: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The value of a column that is not picked from a parent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import accumulate, count
 
 from ebench.domain import Cell
@@ -25,11 +25,6 @@ def column_draw(scope: Scope) -> Draw:
     return lambda row: None if scope.random.random() < fill.nulls else draw(row)
 
 
-def stand_in(scope: Scope) -> Draw:
-    """What a required reference holds until the table that it refers to is filled."""
-    return _implied(scope)
-
-
 def spelled(scope: Scope, value: object) -> Cell:
     try:
         return stored(scope.kind, value)
@@ -39,9 +34,8 @@ def spelled(scope: Scope, value: object) -> Cell:
 
 def _source(scope: Scope, fill: Fill) -> Draw:
     if fill.choice is not None:
-        return _choice(
-            scope, list(fill.choice), list(fill.choice.values()) if isinstance(fill.choice, dict) else []
-        )
+        weights = fill.choice.values() if isinstance(fill.choice, dict) else ()
+        return _choice(scope, fill.choice, weights)
     if fill.range:
         return range_draw(scope, fill)
     if fill.sql is not None:
@@ -53,10 +47,10 @@ def _source(scope: Scope, fill: Fill) -> Draw:
         return lambda row: spelled(scope, text(row))
     if fill.derive is not None and scope.spec.nullable:
         return lambda row: None
-    return _implied(scope)  # a derived column holds this until its turn comes
+    return implied_draw(scope)  # a derived column holds this until its turn comes
 
 
-def _choice(scope: Scope, options: Sequence[Scalar], weights: Sequence[float] = ()) -> Draw:
+def _choice(scope: Scope, options: Iterable[Scalar], weights: Iterable[float] = ()) -> Draw:
     cells = [spelled(scope, option) for option in options]
     allowed = [spelled(scope, value) for value in scope.spec.values]
     for cell in cells:
@@ -66,7 +60,7 @@ def _choice(scope: Scope, options: Sequence[Scalar], weights: Sequence[float] = 
     return lambda row: scope.random.choices(cells, cum_weights=totals)[0]
 
 
-def _implied(scope: Scope) -> Draw:
+def implied_draw(scope: Scope) -> Draw:
     """A plain value that suits the column's type and limits."""
     spec, kind, table = scope.spec, scope.kind, scope.domain.tables[scope.table]
     distinct = any(scope.column in group for group in (table.primary_key, *table.unique_sets))

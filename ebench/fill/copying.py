@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ebench.domain import Cell, Domain
 from ebench.domain.names import quoted
-from ebench.domain.schema import statements
-from ebench.domain.sql import time_limit
+from ebench.domain.schema import empty_database
+from ebench.domain.sql import insert_statement, open_read_only, time_limit
 from ebench.domain.values import stored
 from ebench.errors import InputError
 from ebench.fill.database import MAX_ROWS, STATEMENT_SECONDS
@@ -19,12 +19,7 @@ _ADVICE = "Make the domain agree with its data, or run `ebench init --keep-data`
 def copy_rows(domain: Domain, data: Path, into: Path) -> dict[str, int]:
     """Writes the domain's database and returns each table's number of rows. Orphans are for `violations`."""
     counts = {}
-    with (
-        closing(sqlite3.connect(f"{data.resolve().as_uri()}?mode=ro", uri=True)) as kept,
-        closing(sqlite3.connect(into)) as connection,
-    ):
-        for statement in statements(domain):
-            connection.execute(statement)
+    with closing(open_read_only(data)) as kept, closing(empty_database(domain, into)) as connection:
         for name in domain.tables:
             try:
                 counts[name] = _copy(domain, name, kept, connection)
@@ -58,6 +53,5 @@ def _copy(domain: Domain, name: str, kept: sqlite3.Connection, connection: sqlit
             yield cells
 
     with time_limit(connection, STATEMENT_SECONDS * max(1, count / 30_000)):
-        marks = ", ".join("?" * len(columns))
-        connection.executemany(f"INSERT INTO {quoted(name)} ({names}) VALUES ({marks})", rows())
+        connection.executemany(insert_statement(name, columns), rows())
     return int(count)

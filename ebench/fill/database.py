@@ -9,6 +9,7 @@ from typing import Any
 
 from ebench.domain import Cell, Domain, Problem, Row
 from ebench.domain.base import Location
+from ebench.domain.fills import RowSource
 from ebench.domain.names import quoted
 from ebench.domain.sql import bounded, time_limit
 from ebench.errors import InputError
@@ -74,13 +75,16 @@ class Database:
             raise FillError(at, f"gives more than the limit of {MAX_ROWS:,} rows")
         return rows
 
-    def column_names(self, query: str) -> list[str]:
+    def given_columns(self, table: str) -> list[str]:
+        """The columns that the table's `rows.sql` gives, if it has one."""
+        rows = self.domain.tables[table].rows
+        if not (isinstance(rows, RowSource) and rows.sql):
+            return []
         # With LIMIT 0 instead, SQLite may compute the whole query first.
+        query = f"SELECT * FROM ({rows.sql}\n) WHERE 0"
         try:
             with time_limit(self.connection, STATEMENT_SECONDS * max(1, self.scale)):
-                cursor = self.connection.execute(
-                    f"SELECT * FROM ({query}\n) WHERE 0", {"now": self.domain.now}
-                )
+                cursor = self.connection.execute(query, {"now": self.domain.now})
         except sqlite3.Error as error:
             raise FillError(("tables",), f"has a query for rows that failed: {error}") from None
         return [column[0] for column in cursor.description]

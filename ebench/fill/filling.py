@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 
 from ebench.domain import Domain
-from ebench.domain.fills import RowSource
 from ebench.domain.names import quoted
 from ebench.domain.schema import empty_database
+from ebench.domain.sql import insert_statement
 from ebench.errors import InputError
 from ebench.fill.database import Database, FillError, Unfit
 from ebench.fill.intake import Intake, Writer, chosen_columns
@@ -42,25 +42,22 @@ def fill(
     ):
         for problem in fill_problems(domain, empty):
             raise FillError(problem.at, problem.cause, problem.advice)
-        draft = Path(folder) / "draft.sqlite"
-        with closing(sqlite3.connect(draft)) as connection:
+        scratch = Path(folder) / "scratch.sqlite"
+        with closing(sqlite3.connect(scratch)) as connection:
             empty.backup(connection)
             # Stand-ins are orphans for a while, so then the references are checked at the end.
             stand_ins = any(
                 k.table != k.parent and not nullable_columns(domain, k) for k in late_links(domain)
             )
-            for setting in (
-                f"foreign_keys = {not stand_ins}",
-                "journal_mode = MEMORY",
-                "cache_size = -200000",
-            ):
-                connection.execute(f"PRAGMA {setting}")
+            connection.executescript(
+                f"PRAGMA foreign_keys = {not stand_ins}; PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -200000"
+            )
             database = Database(domain, connection, seed, scale)
             _fill_tables(database, order, writer)
             if stand_ins:
                 _refuse_orphans(connection)
             counts = {name: database.count(name) for name in domain.tables}
-        draft.replace(into)
+        scratch.replace(into)
     return counts
 
 
@@ -85,8 +82,7 @@ def _fill_tables(database: Database, order: list[str], writer: Writer | None) ->
             rows = table_rows(table_fill)
             # A fill that reads its own table must see every earlier row.
             size = 1 if name in tables_read(database.domain, name) else _BATCH
-            columns = table_fill.table.columns
-            insert = f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})"
+            insert = insert_statement(name, table_fill.table.columns)
             while batch := list(islice(rows, size)):
                 try:
                     connection.exec_driver_sql(insert, [(*row.values(),) for row in batch])
@@ -111,19 +107,15 @@ def _link(database: Database, parents: Parents) -> None:
     if not columns:
         return
     name, changes = quoted(link.table), ", ".join(f"{quoted(column)} = ?" for column in columns)
-    query = table.rows.sql if isinstance(table.rows, RowSource) else None
-    given = database.column_names(query) if query else []
+    given = database.given_columns(link.table)
     database.reseed(link.table, *link.columns)
     found = database.connection.execute(f"SELECT _rowid_, * FROM {name} ORDER BY 1").fetchall()
     for index, (rowid, *cells) in enumerate(found):
         if set(columns) & set(table.rows[index] if isinstance(table.rows, tuple) else given):
             continue
+        others = {c: cell for c, cell in zip(table.columns, cells, strict=True) if c not in columns}
         for tries in range(TRIES):
-            row = {
-                column: cell
-                for column, cell in zip(table.columns, cells, strict=True)
-                if column not in columns
-            }
+            row = dict(others)
             try:
                 parents.pick(row, tries, before=rowid if own else None)
                 update = f"UPDATE {name} SET {changes} WHERE _rowid_ = ?"

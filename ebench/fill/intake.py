@@ -8,8 +8,8 @@ from random import Random
 from typing import Any, Protocol
 
 from ebench.domain import Cell, Domain, Reference, Row
-from ebench.domain.fills import RowSource
 from ebench.domain.names import quoted
+from ebench.domain.sql import insert_statement
 from ebench.domain.values import stored
 from ebench.errors import InputError, suggest
 from ebench.fill.database import FillError, Unfit
@@ -74,14 +74,14 @@ class Intake:
     def __init__(self, table_fill: TableFill, columns: Sequence[str]) -> None:
         self._table_fill, self._database = table_fill, table_fill.database
         self.domain, self.name, self._table = table_fill.database.domain, table_fill.name, table_fill.table
-        query = self._table.rows.sql if isinstance(self._table.rows, RowSource) else None
-        given = self._database.column_names(query) if query else []
+        given = self._database.given_columns(self.name)
         self.columns = [column for column in columns if column not in given]
         if not self.columns:
             raise FillError(("tables", self.name, "rows"), "gives every column that the filler is to write")
         # Columns that are drawn from the written ones are drawn again.
         self._open = table_fill.dependents(self.columns) - set(given)
-        self._links = [link for link in self.domain.references if link.table == self.name]
+        self._links = self.domain.references_from(self.name)
+        self._written_links = [link for link in self._links if set(link.columns) & set(self.columns)]
         self._per = per_link(self.domain, self.name)
         self._rules = {
             name: rule.sql
@@ -120,11 +120,9 @@ class Intake:
     def options(self, places: Sequence[int]) -> dict[str, list[Row]]:
         """For each reference that is to be written, some parents: those of the plan, and others."""
         found = {}
-        for link in (link for link in self._links if set(link.columns) & set(self.columns)):
-            rng, count = (
-                Random(repr((self._database.seed, self.name, places[0]))),
-                self._database.count(link.parent),
-            )
+        for link in self._written_links:
+            rng = Random(repr((self._database.seed, self.name, places[0])))
+            count = self._database.count(link.parent)
             rows = [row for place in places for row in self._parents(link, self.plan[place])]
             for offset in rng.sample(range(count), min(count, _OPTIONS)):
                 rows += self._rows(link.parent, f"1 ORDER BY _rowid_ LIMIT 1 OFFSET {offset}")
@@ -152,13 +150,13 @@ class Intake:
                 )
             except ValueError as error:
                 raise Refused(f"{field} {error}") from None
-        for link in (link for link in self._links if set(link.columns) & set(self.columns)):
+        for link in self._written_links:
             key = [cells.get(column) for column in link.columns]
             if None not in key and not self._parents(link, cells):
                 raise Refused(f"{link.parent} has no row with the key {', '.join(map(repr, key))}")
         for _ in range(_REDRAWS if self._open - set(self.columns) else 1):
             try:
-                return self._insert_lawful(place, self._table_fill.completed(cells))
+                return self._insert_if_no_worse(place, self._table_fill.completed(cells))
             except Unfit as unfit:
                 fault = f"it does not satisfy {unfit}"
             except (Refused, FillError) as error:
@@ -184,7 +182,7 @@ class Intake:
         kept = {column: cell for column, cell in self.plan[place].items() if column not in self._open}
         return kept | {NTH: self._nths[place]}
 
-    def _insert_lawful(self, place: int, row: Row) -> None:
+    def _insert_if_no_worse(self, place: int, row: Row) -> None:
         """An unfinished table may break an invariant. A written row must do no worse than the drawn one."""
         written = self._offenders_with(row)
         if any(written.values()):
@@ -203,24 +201,21 @@ class Intake:
             return self._offenders()
 
     def _insert(self, row: Row) -> None:
-        marks = ", ".join("?" * len(self._table.columns))
+        columns = self._table.columns
         try:
-            self._database.connection.execute(
-                f"INSERT INTO {quoted(self.name)} VALUES ({marks})",
-                [row[column] for column in self._table.columns],
-            )
+            self._database.connection.execute(insert_statement(self.name, columns), [row[c] for c in columns])
         except sqlite3.IntegrityError as error:
             raise Refused(str(error)) from None
 
     @contextmanager
     def _undone(self) -> Iterator[None]:
         execute = self._database.connection.execute
-        execute("SAVEPOINT trial")
+        execute("SAVEPOINT attempt")
         try:
             yield
         finally:
-            execute("ROLLBACK TO trial")
-            execute("RELEASE trial")
+            execute("ROLLBACK TO attempt")
+            execute("RELEASE attempt")
 
     def _offenders(self) -> dict[str, int]:
         # Under a place of its own, because `run` limits the time of all the runs at one place.

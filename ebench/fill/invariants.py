@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ebench.domain import Domain, Reference
 from ebench.domain.names import quoted
-from ebench.domain.sql import sql_fault
+from ebench.domain.sql import open_read_only, sql_fault
 from ebench.domain.values import stored
 from ebench.fill.database import Database, FillError
 from ebench.fill.order import fill_order
@@ -29,26 +29,17 @@ class Violations:
 
 
 def violations(domain: Domain, database: Path) -> Violations:
-    with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+    with closing(open_read_only(database)) as connection:
         opened = Database(domain, connection)
         opened.scale = sum(map(opened.count, domain.tables)) / 30_000  # more rows earn a query more time
         return Violations(
-            orphans={
-                f"{link.table}.{'+'.join(link.columns)} -> {link.parent}": _orphans(connection, link)
-                for link in domain.references
-            },
+            orphans={str(link): _orphans(connection, link) for link in domain.references},
             invariants={name: _offenders(opened, name) for name in domain.invariants},
         )
 
 
 def _orphans(connection: sqlite3.Connection, link: Reference) -> int:
-    held = " AND ".join(f"child.{quoted(column)} IS NOT NULL" for column in link.columns)
-    pairs = zip(link.columns, link.to, strict=True)
-    same = " AND ".join(f"parent.{quoted(to)} = child.{quoted(column)}" for column, to in pairs)
-    query = (
-        f"SELECT count(*) FROM {quoted(link.table)} AS child WHERE {held} "
-        f"AND NOT EXISTS (SELECT 1 FROM {quoted(link.parent)} AS parent WHERE {same})"
-    )
+    query = f"SELECT count(*) FROM {quoted(link.table)} AS child WHERE {link.orphaned}"
     return int(connection.execute(query).fetchone()[0])
 
 

@@ -26,7 +26,7 @@ def per_link(domain: Domain, table: str) -> Reference | None:
     """The reference named by `rows.per`: the widest one, if the column is in several."""
     rows = domain.tables[table].rows
     per = rows.per if isinstance(rows, RowSource) else None
-    links = [link for link in domain.references if link.table == table and per in link.columns]
+    links = [link for link in domain.references_from(table) if per in link.columns]
     return max(links, key=lambda link: len(link.columns), default=None)
 
 
@@ -41,7 +41,7 @@ def tables_read(domain: Domain, name: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _selected_from(sql: str, tables: tuple[str, ...]) -> tuple[str, ...]:
-    """Every table's table_fill plans the whole order again, and the pattern is slow to compile."""
+    """The order is planned again for each table, and the pattern is slow to compile."""
     named = (table for table in tables if table.lower() in sql.lower())
     return tuple(table for table in named if re.search(rf"{_FROM}{re.escape(table)}(?![\w.(])", sql, re.I))
 
@@ -84,6 +84,6 @@ def _can_wait(domain: Domain, link: Reference) -> bool:
     """A required reference holds a stand-in meanwhile, which no other reference may share or copy."""
     if link == per_link(domain, link.table):
         return False
-    shared = {c for k in domain.references if k.table == link.table and k != link for c in k.columns}
+    shared = {c for k in domain.references_from(link.table) if k != link for c in k.columns}
     shared |= {column for k in domain.references if k.parent == link.table for column in k.to}
     return bool(nullable_columns(domain, link)) or not shared & set(link.columns)

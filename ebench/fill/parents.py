@@ -41,7 +41,7 @@ class Parents:
             column: f"x.{quoted(link.to[link.columns.index(column)])} = :{table.fields[column]}"
             for column in link.columns
         }
-        others = [k for k in scope.domain.references if k.table == link.table and k != link]
+        others = [k for k in scope.domain.references_from(link.table) if k != link]
         self._single = not any(set(link.columns) & set(other.columns) for other in others)
         self._one_to_one = any(set(g) <= set(link.columns) for g in (table.primary_key, *table.unique_sets))
 

@@ -54,7 +54,7 @@ def _sql_problems(
 
 
 def _column_problems(database: Database, name: str) -> Iterator[Problem]:
-    linked = {column for link in database.domain.references if link.table == name for column in link.columns}
+    linked = {column for link in database.domain.references_from(name) for column in link.columns}
     for column, spec in database.domain.tables[name].columns.items():
         if not (fill := spec.fill):
             continue
@@ -63,9 +63,8 @@ def _column_problems(database: Database, name: str) -> Iterator[Problem]:
             yield Problem((*at, "nulls"), "needs a column that may be empty", "Add nullable: true.")
         for key in ("where", "prefer", "skew"):
             if getattr(fill, key) and not fill.source and column not in linked:
-                yield Problem(
-                    (*at, key), "has no meaning, because the column refers to no table", "Remove it."
-                )
+                cause = "has no meaning, because the column refers to no table"
+                yield Problem((*at, key), cause, "Remove it.")
         if fill.derive is not None:
             query = f"SELECT ({fill.derive}\n) FROM {quoted(name)} AS x"
             yield from _sql_problems(database.connection, (*at, "derive"), query)
@@ -87,7 +86,7 @@ def _row_problems(table_fill: TableFill) -> Iterator[Problem]:
                     yield Problem((*at, index, column), error.problem.cause)
     elif isinstance(rows, RowSource) and rows.sql:
         faults = list(_sql_problems(database.connection, (*at, "sql"), f"SELECT * FROM ({rows.sql}\n)"))
-        yield from faults or unknown((*at, "sql"), database.column_names(rows.sql), columns, what)
+        yield from faults or unknown((*at, "sql"), database.given_columns(table_fill.name), columns, what)
     elif isinstance(rows, RowSource):
         early = [parents for parents in table_fill.parents if parents not in table_fill.late]
         known = [column for parents in early for column in parents.link.columns]

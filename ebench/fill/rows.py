@@ -54,7 +54,7 @@ def _batches(table_fill: TableFill, at: Location) -> Iterator[Iterable[Row]]:
     elif isinstance(rows, tuple):
         yield ({name: _literal(table_fill, name, value) for name, value in row.items()} for row in rows)
     elif rows.sql:
-        scopes = [table_fill.scopes[name] for name in database.column_names(rows.sql)]
+        scopes = [table_fill.scopes[name] for name in database.given_columns(table_fill.name)]
         found = database.run((*at, "sql"), rows.sql)
         yield ({s.column: spelled(s, cell) for s, cell in zip(scopes, row, strict=True)} for row in found)
     else:

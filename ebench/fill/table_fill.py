@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from graphlib import CycleError, TopologicalSorter
+from operator import itemgetter
 
 from ebench.domain import Cell, Row
 from ebench.domain.names import quoted
-from ebench.fill.columns import column_draw, spelled, stand_in
+from ebench.fill.columns import column_draw, implied_draw, spelled
 from ebench.fill.database import Database, FillError, Unfit
 from ebench.fill.order import NO_FILL, late_links, link_fill, nullable_columns
 from ebench.fill.parents import Parents
@@ -24,7 +25,7 @@ class TableFill:
         self.name = name
         self.table = table = domain.tables[name]
         self.scopes = {column: Scope(database, name, column) for column in table.columns}
-        links = [link for link in domain.references if link.table == name]
+        links = domain.references_from(name)
         self._linked = {column for link in links for column in link.columns}
         # The widest first, because it settles the columns that it shares with the others.
         self.parents = [
@@ -66,9 +67,10 @@ class TableFill:
                     if column in empty:
                         steps[column].append(_assign(column, lambda row: None))
                     elif not empty and link.parent != self.name:
-                        steps[column].append(_assign(column, stand_in(self.scopes[column])))
+                        # A stand-in, until the table that it refers to is filled.
+                        steps[column].append(_assign(column, implied_draw(self.scopes[column])))
                     elif not empty and column != to:
-                        steps[column].append(_assign(column, _copy(to)))
+                        steps[column].append(_assign(column, itemgetter(to)))
                         needs[column].append(to)
                 continue
             first = next((column for column in link.columns if steps[column]), link.columns[0])
@@ -87,9 +89,8 @@ class TableFill:
             order = list(TopologicalSorter(needs).static_order())
         except CycleError as error:
             cycle = error.args[1]
-            raise FillError(
-                self.scopes[cycle[0]].at, f"depends on itself: {' -> '.join(cycle[::-1])}"
-            ) from None
+            cause = f"depends on itself: {' -> '.join(cycle[::-1])}"
+            raise FillError(self.scopes[cycle[0]].at, cause) from None
         return [step for column in order for step in steps.get(column, ()) if step is not _nothing]
 
     def make(self, given: Row) -> Row:
@@ -187,10 +188,6 @@ def _assign(column: str, draw: Draw) -> Step:
             row[column] = draw(row)
 
     return step
-
-
-def _copy(column: str) -> Draw:
-    return lambda row: row[column]
 
 
 def _nothing(row: Row, tries: int) -> None:

@@ -11,10 +11,10 @@ from ebench.importing.sources.source import SourceTable
 
 
 @dataclass
-class Rules:
+class Limits:
     columns: set[str] = field(default_factory=set)
     """Those that some check names."""
-    entangled: set[str] = field(default_factory=set)
+    joint: set[str] = field(default_factory=set)
     """Those that a check names beside another."""
     lows: dict[str, float] = field(default_factory=dict)
     highs: dict[str, float] = field(default_factory=dict)
@@ -32,8 +32,8 @@ class Rules:
     """Text columns that must hold JSON."""
 
 
-def read_checks(table: SourceTable) -> Rules:
-    rules, names = Rules(), {column.name.lower(): column.name for column in table.columns}
+def read_checks(table: SourceTable) -> Limits:
+    limits, names = Limits(), {column.name.lower(): column.name for column in table.columns}
     for check in table.checks:
         try:
             tree = sqlglot.parse_one(check, dialect="sqlite")
@@ -45,16 +45,16 @@ def read_checks(table: SourceTable) -> Rules:
         for column in found:
             column.set("this", exp.to_identifier(names[column.name.lower()]))
         used = {column.name for column in found}
-        rules.columns |= used
-        rules.json |= used if "json_valid" in check.lower() else set()
-        rules.entangled |= used if len(used) > 1 else set()
+        limits.columns |= used
+        limits.json |= used if "json_valid" in check.lower() else set()
+        limits.joint |= used if len(used) > 1 else set()
         for test in tree.find_all(exp.EQ, exp.In):
             texts = [literal.name for literal in test.find_all(exp.Literal) if literal.is_string]
             if isinstance(subject := _bare(test.this), exp.Column) and texts:
-                rules.mentioned.setdefault(subject.name, []).extend(texts)
+                limits.mentioned.setdefault(subject.name, []).extend(texts)
         for term in _terms(tree):
-            _learn(rules, table, term)
-    return rules
+            _learn(limits, table, term)
+    return limits
 
 
 def _bare(node: exp.Expr) -> exp.Expr:
@@ -80,37 +80,37 @@ def _terms(node: exp.Expr) -> Iterator[exp.Expr]:
         yield node
 
 
-def _learn(rules: Rules, table: SourceTable, term: exp.Expr) -> None:
+def _learn(limits: Limits, table: SourceTable, term: exp.Expr) -> None:
     if not isinstance(term, exp.Binary):
         return
     left, right = _bare(term.this), _bare(term.expression)
     if isinstance(term, exp.LT | exp.LTE | exp.EQ):
-        _at_most(rules, table, left, right, strict=isinstance(term, exp.LT))
+        _at_most(limits, table, left, right, strict=isinstance(term, exp.LT))
     if isinstance(term, exp.GT | exp.GTE | exp.EQ):
-        _at_most(rules, table, right, left, strict=isinstance(term, exp.GT))
+        _at_most(limits, table, right, left, strict=isinstance(term, exp.GT))
     if not isinstance(left, exp.Column):
         return
     if isinstance(term, exp.Like) and right.is_string and not term.args.get("negate"):
-        rules.shapes[left.name] = right.name
+        limits.shapes[left.name] = right.name
     elif isinstance(term, exp.EQ) and left.name not in (c.name for c in right.find_all(exp.Column)):
         fields = identifiers(column.name for column in table.columns)
         bound = right.transform(lambda n: exp.var(f":{fields[n.name]}") if isinstance(n, exp.Column) else n)
-        rules.formulas[left.name] = bound.sql("sqlite")
+        limits.formulas[left.name] = bound.sql("sqlite")
     elif isinstance(term, exp.EQ) and isinstance(right, exp.Upper | exp.Lower):
-        rules.cases[left.name] = right.key
+        limits.cases[left.name] = right.key
 
 
-def _at_most(rules: Rules, table: SourceTable, small: exp.Expr, large: exp.Expr, *, strict: bool) -> None:
+def _at_most(limits: Limits, table: SourceTable, small: exp.Expr, large: exp.Expr, *, strict: bool) -> None:
     if isinstance(small, exp.Column) and isinstance(large, exp.Column):
-        rules.ordered.append((small.name, large.name))
+        limits.ordered.append((small.name, large.name))
     for subject, limit, sign in ((small, large, -1), (large, small, 1)):
         if not limit.is_number:
             continue
         number = float(limit.to_py())
         if isinstance(subject, exp.Column):
             gap = 1 if table.column(subject.name).type == "integer" else 0.01
-            (rules.lows if sign > 0 else rules.highs)[subject.name] = number + sign * gap * strict
+            (limits.lows if sign > 0 else limits.highs)[subject.name] = number + sign * gap * strict
         elif isinstance(subject, exp.Length) and (column := subject.find(exp.Column)):
-            low, high = rules.lengths.get(column.name, (0, 10_000))
+            low, high = limits.lengths.get(column.name, (0, 10_000))
             size = int(number) + sign * strict
-            rules.lengths[column.name] = (size, high) if sign > 0 else (low, size)
+            limits.lengths[column.name] = (size, high) if sign > 0 else (low, size)

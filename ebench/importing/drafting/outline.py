@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ebench.domain.names import plural, role, words
 from ebench.errors import InputError, suggest
-from ebench.importing.drafting.checks import Rules, read_checks
+from ebench.importing.drafting.checks import Limits, read_checks
 from ebench.importing.drafting.nouns import label_of, nouns
 from ebench.importing.sources.source import Source, SourceColumn, SourceForeignKey, SourceTable, TableSample
 
@@ -58,20 +58,20 @@ class Entity:
         return list(dict.fromkeys([self.table.primary_key, *self.table.unique]))
 
     @cached_property
-    def rules(self) -> Rules:
+    def limits(self) -> Limits:
         return read_checks(self.table)
 
     @cached_property
     def surrogate(self) -> str | None:
         first, *others = map(self.table.column, self.table.primary_key)
-        if others or first.name in self.linked or first.values or first.name in self.rules.highs:
+        if others or first.name in self.linked or first.values or first.name in self.limits.highs:
             return None
         if first.type == "integer":
             numbered = re.search(r"(id|\b(key|pk|sk|no|number))$", words(first.name))
             opaque = first.autoincrement or bool(numbered)
         else:
             long_id = words(first.name).endswith("id") and (first.max_length or 99) > 20
-            free = first.type == "text" and first.name not in self.rules.columns
+            free = first.type == "text" and first.name not in self.limits.columns
             opaque = free and (first.autoincrement or first.declared == "uuid" or long_id)
         return first.name if opaque else None
 
@@ -87,15 +87,21 @@ class Entity:
     def required(self, link: SourceForeignKey) -> bool:
         return not any(self.table.column(column).nullable for column in link.columns)
 
+    def clearable(self, link: SourceForeignKey) -> bool:
+        return all(self.table.column(column).nullable for column in link.columns)
+
     def one_to_one(self, link: SourceForeignKey) -> bool:
         return any(set(group) <= set(link.columns) for group in self.groups)
 
     @cached_property
+    def pair(self) -> tuple[str, ...]:
+        """Two references that no two rows share, if there are such."""
+        return next((group for group in self.groups if len(group) == 2 and self.linked >= set(group)), ())
+
+    @cached_property
     def joins(self) -> bool:
         """Whether a row only pairs two others, as a playlist's track does."""
-        return any(len(group) == 2 and self.linked >= set(group) for group in self.groups) and (
-            sum(len(link.columns) == 1 for link in self.links) >= 2
-        )
+        return bool(self.pair) and sum(len(link.columns) == 1 for link in self.links) >= 2
 
 
 def _with_flags(table: SourceTable) -> SourceTable:

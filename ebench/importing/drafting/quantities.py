@@ -49,7 +49,10 @@ def number_fill(entity: Entity, column: SourceColumn, *, distinct: bool) -> dict
     low, high = samples.usual_range(entity, column) or known
     if distinct:
         high = max(high, low + (100 if "year" in what else 99_999))
-    least, most = entity.rules.lows.get(column.name, -math.inf), entity.rules.highs.get(column.name, math.inf)
+    least, most = (
+        entity.limits.lows.get(column.name, -math.inf),
+        entity.limits.highs.get(column.name, math.inf),
+    )
     width = high - low
     low, high = max(low, least), min(high, most)
     if low >= high:
@@ -74,7 +77,7 @@ def timeline(entity: Entity) -> list[SourceColumn]:
     waiting, ordered = sorted(dates, key=_stage), []
     while waiting:
         names = {column.name for column in waiting}
-        later = {large for small, large in entity.rules.ordered if small in names}
+        later = {large for small, large in entity.limits.ordered if small in names}
         ordered.append(next((column for column in waiting if column.name not in later), waiting[0]))
         waiting.remove(ordered[-1])
     return ordered
@@ -94,7 +97,7 @@ def date_fill(outline: Outline, entity: Entity, column: SourceColumn, *, distinc
         return {"range": ["now-65y", "now-20y"]}
     line = timeline(entity)
     earlier = [other for other in line[: line.index(column)] if _stage(other)]
-    forced = [c.name for c in line[: line.index(column)] if (c.name, column.name) in entity.rules.ordered]
+    forced = [c.name for c in line[: line.index(column)] if (c.name, column.name) in entity.limits.ordered]
     lows = [f"{name}+1d" for name in forced]
     anchor = next(
         (c for c in reversed(earlier) if not c.nullable and _stage(c) < min(_stage(column), 4)), None

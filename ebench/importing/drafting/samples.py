@@ -9,7 +9,7 @@ from ebench.domain.values import Cell
 from ebench.importing.drafting.outline import Entity
 from ebench.importing.sources.source import SourceColumn
 
-_CROWD = 10  # rows that must share a value before it is copied
+_FEWEST_SHARING = 10  # rows that must share a value before it is copied
 _MOST_CATEGORIES = 12
 _FEWEST_FOR_RANGE = 20
 # Listed by what is safe: no list of what identifies people could be complete.
@@ -30,7 +30,7 @@ def _cells(entity: Entity, column: SourceColumn) -> list[Cell]:
 
 
 def null_share(entity: Entity, column: SourceColumn) -> float | None:
-    if not entity.sample or len(entity.sample.rows) < _CROWD:
+    if not entity.sample or len(entity.sample.rows) < _FEWEST_SHARING:
         return None
     return min(round(1 - len(_cells(entity, column)) / len(entity.sample.rows), 1), 0.8)
 
@@ -47,7 +47,9 @@ def categories(entity: Entity, column: SourceColumn) -> dict[str, int]:
     shared = {
         value: max(round(10 * count / counts.total()), 1)
         for value, count in sorted(counts.items())
-        if count >= _CROWD and re.fullmatch(r"[\w /&+-]{1,30}", value) and not re.search(r"\d{3}", value)
+        if count >= _FEWEST_SHARING
+        and re.fullmatch(r"[\w /&+-]{1,30}", value)
+        and not re.search(r"\d{3}", value)
     }
     return shared if len(shared) > 1 else {}
 

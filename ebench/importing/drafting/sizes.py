@@ -77,7 +77,7 @@ class Sizes:
                     room *= math.inf if loose else self._counts.get(link.parent, math.inf)
                     free -= set(link.columns)
             for column in map(entity.table.column, sorted(free)):
-                span = entity.rules.highs.get(column.name, math.inf) - entity.rules.lows.get(column.name, 1)
+                span = entity.limits.highs.get(column.name, math.inf) - entity.limits.lows.get(column.name, 1)
                 wide = {"boolean": 2, "date": 600, "time": 500}.get(column.type, max(span + 1, 1))
                 room *= len(column.values) or (20**column.max_length if column.max_length in (1, 2) else wide)
             if set(group) - set(fixed) or fixed:

@@ -22,7 +22,7 @@ _EVENT = r"delet|cancel|archiv|clos|complet|resolv|return|revok|terminat"
 def is_generated(entity: Entity, column: SourceColumn) -> bool:
     if column.name in entity.linked or column.type not in ("text", "integer") or column.values:
         return False
-    made_up = column.autoincrement and column.name not in entity.rules.columns
+    made_up = column.autoincrement and column.name not in entity.limits.columns
     return column.name == entity.surrogate or made_up
 
 
@@ -67,8 +67,7 @@ def table_entry(
 
 def _on_delete(entity: Entity, link: SourceForeignKey, deletes: DeleteRules) -> str:
     rule = deletes.get((entity.name, link), link.on_delete)
-    clearable = all(entity.table.column(column).nullable for column in link.columns)
-    return "refuse" if rule == "set_null" and not clearable else rule
+    return "refuse" if rule == "set_null" and not entity.clearable(link) else rule
 
 
 def default_of(entity: Entity, column: SourceColumn) -> Any:
@@ -109,12 +108,12 @@ def _fill(outline: Outline, entity: Entity, column: SourceColumn, sizes: Sizes) 
         links = [link for link in entity.links if column.name in link.columns]
         last = all(link.columns[-1] == column.name for link in links)
         return _nulls(entity, column) if last else {}
-    if formula := entity.rules.formulas.get(column.name):
+    if formula := entity.limits.formulas.get(column.name):
         return {"sql": formula}
     groups = [set(group) for group in entity.groups if column.name in group]
     counted = column.type == "integer" and re.fullmatch(_SEQUENCE, words(column.name)) and not column.values
     ordinal = groups or re.search(r"\b(line (number|no|num)|position|sequence)$", words(column.name))
-    free = groups or column.name not in entity.rules.columns
+    free = groups or column.name not in entity.limits.columns
     if counted and per and ordinal and free and all(group > set(per.columns) for group in groups):
         return {"sql": ":nth"}
     named = column.name == entity.label and outline.is_lookup(entity)
@@ -145,7 +144,7 @@ def _nulls(entity: Entity, column: SourceColumn) -> dict[str, float]:
     if not column.nullable or column.name == entity.label:
         return {}
     share = samples.null_share(entity, column)
-    if column.name in entity.rules.entangled:
+    if column.name in entity.limits.joint:
         share = 0.4  # such a check often asks for one of two columns to be empty
     elif share is None:
         eventual = column.type in ("date", "datetime") and re.search(_EVENT, words(column.name))

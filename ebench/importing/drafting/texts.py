@@ -57,12 +57,12 @@ def kinds_of(what: str) -> list[str] | None:
 
 def text_fill(entity: Entity, column: SourceColumn, *, distinct: bool, lookup: bool) -> dict[str, Any]:
     """With `distinct`, only a pattern or Faker will do: they alone never run out."""
-    rules, what = entity.rules, meaning(column, entity.noun)
-    shortest, longest = rules.lengths.get(column.name, (0, 10_000))
+    limits, what = entity.limits, meaning(column, entity.noun)
+    shortest, longest = limits.lengths.get(column.name, (0, 10_000))
     longest = min(longest, column.max_length or longest)
-    if column.name in rules.json:
+    if column.name in limits.json:
         return {"pattern": '{"value": {1-9999}}'}
-    if (shape := rules.shapes.get(column.name)) and "@" not in shape:
+    if (shape := limits.shapes.get(column.name)) and "@" not in shape:
         return {"pattern": re.sub("[{}]", "", shape).replace("%", "{1000-9999}").replace("_", "{letter}")}
     if not distinct:
         if shared := samples.categories(entity, column):
@@ -71,7 +71,7 @@ def text_fill(entity: Entity, column: SourceColumn, *, distinct: bool, lookup: b
             return {"choice": ["Y", "N"] if re.search(r"flag|^is ", what) else ["A", "B", "C"]}
         if options := _options(entity, column, what, shortest, longest):
             return {"choice": options}
-    case = rules.cases.get(column.name)
+    case = limits.cases.get(column.name)
     if longest < 8 or shortest > 6 or case == "upper":
         size = max(min(longest, 6), shortest, 1)
         letters = min(size, 2 if size > 5 else 5) * (case != "lower")
@@ -101,11 +101,11 @@ def _options(entity: Entity, column: SourceColumn, what: str, shortest: int, lon
         return []
     if what.endswith("title") and re.fullmatch(_PEOPLE, entity.noun):
         what = "job"
-    stated = list(entity.rules.mentioned.get(column.name, ()))
+    stated = list(entity.limits.mentioned.get(column.name, ()))
     usual = [kind for kind in kinds_of(what) or () if shortest <= len(kind) <= longest]
     if usual and isinstance(column.default, str) and column.default:
         stated.append(column.default)
-    if stated and column.name not in entity.rules.entangled and column.name in entity.rules.mentioned:
+    if stated and column.name not in entity.limits.joint and column.name in entity.limits.mentioned:
         usual = []
     options = {option.lower(): option for option in (*usual, *stated)}
     return list(options.values())

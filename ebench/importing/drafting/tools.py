@@ -29,7 +29,7 @@ class Offer:
 
 
 def draft_tools(outline: Outline) -> tuple[dict[str, dict[str, Any]], DeleteRules]:
-    """The tools, and the references whose delete rule must give way for them to work."""
+    """The tools, and the references whose delete rule must change for them to work."""
     ranked = sorted(outline, key=lambda entity: -_weight(outline, entity))
     offers = [offer for entity in ranked for offer in _offers(outline, entity)]
     chosen: list[Offer] = []
@@ -56,7 +56,7 @@ def draft_tools(outline: Outline) -> tuple[dict[str, dict[str, Any]], DeleteRule
     deletes: DeleteRules = {}
     for offer in chosen:
         if offer.spec["kind"] == "delete":
-            deletes |= _giving_way(outline, offer.entity) or {}
+            deletes |= _delete_rules(outline, offer.entity) or {}
     return tools, deletes
 
 
@@ -107,15 +107,14 @@ def _browser(entities: list[Entity]) -> dict[str, Any]:
     }
 
 
-def _giving_way(outline: Outline, entity: Entity, trail: tuple[Entity, ...] = ()) -> DeleteRules | None:
+def _delete_rules(outline: Outline, entity: Entity, trail: tuple[Entity, ...] = ()) -> DeleteRules | None:
     """Delete rules under which a row can go, or None if rows that are not its own would go too."""
     rules: DeleteRules = {}
     if entity in trail or entity is outline.actor or len(trail) > 1:
         return None
     for child, link in outline.children(entity):
-        clearable = all(child.table.column(column).nullable for column in link.columns)
         at_home = outline.home(child) == link
-        loose = clearable and not set(link.columns) & child.rules.entangled
+        loose = child.clearable(link) and not set(link.columns) & child.limits.joint
         # Lines go with their order, but an artist's albums are worth more than the artist's row.
         minor = (at_home or (child.joins and not child.plain)) and not (trail or outline.children(child))
         if loose and (link.on_delete == "set_null" or (link.on_delete == "refuse" and not at_home)):
@@ -123,7 +122,7 @@ def _giving_way(outline: Outline, entity: Entity, trail: tuple[Entity, ...] = ()
         elif child is entity and link.on_delete == "cascade":
             continue
         elif link.on_delete == "cascade" or minor:
-            if (below := _giving_way(outline, child, (*trail, entity))) is None:
+            if (below := _delete_rules(outline, child, (*trail, entity))) is None:
                 return None
             rules |= below | {(child.name, link): "cascade"}
         else:
@@ -148,7 +147,7 @@ def _with_labels(outline: Outline, entity: Entity, columns: list[str]) -> list[s
 
 def _editable(outline: Outline, entity: Entity) -> list[str]:
     """Columns to which one might give the same value in many rows."""
-    fixed = {c for group in entity.groups for c in group} | entity.rules.entangled | {entity.label}
+    fixed = {c for group in entity.groups for c in group} | entity.limits.joint | {entity.label}
     fixed |= {(outline.owner(entity) or "").partition(".")[0]}
     fixed |= {c for link in entity.links if not outline.simple(link) for c in link.columns}
     home, links, found = outline.home(entity), outline.references(entity), []
@@ -242,12 +241,11 @@ def _offers(outline: Outline, entity: Entity) -> Iterator[Offer]:
         yield offer(
             wait, f"update {noun}", "update", f"Changes one of {whose} {plural}.", **mine, takes=takes
         )
-    if (rules := _giving_way(outline, entity)) is not None:
+    if (rules := _delete_rules(outline, entity)) is not None:
         going = sorted({outline.entities[name].plural for (name, _), r in rules.items() if r == "cascade"})
         description = f"Deletes one of {whose} {plural}{', with its ' * bool(going)}{' and '.join(going)}."
-        pair = next((g for g in entity.groups if len(g) == 2 and entity.linked >= set(g)), ())
         # The parent first, as in the insert: actors leave a film, not films an actor.
-        ends = sorted(pair, key=lambda column: not (home and column in home.columns))
+        ends = sorted(entity.pair, key=lambda column: not (home and column in home.columns))
         by = [c for c in ends if c != owner] if entity.joins and ends != key else []
         yield offer(wait + 2 * len(going), f"delete {noun}", "delete", description, **mine, by=by)
     takes, stamps = _insertion(entity, owner, home.columns if home else ())

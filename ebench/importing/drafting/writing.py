@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ebench.domain.names import printable
+
 _SPECIAL = {"true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf"}
 _BLOCK_LISTS = ("checks", "foreign_keys")
 
@@ -16,7 +18,7 @@ class Commented:
 
 
 def comment(text: str) -> str:
-    return "# " + "".join(letter if letter.isprintable() else " " for letter in text)
+    return f"# {printable(text)}"
 
 
 def flow(value: Any) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from decimal import Decimal
 from functools import cache
 
 from ebench.domain.values import Cell, ColumnType, stored
@@ -37,7 +36,7 @@ def spelled(kind: ColumnType, value: object) -> Cell:
         value = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)  # Unix time
     elif isinstance(value, dict | list):
         value = json.dumps(value, default=str)
-    elif isinstance(value, Decimal) or not isinstance(value, str | int | float | None):
+    elif not isinstance(value, str | int | float | None):
         value = str(value)
     return stored(kind, value)
 

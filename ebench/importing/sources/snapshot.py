@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from ebench.domain.names import quoted
-from ebench.domain.schema import statements
+from ebench.domain.schema import empty_database
 from ebench.domain.spec import Domain, Reference
+from ebench.domain.sql import insert_statement
 from ebench.domain.values import Cell
-from ebench.errors import InputError
 from ebench.importing.sources.rows import spelled
 from ebench.importing.sources.source import Source
 
@@ -21,9 +21,7 @@ def snapshot(source: Source, domain: Domain, into: Path) -> list[str]:
     """Writes the rows, and returns a line for each kind of fault in them. No line holds a value."""
     faults: Faults = Counter()
     into.touch(mode=0o600)
-    with closing(sqlite3.connect(into)) as connection:
-        for statement in statements(domain):
-            connection.execute(statement)
+    with closing(empty_database(domain, into)) as connection:
         for name in domain.tables:
             _copy(source, domain, name, connection, faults)
         # Leaving out a row may orphan its own children.
@@ -39,15 +37,11 @@ def snapshot(source: Source, domain: Domain, into: Path) -> list[str]:
 
 
 def _copy(source: Source, domain: Domain, name: str, connection: sqlite3.Connection, faults: Faults) -> None:
-    if source.rows is None:
-        raise InputError("--keep-data needs rows, and a DDL file gives none.\nName the database itself.")
+    assert source.rows
     table, present = domain.tables[name], [column.name for column in source.table(name).columns]
     kept = [(at, c, domain.type_of(name, c)) for at, c in enumerate(present) if c in table.columns]
     added = table.surrogate if table.surrogate not in present else None
-    names = [column for _, column, _ in kept] + ([added] if added else [])
-    insert = (
-        f"INSERT INTO {quoted(name)} ({', '.join(map(quoted, names))}) VALUES ({', '.join('?' * len(names))})"
-    )
+    insert = insert_statement(name, [column for _, column, _ in kept] + ([added] if added else []))
     for number, row in enumerate(source.rows(name), 1):
         cells: list[Cell] = []
         unfit = []
@@ -72,16 +66,12 @@ def _copy(source: Source, domain: Domain, name: str, connection: sqlite3.Connect
 def _mend(domain: Domain, link: Reference, connection: sqlite3.Connection, faults: Faults) -> int:
     """Empties the references that find no row, or where they are required, removes their rows."""
     table, columns = quoted(link.table), domain.tables[link.table].columns
-    held = " AND ".join(f"{quoted(column)} IS NOT NULL" for column in link.columns)
-    pairs = zip(link.columns, link.to, strict=True)
-    same = " AND ".join(f"parent.{quoted(to)} = child.{quoted(column)}" for column, to in pairs)
-    orphaned = f"{held} AND NOT EXISTS (SELECT 1 FROM {quoted(link.parent)} AS parent WHERE {same})"
-    fault, emptied = f"orphans in {link.table}.{'+'.join(link.columns)} -> {link.parent}", 0
+    fault, emptied = f"orphans in {link}", 0
     if blanks := ", ".join(f"{quoted(c)} = NULL" for c in link.columns if columns[c].nullable):
         emptied = connection.execute(
-            f"UPDATE OR IGNORE {table} AS child SET {blanks} WHERE {orphaned}"
+            f"UPDATE OR IGNORE {table} AS child SET {blanks} WHERE {link.orphaned}"
         ).rowcount
-    removed = connection.execute(f"DELETE FROM {table} AS child WHERE {orphaned}").rowcount
+    removed = connection.execute(f"DELETE FROM {table} AS child WHERE {link.orphaned}").rowcount
     faults[fault, "reference emptied"] += emptied
     faults[fault, "left out"] += removed
     return emptied + removed

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ebench.domain.names import quoted
+from ebench.domain.sql import open_read_only
 from ebench.errors import InputError
 from ebench.importing.sources.ddl import read_ddl
 from ebench.importing.sources.rows import Raw, with_rows
@@ -18,7 +19,7 @@ _SHADOWS = "data idx content docsize config segments segdir stat node parent row
 def read_sqlite(path: Path) -> Source:
     def query(sql: str) -> Iterator[Any]:
         try:
-            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            with closing(open_read_only(path)) as connection:
                 connection.text_factory = lambda data: data.decode(errors="replace")
                 connection.execute("PRAGMA trusted_schema = OFF")
                 yield from connection.execute(sql)
