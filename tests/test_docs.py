@@ -1,25 +1,90 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
+
+from ebench.cli.app import app
+from ebench.config import Config
+from ebench.domain import Domain
+from tests import reference
+from tests.cli.test_commands import command
 
 ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def text(page):
+    return page.read_text(encoding="utf-8")
 
 
 def anchors(page):
-    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    headings = re.findall(r"(?m)^#+ (.*)", text(page))
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
-)
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(page), re.S)
+
+
+@every_page
 def test_every_link_leads_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text(page)):
         target = page.parent / path if path else page
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
 
 
 def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text(PAGES[0])] == []
+
+
+def test_the_reference_is_current():
+    current = text(reference.PAGE) == reference.page()
+    assert current, "Run: python -m tests.reference"
+
+
+def test_every_yaml_key_has_a_docstring_or_is_shown_in_the_manual():
+    written = "".join(text(page) for page in PAGES if page != reference.PAGE)
+    shown = set(re.findall(r"(?<=[`{ \n])(\w+)[`:]", written))
+    assert [
+        f"{place}.{key}"
+        for root in (Config, Domain)
+        for model, place in reference.sections(root).items()
+        for key, field in reference.keys(model).items()
+        if not field.description and key not in shown
+    ] == []
+
+
+@every_page
+def test_every_command_line_names_a_real_command_and_its_flags(page):
+    commands = dict(reference.commands(get_command(app)))
+    lines = [line for block in examples(page, "sh") for line in re.findall(r"(?m)^ebench (.*)", block)]
+    for line in lines + re.findall(r"`ebench ([a-z][^`]*)`", text(page)):
+        named = [
+            each
+            for name, each in commands.items()
+            if f"{line} ".startswith(f"{name} ") or name.startswith(f"{line} ")
+        ]
+        flags = {flag for each in named for parameter in each.params for flag in parameter.opts}
+        assert named and set(re.findall(r"--[a-z-]+", line.partition("#")[0])) <= flags, line
+
+
+def test_the_examples_of_a_domain_make_a_valid_one(tmp_path):
+    whole_sections = [block for block in examples(DOCS / "domains.md", "yaml") if not block.startswith(" ")]
+    for number, block in enumerate(whole_sections):
+        (tmp_path / f"{number}.yaml").write_text(block, encoding="utf-8")
+    code, printed = command("check", str(tmp_path))
+    assert code == 0, printed
+
+
+@pytest.mark.slow
+def test_the_python_examples_run_on_the_first_build(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code, printed = command(*shlex.split(examples(DOCS / "start.md", "sh")[0])[1:])
+    assert code == 0, printed
+    for name in ("start.md", "results.md", "training.md"):
+        for block in examples(DOCS / name, "python"):
+            exec(block, {})

@@ -1,4 +1,4 @@
-"""How a domain says what its tables are filled with. docs/fill.md is the reference."""
+"""How a domain says what its tables are filled with. docs/domains.md explains it."""
 
 from typing import Annotated, Any, Self
 

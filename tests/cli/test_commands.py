@@ -1,5 +1,4 @@
 import io
-import re
 import subprocess
 import sys
 from contextlib import chdir, redirect_stderr, redirect_stdout
@@ -143,9 +142,3 @@ def test_bad_input_exits_with_2_and_writes_nothing(tmp_path, monkeypatch, argume
     code, said = command(*arguments.split())
     assert (code, words in said) == (2, True), said
     assert [file.name for file in tmp_path.iterdir()] == ["typo.yaml"]
-
-
-def test_every_documented_command_exists():
-    page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
-    for name in set(re.findall(r"(?m)^\| `ebench ([a-z]+(?: [a-z]+)?)", page)):
-        assert command(*name.split(), "--help")[0] == 0, name

@@ -7,13 +7,14 @@ import pytest
 import ebench
 from tests.cli.test_commands import command
 
-PAGE = Path(__file__).parents[2] / "docs" / "tutorial.md"
+PAGE = Path(__file__).parents[2] / "docs" / "product.md"
 
 
 @pytest.mark.slow
 def test_the_tutorial_works_as_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.S):
+    tutorial, _ = PAGE.read_text(encoding="utf-8").split("## What can be imported")
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", tutorial, re.S):
         if language != "sh":
             with Path(f"shop.{language}").open("a", encoding="utf-8") as file:
                 file.write(block)

@@ -1,10 +1,9 @@
 import json
-import re
 
 import pytest
 from jsonschema import Draft202012Validator
 
-from ebench.domain import Domain, read_document
+from ebench.domain import read_document
 from tests.conftest import DOMAINS
 from tests.domain.schemas import FOLDER, schemas
 
@@ -33,13 +32,3 @@ def test_the_schemas_refuse_mistakes_and_allow_short_forms():
     assert faults("domain-file.json", {"tools": {"t": {"kind": "get", "description": "", "tabel": "t"}}})
     assert faults("benchmark.json", {"trials": 0})
     assert not faults("benchmark.json", {"models": "openai/gpt-5", "modes": "code", "tasks": "1_000"})
-
-
-def test_the_reference_pages_mention_every_key():
-    pages = "".join(
-        (FOLDER.parent / f"{p}.md").read_text(encoding="utf-8") for p in ("domains", "fill", "parts")
-    )
-    mentioned = set(re.findall(r"`\{?(\w+)[`:]", pages))
-    schema = Domain.model_json_schema()
-    keys = {key for model in (schema, *schema["$defs"].values()) for key in model.get("properties", ())}
-    assert keys - mentioned == set()

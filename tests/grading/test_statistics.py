@@ -30,7 +30,7 @@ def test_the_interval_covers_the_true_rate(tasks, rate):
         low, high = interval([1] * passes + [0] * (tasks - passes))
         chance = math.comb(tasks, passes) * rate**passes * (1 - rate) ** (tasks - passes)
         covered += chance * (low <= rate <= high)
-    # The floors that docs/metrics.md states. A few tasks allow only a few intervals, so coverage jumps.
+    # The floors that docs/results.md states. A few tasks allow only a few intervals, so coverage jumps.
     assert covered > (0.92 if tasks >= 10 else 0.82)
 
 
