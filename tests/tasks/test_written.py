@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 
 import pytest
@@ -71,9 +72,12 @@ def test_a_key_must_come_from_a_result_or_the_instruction(having):
         "{name:", f"{{key: {key}, name:"
     )
     stating = stating.replace('pages(list_my_shelves)[0]["id"]', "key")
-    assert judged(having(stating)).task
-    hidden = stating.replace(f"shelf {key}", f"shelf x{key}x")
-    assert judged(having(hidden)).failed_gate == "information_gap"
+    environment = having(stating)
+    task = judged(environment).task
+    [hidden] = validate(
+        environment, [replace(task, instruction=task.instruction.replace(key, f"x{key}x"))], 1
+    )
+    assert hidden.failed_gate == "information_gap"
     assert (
         judged(having(TASK.replace('pages(list_my_shelves)[0]["id"]', repr(key)))).failed_gate == "one_answer"
     )
