@@ -72,11 +72,14 @@ def test_every_command_line_names_a_real_command_and_its_flags(page):
         assert named and set(re.findall(r"--[a-z-]+", line.partition("#")[0])) <= flags, line
 
 
-def test_the_examples_of_a_domain_make_a_valid_one(tmp_path):
-    whole_sections = [block for block in examples(DOCS / "domains.md", "yaml") if not block.startswith(" ")]
-    for number, block in enumerate(whole_sections):
-        (tmp_path / f"{number}.yaml").write_text(block, encoding="utf-8")
-    code, printed = command("check", str(tmp_path))
+@pytest.mark.slow
+def test_the_examples_of_a_domain_make_one_that_builds(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("library").mkdir()
+    for number, block in enumerate(examples(DOCS / "domains.md", "yaml")):
+        if not block.startswith(" "):  # an indented one is an excerpt from another domain
+            Path(f"library/{number}.yaml").write_text(block, encoding="utf-8")
+    code, printed = command("build", "--domain", "./library", "--tasks", "5")
     assert code == 0, printed
 
 
