@@ -12,6 +12,7 @@ from ebench.authoring.roles import Roles
 from ebench.building.stages import PendingBuild
 from ebench.resources.authoring import Authoring
 from ebench.resources.models import Models
+from ebench.run_config import CallSettings
 from ebench.running.real_data import refuse_remote
 from ebench.store import Build, Folder
 from ebench.store.replies import Replies
@@ -34,7 +35,7 @@ def open_teacher(
     name: str | None,
     api_base: str | None,
 ) -> RoleModels:
-    configured = models.settings(teacher=name, roles_base=api_base).roles
+    configured = models.settings().with_flags(teacher=name, roles_base=api_base).roles
     roles = Roles(teacher=configured.teacher)
     terms = _terms(context, folder, roles, build.name if build.real_data else None, models, config)
     # A teacher calls no tool, so there is nothing to probe.
@@ -54,12 +55,7 @@ def _terms(
     """`real` is the domain's name, if it holds real rows."""
     if not roles.models:
         return Terms()
-    asked = models.settings(
-        budget=config.budget,
-        concurrency=config.concurrency,
-        probe=config.probe,
-        allow_real_data=config.allow_real_data,
-    )
+    asked = models.settings(config.part(CallSettings))
     if real and not asked.allow_real_data and not config.offline:
         for model in roles.models:
             refuse_remote(real, model)

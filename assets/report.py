@@ -5,46 +5,40 @@ from dataclasses import fields
 
 import dagster as dg
 
-from ebench.assets.expectations import expect
+from ebench.assets.expectations import check_result, failures
 from ebench.assets.scores import scores
-from ebench.report import write_report
-from ebench.report.audit import ListedScore, audit
+from ebench.assets.stages import Materialized, blocking
+from ebench.building.code import code_version
+from ebench.building.outcomes import Failure
+from ebench.report.audit import ListedScore, write_audited_report
 from ebench.resources.store import Store
-
-CHECK = "every_trial_shown"
 
 
 @dg.asset(
     deps=[scores],
-    check_specs=[
-        dg.AssetCheckSpec(
-            CHECK,
-            asset="report",
-            description="The page lists every trial that its scores count, each with its transcript.",
-            blocking=True,
-        )
-    ],
+    check_specs=blocking(
+        "report",
+        every_trial_shown="The page lists every trial that its scores count, each with its transcript.",
+    ),
     group_name="evaluate",
     kinds={"html"},
+    code_version=code_version(__name__),
 )
-def report(store: Store) -> dg.MaterializeResult:  # type: ignore[type-arg]
+def report(store: Store) -> Materialized:
     """report.html: the leaderboard, charts, the benchmark's health and every trial. It opens offline."""
-    folder = store.folder
-    folder.create()
-    path = write_report(folder)
-    rows = audit(folder)
+    written = write_audited_report(store.folder)
     return dg.MaterializeResult(
         metadata={
-            "path": dg.MetadataValue.path(path),
-            "scores": len(rows),
-            "trials": sum(row.listed for row in rows),
-            "bytes": path.stat().st_size,
+            "path": dg.MetadataValue.path(written.path),
+            "scores": len(written.scores),
+            "trials": sum(score.listed for score in written.scores),
+            "bytes": written.path.stat().st_size,
         },
-        check_results=[_check(rows)],
+        check_results=[check_result("every_trial_shown", _not_shown(written.scores))],
     )
 
 
-def _check(rows: Sequence[ListedScore]) -> dg.AssetCheckResult:
+def _not_shown(listed: Sequence[ListedScore]) -> list[Failure]:
     import great_expectations.expectations as gxe
     import pandas as pd
 
@@ -56,13 +50,9 @@ def _check(rows: Sequence[ListedScore]) -> dg.AssetCheckResult:
             or_equal=True,
             description="A score counts trials that the output folder no longer holds",
         ),
-        gxe.ExpectColumnValuesToBeInSet(
-            column="unreadable", value_set=[0], description="Transcripts are missing from the report"
+        gxe.ExpectColumnValuesToBeBetween(
+            column="unreadable", max_value=0, description="Transcripts are missing from the report"
         ),
     ]
-    return expect(
-        CHECK,
-        pd.DataFrame(map(vars, rows), columns=[field.name for field in fields(ListedScore)]),
-        expectations,
-        label="score",
-    )
+    frame = pd.DataFrame(map(vars, listed), columns=[field.name for field in fields(ListedScore)])
+    return failures(frame, expectations, label="score")

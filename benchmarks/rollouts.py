@@ -26,7 +26,8 @@ from ebench.agents.loop import converse
 from ebench.cli.collector import rare_collections
 from ebench.models.client import Client, load_litellm
 from ebench.models.messages import Message
-from ebench.running.rollouts import pending, roll_out
+from ebench.running.planning import pending
+from ebench.running.rollouts import roll_out
 from ebench.scoring.scores import score
 from ebench.store import Build, Folder
 from ebench.store.plans import Plan, save_plan
@@ -59,10 +60,10 @@ def throughput(out: str | Path) -> list[Row]:
     """
     turns = 12
     with _scratch(out) as (folder, build), _server(_first_read(build), _LATENCY, turns - 1) as agent:
-        work = pending(folder, build, agent, trials=_CONCURRENT)
+        series = Series.of(folder, build.fingerprint, agent)
+        work = pending(series, build, Plan(trials=_CONCURRENT))
         work = sorted(work, key=lambda slot: slot[1])[:_CONCURRENT]
         asyncio.run(_warm_up(build, agent))
-        series = Series.of(folder, build.fingerprint, agent)
         with rare_collections():
             start, cpu = time.perf_counter(), time.process_time()
             roll_out(series, build, agent, work, _CONCURRENT)
@@ -103,7 +104,7 @@ def _play_and_score(out: str | Path, trials: int) -> tuple[int, float, float, fl
         for label, plan in (("warm-up", Plan(trials=1, limit=2)), ("timed", Plan(trials=trials, limit=30))):
             series = Series.of(folder, build.fingerprint, agent, label)
             start = time.process_time()
-            work = pending(folder, build, agent, trials=plan.trials, limit=plan.limit, label=label)
+            work = pending(series, build, plan)
             save_plan(series, build, plan)
             roll_out(series, build, agent, work, 8)
             played = time.process_time()

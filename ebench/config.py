@@ -11,6 +11,7 @@ from ebench.authoring.roles import Roles, served_at
 from ebench.compute.settings import Compute
 from ebench.domain import Document, Many, Section, read_document
 from ebench.models.spec import BASELINES, PYTHON, Count, Model, by_name
+from ebench.run_config import RunConfig, Settings
 from ebench.schedule import Nightly
 
 CONFIG_NAME = "benchmark.yaml"
@@ -68,8 +69,15 @@ class Config(Section):
         ]
         return list({agent.identity: agent for agent in agents}.values())
 
+    def with_settings(self, settings: Settings) -> Self:
+        """This config under a run's settings. Those that only a run can have, such as its label, are no part of it."""
+        known = {*type(self).model_fields, "api_base", "author", "roles_base"}
+        origin = "the command line" if isinstance(settings, RunConfig) else "the run config"
+        return self.with_flags(origin, **settings.model_dump(include=known))
+
     def with_flags(
         self,
+        origin: str = "the command line",
         *,
         api_base: str | None = None,
         author: str | None = None,
@@ -103,7 +111,7 @@ class Config(Section):
                 data["roles"][role] = entry | ({"api_base": api_base} if api_base else {})
         if roles_base is not None:
             data["roles"] = served_at(data["roles"], roles_base)
-        return Document(data, dict.fromkeys(_locations(data), "the command line")).parse(type(self))
+        return Document(data, dict.fromkeys(_locations(data), origin)).parse(type(self))
 
 
 def _revision(model: Model) -> dict[str, Any]:

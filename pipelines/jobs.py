@@ -1,5 +1,7 @@
 """The jobs. One job cannot mix partitions by domain and by domain and agent, so a sensor chains two."""
 
+from typing import Any
+
 import dagster as dg
 
 from ebench.assets.candidate_tasks import candidate_tasks
@@ -11,6 +13,7 @@ from ebench.assets.scores import scores
 from ebench.assets.source import domain_yaml
 from ebench.assets.training_traces import training_traces
 from ebench.assets.validated_tasks import validated_tasks
+from ebench.run_config import AuthoringSettings, RolloutSettings
 
 BUILD_ASSETS = (schema, database, candidate_tasks, validated_tasks)
 EVALUATION_ASSETS = (rollouts, scores)
@@ -42,3 +45,13 @@ record_traces = dg.define_asset_job(
     dg.AssetSelection.assets(training_traces),
     description="Training traces on one domain's build.",
 )
+
+
+def authoring_config(settings: AuthoringSettings) -> dict[str, Any]:
+    """The run config of a job that builds, as the launchpad would write it."""
+    return {"resources": {"authoring": {"config": settings.part(AuthoringSettings).given()}}}
+
+
+def rollouts_config(settings: RolloutSettings) -> dict[str, Any]:
+    """The run config of evaluate_agent."""
+    return {"ops": {"rollouts": {"config": settings.part(RolloutSettings).given()}}}

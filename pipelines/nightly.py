@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import dagster as dg
 
-from ebench.assets.partitions import agents, domains, pair_key
+from ebench.assets.partitions import add_partitions, pair_key
 from ebench.errors import InputError
-from ebench.pipelines.jobs import evaluate_agent
+from ebench.pipelines.jobs import evaluate_agent, rollouts_config
 from ebench.pipelines.webhook import notify
 from ebench.resources.models import Models
 from ebench.resources.store import Store
-from ebench.running.nights import plan_night
+from ebench.running.nights import night_settings, plan_night
 from ebench.schedule import Nightly
+from ebench.scoring.regressions import night_report
 from ebench.store import Folder
 from ebench.store.nights import Night, Report, nights, read_night, save_night
 
@@ -61,12 +62,12 @@ def nightly_schedule(models: Models) -> dg.ScheduleDefinition:
             save_night(folder, night)
         if not night.pairs:
             raise dg.Failure("\n".join(night.faults))
-        _add_partitions(context.instance, night)
+        add_partitions(context.instance, list(night.builds), night.agents)
         return [
             dg.RunRequest(
                 run_key=f"{label}/{domain}/{agent}",
                 partition_key=pair_key(domain, agent),
-                run_config={"ops": _ops(night, domain)},
+                run_config=rollouts_config(night_settings(night, domain)),
                 tags={TAG: label},
             )
             for domain, agent in night.pairs
@@ -102,18 +103,17 @@ def report_nights(context: dg.SensorEvaluationContext, store: Store) -> dg.SkipR
 
 def run_night(runner: Runner, night: Night, say: Callable[[str], None]) -> dict[tuple[str, str], str]:
     """Runs what the schedule would, one run after another. Returns why runs failed, by domain and agent."""
-    _add_partitions(runner.instance, night)
+    add_partitions(runner.instance, list(night.builds), night.agents)
     failures = {}
     for domain, agent in night.pairs:
+        run_config = rollouts_config(night_settings(night, domain))
         try:
-            run = runner.execute(
-                evaluate_agent.name, pair_key(domain, agent), _ops(night, domain), {TAG: night.label}
-            )
+            run = runner.execute(evaluate_agent.name, pair_key(domain, agent), run_config, {TAG: night.label})
         except InputError as error:
             failures[domain, agent] = str(error)
             continue
-        if stopped := run.metadata.get("rollouts", {}).get("stopped"):
-            say(f"{domain}: {agent} was stopped. {stopped}")
+        if (counts := run.trial_counts) and counts.stopped:
+            say(f"{domain}: {agent} was stopped. {counts.stopped}")
         if run.failures:
             failures[domain, agent] = " ".join(run.failures)
     return failures
@@ -122,8 +122,6 @@ def run_night(runner: Runner, night: Night, say: Callable[[str], None]) -> dict[
 def close_night(
     folder: Folder, night: Night, failures: Mapping[tuple[str, str], str], warn: Callable[[str], None]
 ) -> Report:
-    from ebench.scoring.regressions import night_report
-
     try:
         report = night_report(folder, night, failures)
     except InputError as error:  # a damaged store is the night that most needs reporting
@@ -133,17 +131,6 @@ def close_night(
         warn(problem)
     save_night(folder, night.model_copy(update={"report": report}))
     return report
-
-
-def _ops(night: Night, domain: str) -> dict[str, Any]:
-    asked = night.model_dump(include={"trials", "limit", "budget"}, exclude_none=True)
-    asked |= {"build": night.builds[domain], "label": night.label, "budget_key": night.label}
-    return {"rollouts": {"config": asked}}
-
-
-def _add_partitions(instance: dg.DagsterInstance, night: Night) -> None:
-    instance.add_dynamic_partitions(str(domains.name), list(night.builds))
-    instance.add_dynamic_partitions(str(agents.name), night.agents)
 
 
 def _runs(instance: dg.DagsterInstance, night: Night) -> list[dg.DagsterRun]:

@@ -2,10 +2,9 @@
 
 import errno
 import os
-import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +12,23 @@ import dagster as dg
 from filelock import FileLock
 
 from ebench.agents import Agent
-from ebench.assets.partitions import agents, domains, pair_key
-from ebench.config import Config
+from ebench.assets.partitions import add_partitions, pair_key
 from ebench.errors import InputError, Unfinished, is_full_disk
 from ebench.pipelines.assembly import assemble
 from ebench.pipelines.instance import dagster_home
-from ebench.pipelines.jobs import evaluate_agent, publish_report, record_traces, regenerate_domain
+from ebench.pipelines.jobs import (
+    authoring_config,
+    evaluate_agent,
+    publish_report,
+    record_traces,
+    regenerate_domain,
+    rollouts_config,
+)
 from ebench.resources.terminal import attended
+from ebench.run_config import AuthoringSettings, RolloutSettings
+from ebench.running.rollouts import TrialCounts
 from ebench.store import Build, Folder
 
-_TERMS = {"concurrency", "budget", "probe", "allow_real_data"}
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 # Capturing a step's output would take the terminal away from the progress bars.
 _UNCAPTURED = {
@@ -41,38 +47,37 @@ class Run:
     metadata: Mapping[str, Mapping[str, Any]]
     """By asset, for those that were materialized."""
 
+    @property
+    def trial_counts(self) -> TrialCounts | None:
+        if "played" not in (facts := self.metadata.get("rollouts", {})):
+            return None
+        return TrialCounts(
+            **{field.name: facts[field.name] for field in fields(TrialCounts) if field.name in facts}
+        )
+
+    @property
+    def traces_key(self) -> str:
+        return str(self.metadata["training_traces"]["traces"])
+
 
 class Runner:
     def __init__(self, instance: dg.DagsterInstance, definitions: dg.Definitions) -> None:
         self.instance = instance
         self.definitions = definitions
-        self.budget_key = uuid.uuid4().hex
-        """All the runs of one command share one budget."""
 
-    def build(self, domain: str, config: Config | None = None, *, offline: bool = False) -> Run:
-        self.instance.add_dynamic_partitions(str(domains.name), [domain])
-        return self.execute(regenerate_domain.name, domain, {}, resources=self._authoring(config, offline))
+    def build(self, domain: str, settings: AuthoringSettings | None = None) -> Run:
+        add_partitions(self.instance, [domain])
+        return self.execute(regenerate_domain.name, domain, authoring_config(settings or AuthoringSettings()))
 
-    def traces(self, build: Build, asked: Mapping[str, Any], config: Config) -> Run:
-        self.instance.add_dynamic_partitions(str(domains.name), [build.name])
+    def traces(self, build: Build, asked: Mapping[str, Any], settings: AuthoringSettings) -> Run:
+        add_partitions(self.instance, [build.name])
         ops = {"training_traces": {"config": {"build": build.id, **asked}}}
-        return self.execute(record_traces.name, build.name, ops, resources=self._authoring(config))
+        return self.execute(record_traces.name, build.name, {"ops": ops, **authoring_config(settings)})
 
-    def _authoring(self, config: Config | None, offline: bool = False) -> dict[str, Any]:
-        asked = config.model_dump(include=_TERMS, exclude_none=True) if config else {}
-        return {"authoring": {"config": asked | {"budget_key": self.budget_key, "offline": offline}}}
-
-    def evaluate(self, build: Build, agent: Agent, config: Config, label: str) -> Run:
-        self.instance.add_dynamic_partitions(str(domains.name), [build.name])
-        self.instance.add_dynamic_partitions(str(agents.name), [agent.slug])
-        asked = config.model_dump(
-            include={"trials", "limit", *_TERMS},
-            exclude_none=True,
-        )
-        asked["budget_key"] = self.budget_key
-        ops = {"rollouts": {"config": {"label": label, "build": build.id, **asked}}}
-        ops["scores"] = {"config": {"build": build.id}}
-        return self.execute(evaluate_agent.name, pair_key(build.name, agent.slug), ops)
+    def evaluate(self, build: Build, agent: Agent, settings: RolloutSettings) -> Run:
+        add_partitions(self.instance, [build.name], [agent.slug])
+        run_config = rollouts_config(settings.model_copy(update={"build": build.id}))
+        return self.execute(evaluate_agent.name, pair_key(build.name, agent.slug), run_config)
 
     def report(self) -> Run:
         return self.execute(publish_report.name, None, {})
@@ -82,12 +87,11 @@ class Runner:
         self,
         job: str,
         partition: str | None,
-        ops: Mapping[str, Any],
+        run_config: Mapping[str, Any],
         tags: Mapping[str, str] | None = None,
-        resources: Mapping[str, Any] | None = None,
     ) -> Run:
         result = self.definitions.resolve_job_def(job).execute_in_process(
-            run_config={**_QUIET, "ops": ops, "resources": resources or {}},
+            run_config={**_QUIET, **run_config},
             instance=self.instance,
             partition_key=partition,
             tags=tags,

@@ -10,14 +10,23 @@ import dagster as dg
 from ebench.assets.partitions import agents, domains, pair_key
 from ebench.assets.scores import scores
 from ebench.assets.source import domain_yaml, source_version
+from ebench.assets.spending import launch_id
 from ebench.assets.validated_tasks import validated_tasks
 from ebench.building.specs import build_specs, register_spec, specs_for
 from ebench.config import Config
 from ebench.errors import InputError
-from ebench.pipelines.jobs import benchmark_domain, evaluate_agent, publish_report, regenerate_domain
+from ebench.pipelines.jobs import (
+    benchmark_domain,
+    evaluate_agent,
+    publish_report,
+    regenerate_domain,
+    rollouts_config,
+)
 from ebench.report import is_current
+from ebench.resources.evaluation import Evaluation
 from ebench.resources.models import Models
 from ebench.resources.store import Store
+from ebench.run_config import EvaluationSettings
 from ebench.store import Folder
 from ebench.store.agents import agent_slugs, read_agent, register_agent
 
@@ -72,18 +81,15 @@ def _register_domain(folder: Folder, config: Config, entry: str) -> None:
 def evaluate_after_build(context: dg.RunStatusSensorContext, store: Store, models: Models) -> dg.SensorResult:
     """Starts evaluate_agent for each agent in the config when a build that asked for it has passed."""
     run = context.dagster_run
-    launched: Mapping[str, Any] = run.run_config
-    handed_on = launched.get("resources", {}).get("evaluation", {}).get("config", {})
-    asked = {key: value for key, value in handed_on.items() if value is not None}
+    asked = _evaluation_of(run)
     # A backfill of assets runs outside any job of ours, so only its run config can ask for the agents.
-    backfill = run.tags.get("dagster/backfill")
     built = validated_tasks.key in (run.asset_selection or ())
     if run.job_name != benchmark_domain.name and not (
-        asked and built and run.job_name != regenerate_domain.name
+        asked.given() and built and run.job_name != regenerate_domain.name
     ):
         return dg.SensorResult(skip_reason="That run asked for no evaluation.")
-    ops = {"rollouts": {"config": asked | {"budget_key": backfill or run.run_id}}}
-    configured = models.settings().agents()
+    run_config = rollouts_config(asked.model_copy(update={"budget_key": asked.budget_key or launch_id(run)}))
+    configured = models.settings(asked).agents()
     for agent in configured:
         register_agent(store.folder, agent)
     return dg.SensorResult(
@@ -92,11 +98,21 @@ def evaluate_after_build(context: dg.RunStatusSensorContext, store: Store, model
             dg.RunRequest(
                 run_key=f"{run.run_id}/{agent.slug}",
                 partition_key=pair_key(run.tags["dagster/partition"], agent.slug),
-                run_config={"ops": ops},
+                run_config=run_config,
             )
             for agent in configured
         ],
     )
+
+
+def _evaluation_of(run: dg.DagsterRun) -> EvaluationSettings:
+    launched: Mapping[str, Any] = run.run_config
+    config = {"evaluation": launched.get("resources", {}).get("evaluation", {})}
+    with dg.build_resources(
+        {"evaluation": Evaluation.configure_at_launch()}, resource_config=config
+    ) as built:
+        evaluation: Evaluation = built.evaluation
+        return evaluation.part(EvaluationSettings)
 
 
 @dg.sensor(job=publish_report, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from datetime import UTC, datetime, timedelta
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
@@ -12,7 +11,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from ebench.cli.options import DEFAULT_OUT, ConfigFile, Out
-from ebench.errors import InputError, suggest
+from ebench.errors import InputError
 
 if TYPE_CHECKING:
     from ebench.store import Folder
@@ -32,6 +31,8 @@ def nightly(
     """Run one night: fresh trials on the frozen tasks, scored and compared. Exits with 1 on a regression."""
     from filelock import FileLock, Timeout
 
+    from ebench.config import load_config
+    from ebench.running.nights import resumed_night
     from ebench.store import Folder
 
     folder = Folder(out).existing()
@@ -40,7 +41,8 @@ def nightly(
     except Timeout:
         raise InputError(f"Another `ebench nightly` is running in {folder.root}.\nWait for it.") from None
     with lock:
-        _run(folder, config, _named(folder, config, resume) if resume else _tonight(folder, config))
+        night = resumed_night(folder, load_config(config), resume) if resume else _tonight(folder, config)
+        _run(folder, config, night)
 
 
 def _run(folder: Folder, config: Path | None, night: Night) -> None:
@@ -65,47 +67,23 @@ def _tonight(folder: Folder, config_file: Path | None) -> Night:
     """The night that was interrupted, else a new one."""
     from ebench.config import load_config
     from ebench.pipelines.nightly import close_night
-    from ebench.running.nights import plan_night
+    from ebench.running.nights import free_label, plan_night, resumed_night
     from ebench.store.nights import Night, nights
 
     now = datetime.now(UTC)
     for night in nights(folder):
         if not night.scheduled and not night.report:
             if now - night.started < _RESUMABLE:
-                return _named(folder, config_file, night.label)
+                return resumed_night(folder, load_config(config_file), night.label)
             _warn(close_night(folder, night, {}, _warn).text(night.label))
     try:
         config = load_config(config_file)
-        label = _free_label(folder, now.astimezone(ZoneInfo(config.nightly.timezone)))
+        label = free_label(folder, now.astimezone(ZoneInfo(config.nightly.timezone)))
         return plan_night(folder, config, label, now, scheduled=False)
     except InputError as error:  # nobody watches a cron job's output
-        failed = Night(label=_free_label(folder, now), started=now, scheduled=False, faults=(str(error),))
+        failed = Night(label=free_label(folder, now), started=now, scheduled=False, faults=(str(error),))
         close_night(folder, failed, {}, _warn)
         raise
-
-
-def _named(folder: Folder, config_file: Path | None, label: str) -> Night:
-    """A stored night, under the budget and the agents' prices and keys as the config has them now."""
-    from ebench.config import load_config
-    from ebench.store.agents import register_agent
-    from ebench.store.nights import nights
-
-    known = {night.label: night for night in nights(folder) if night.pairs}
-    if label not in known:
-        raise InputError(f'{folder.root} holds no night "{label}" to complete. {suggest(label, known)}')
-    night, config = known[label], load_config(config_file)
-    for agent in config.agents():
-        register_agent(folder, agent)
-    budget = night.budget if config.night_budget is None else config.night_budget
-    return night.model_copy(update={"budget": budget, "report": None, "scheduled": False})
-
-
-def _free_label(folder: Folder, now: datetime) -> str:
-    """It has seconds, which the schedule's labels lack, so the two never meet."""
-    from ebench.store.nights import read_night
-
-    labels = (f"night-{now + timedelta(seconds=n):%Y-%m-%d-%H%M%S}" for n in count())
-    return next(label for label in labels if not read_night(folder, label))
 
 
 def _warn(line: str) -> None:

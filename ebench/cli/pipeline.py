@@ -20,7 +20,9 @@ from ebench.cli.options import (
     Scale,
     Seed,
     Tasks,
+    flag,
 )
+from ebench.run_config import RunConfig
 
 
 def build(
@@ -34,16 +36,15 @@ def build(
     budget: Budget = None,
     no_probe: NoProbe = False,
     allow_real_data: AllowRealData = False,
-    offline: Annotated[bool, Option("--offline", help="Use stored replies, and call no model.")] = False,
+    offline: Annotated[bool, flag("--offline")] = False,
     out: Out = DEFAULT_OUT,
     config: ConfigFile = None,
 ) -> None:
     """Build each domain, from its YAML to validated tasks."""
+    from ebench.cli.build_step import build_domains
     from ebench.cli.session import open_session
 
-    with open_session(
-        out,
-        config,
+    flags = RunConfig(
         domains=domain,
         tasks=tasks,
         questions=questions,
@@ -54,9 +55,11 @@ def build(
         budget=budget,
         probe=False if no_probe else None,
         allow_real_data=allow_real_data or None,
-    ) as session:
-        session.build(offline=offline)
-        session.account()
+        offline=offline,
+    )
+    with open_session(out, config, flags) as session:
+        build_domains(session)
+        session.show_spending()
     raise typer.Exit(session.exit_code)
 
 
@@ -67,42 +70,36 @@ def run(
     seed: Seed = None,
     scale: Scale = None,
     author: Author = None,
-    model: Annotated[
-        list[str] | None,
-        Option(metavar="M", help="A LiteLLM name. Repeats. Default: three scripted baselines."),
-    ] = None,
+    model: Annotated[list[str] | None, flag("--model", "M", setting="models", repeats=True)] = None,
     agent: Annotated[
         list[str] | None, Option(metavar="MODULE:FUNCTION", help="A Python agent. Repeats.")
     ] = None,
     api_base: ApiBase = None,
-    mode: Annotated[list[str] | None, Option(metavar="tools|code", help="Repeats.")] = None,
-    perturb: Annotated[
-        list[str] | None, Option(metavar="interface|intent|output|runtime", help="Repeats, to combine them.")
-    ] = None,
-    trials: Annotated[int | None, Option(metavar="K", help="Trials of each task.")] = None,
-    limit: Annotated[int | None, Option(metavar="N", help="Run only N of each domain's tasks.")] = None,
-    max_turns: Annotated[int | None, Option(metavar="N", help="Model turns in one trial.")] = None,
-    concurrency: Annotated[int | None, Option(metavar="N", help="Trials in flight at once.")] = None,
+    mode: Annotated[list[str] | None, flag("--mode", "tools|code", setting="modes", repeats=True)] = None,
+    perturb: Annotated[list[str] | None, flag("--perturb", "P", repeats=True)] = None,
+    trials: Annotated[int | None, flag("--trials", "K")] = None,
+    limit: Annotated[int | None, flag("--limit", "N")] = None,
+    max_turns: Annotated[int | None, flag("--max-turns", "N")] = None,
+    concurrency: Annotated[int | None, flag("--concurrency", "N")] = None,
     budget: Budget = None,
     no_probe: NoProbe = False,
-    dry_run: Annotated[
-        bool, Option("--dry-run", help="Estimate trials, tokens and cost, and call no model.")
-    ] = False,
+    dry_run: Annotated[bool, flag("--dry-run")] = False,
     allow_real_data: AllowRealData = False,
-    label: Annotated[str | None, Option(metavar="L", help="Trials are reused only under one label.")] = None,
+    label: Annotated[str | None, flag("--label", "L")] = None,
     build: Pinned = None,
     out: Out = DEFAULT_OUT,
     config: ConfigFile = None,
 ) -> None:
     """Run the whole pipeline: build, roll out and score. What is already done is not done again."""
+    from ebench.cli.build_step import build_domains
+    from ebench.cli.dry_run import show_estimates
+    from ebench.cli.evaluation_step import evaluate, update_report
     from ebench.cli.score_table import show_scores
     from ebench.cli.session import open_session
     from ebench.models.spec import PYTHON
-    from ebench.store.series import DEFAULT_LABEL
+    from ebench.running.request import check_agents, requests_for
 
-    with open_session(
-        out,
-        config,
+    flags = RunConfig(
         domains=domain,
         tasks=tasks,
         questions=questions,
@@ -121,13 +118,19 @@ def run(
         budget=budget,
         probe=False if no_probe else None,
         allow_real_data=allow_real_data or None,
-    ) as session:
+        label=label,
+        dry_run=dry_run,
+        offline=dry_run,
+    )
+    with open_session(out, config, flags) as session:
+        if not dry_run:
+            check_agents(session.config)
+        requests = requests_for(session.folder, build_domains(session), session.config, label)
         if dry_run:
-            session.estimate(session.build(offline=True), label or DEFAULT_LABEL)
+            show_estimates(requests, session.config.budget)
             raise typer.Exit(session.exit_code)
-        session.check_agents()
-        scores = session.evaluate(session.build(), label or DEFAULT_LABEL)
-        report = session.report() if scores else None
+        scores = evaluate(session, requests)
+        report = update_report(session) if scores else None
     show_scores(scores)
     if report:
         print(f"Report: {report}")

@@ -19,6 +19,7 @@ from ebench.cli.options import (
 )
 from ebench.cli.tasks import selected_builds
 from ebench.errors import InputError
+from ebench.run_config import RunConfig
 
 
 def traces(
@@ -50,7 +51,7 @@ def traces(
     from ebench.store import Folder
     from ebench.training.task_lines import write_lines
     from ebench.training.trace import chat_line
-    from ebench.training.trace_sets import passing_trials, read_traces, trace_id
+    from ebench.training.trace_sets import passing_trials, read_traces, trace_id, traces_path
 
     if model and teacher:
         raise InputError("A model's trials keep their own reasoning.\nLeave out --teacher or --model.")
@@ -66,9 +67,16 @@ def traces(
                 print(f"{each.name}: left out, since {model} has no passed trial on its train split")
     asked = {"count": count, "modes": mode or ["tools"], "questions": questions, "seed": seed}
     asked |= {"model": model, "teacher": teacher, "api_base": api_base}
-    with open_session(out, config, budget=budget, allow_real_data=allow_real_data or None) as session:
-        made = [(each, path) for each in builds if (path := session.traces(each, asked))]
-        session.account()
+    with open_session(
+        out, config, RunConfig(budget=budget, allow_real_data=allow_real_data or None)
+    ) as session:
+        runs = ((each, session.runner.traces(each, asked, session.settings)) for each in builds)
+        made = [
+            (each, traces_path(folder, run.traces_key))
+            for each, run in runs
+            if session.passed(each.name, run)
+        ]
+        session.show_spending()
     if session.exit_code:
         raise typer.Exit(session.exit_code)
 

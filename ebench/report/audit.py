@@ -3,10 +3,12 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from ebench.errors import InputError
 from ebench.report.freshness import PAGE, report_lock
 from ebench.report.side_files import SideFiles
+from ebench.report.writing import write_report
 from ebench.store import Folder
 
 
@@ -20,6 +22,17 @@ class ListedScore:
     listed: int
     unreadable: int
     """Listed trials that have no transcript."""
+
+
+@dataclass(frozen=True)
+class AuditedReport:
+    path: Path
+    scores: list[ListedScore]
+
+
+def write_audited_report(folder: Folder) -> AuditedReport:
+    folder.create()
+    return AuditedReport(write_report(folder), audit(folder))
 
 
 def audit(folder: Folder) -> list[ListedScore]:

@@ -12,7 +12,7 @@ from ebench.agents import Agent
 from ebench.agents.baselines import baseline
 from ebench.agents.loop import play
 from ebench.models.budget import cost_of, dollars, guess_tokens, known_prices
-from ebench.running.reuse import relatives
+from ebench.running.reuse import similar_series
 from ebench.store.builds import Build
 from ebench.store.series import Series
 
@@ -35,6 +35,10 @@ class Estimate:
     """None if the prices are unknown."""
     basis: str
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
     def __str__(self) -> str:
         cost = "cost unknown (no prices)" if self.cost is None else dollars(self.cost)
         tokens = f"about {self.input_tokens:,} input and {self.output_tokens:,} output tokens"
@@ -44,7 +48,7 @@ class Estimate:
 def estimate(series: Series, build: Build, agent: Agent, work: Sequence[tuple[Task, int]]) -> Estimate:
     """Each trial counts as the mean of its task's samples, else as the mean task."""
     if agent.is_baseline or not work:
-        return Estimate(len(work), 0, 0, 0, "a scripted baseline" if work else "nothing to run")
+        return Estimate(len(work), 0, 0, 0.0, "a scripted baseline" if work else "nothing to run")
     if samples := _stored(series, build):
         basis = f"from {sum(map(len, samples.values()))} stored trials"
     else:
@@ -62,7 +66,7 @@ def estimate(series: Series, build: Build, agent: Agent, work: Sequence[tuple[Ta
 def _stored(series: Series, build: Build) -> dict[str, list[_Tokens]]:
     """By task, from the most alike series that has any."""
     samples: dict[str, list[_Tokens]] = {}
-    for other in relatives(series, build):
+    for other in similar_series(series, build):
         if other.subject.mode == series.subject.mode:
             for record in other.attempts(["task_id", "evaluated", *_KINDS]):
                 tokens = [record[kind] for kind in _KINDS]

@@ -1,19 +1,21 @@
 """Deciding what a night runs."""
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import count
 from pathlib import Path
 
 from ebench.building.specs import build_specs, questions_name, source_name
 from ebench.config import Config
 from ebench.configs import domain_source
 from ebench.domain import read_domain
-from ebench.errors import InputError
+from ebench.errors import InputError, suggest
 from ebench.models.budget import is_free
+from ebench.run_config import RolloutSettings
 from ebench.store.agents import register_agent
 from ebench.store.files import slug
 from ebench.store.folder import Folder
-from ebench.store.nights import Night
+from ebench.store.nights import Night, nights, read_night
 from ebench.store.pins import chosen_builds
 
 
@@ -51,6 +53,35 @@ def plan_night(folder: Folder, config: Config, label: str, started: datetime, *,
         against=config.nightly.against,
         faults=tuple(faults),
     )
+
+
+def night_settings(night: Night, domain: str) -> RolloutSettings:
+    """For each agent's run on the domain. All of a night's runs share one budget."""
+    return RolloutSettings(
+        label=night.label,
+        build=night.builds[domain],
+        trials=night.trials,
+        limit=night.limit,
+        budget=night.budget,
+        budget_key=night.label,
+    )
+
+
+def resumed_night(folder: Folder, config: Config, label: str) -> Night:
+    """A stored night, under the budget and the agents' prices and keys as the config has them now."""
+    known = {night.label: night for night in nights(folder) if night.pairs}
+    if label not in known:
+        raise InputError(f'{folder.root} holds no night "{label}" to complete. {suggest(label, known)}')
+    for agent in config.agents():
+        register_agent(folder, agent)
+    budget = known[label].budget if config.night_budget is None else config.night_budget
+    return known[label].model_copy(update={"budget": budget, "report": None, "scheduled": False})
+
+
+def free_label(folder: Folder, now: datetime) -> str:
+    """For a night that a command starts. It has seconds, which the schedule's labels lack, so the two never meet."""
+    labels = (f"night-{now + timedelta(seconds=n):%Y-%m-%d-%H%M%S}" for n in count())
+    return next(label for label in labels if not read_night(folder, label))
 
 
 def _domain_name(folder: Folder, entry: str) -> str:

@@ -26,6 +26,14 @@ def refuse_remote(domain: str, agent: Model) -> None:
         )
 
 
+def refuse_remote_scheduler(scheduler: str) -> None:
+    if not is_loopback(urlsplit(f"//{scheduler.rpartition('/')[2]}").hostname or ""):
+        raise InputError(
+            f"This domain holds real data, and the Dask scheduler {scheduler} is not on this machine. "
+            "Nothing was sent.\nTo send it, pass --allow-real-data."
+        )
+
+
 def _is_local(agent: Model) -> bool:
     address = urlsplit(agent.api_base or "")
     host = address.hostname or ""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ebench.running.planning import planned_trials
 from ebench.store.builds import Build
 from ebench.store.plans import KEY, Plan, read_plan
 from ebench.store.series import Series, Subject
@@ -39,7 +40,11 @@ def reuse(series: Series, build: Build, plan: Plan, work: Sequence[tuple[Task, i
     known = {task for task, _ in tried}
     # A new series that has only been claimed would read as an outside agent's, with a plan.
     before = read_plan(series, build) if series.exists else None
-    planned = {(task.id, number) for task, number in before.slots(series.folder, build)} if before else set()
+    planned = (
+        {(task.id, number) for task, number in planned_trials(series.folder, build, before)}
+        if before
+        else set()
+    )
     fresh_start = None if attempts else _why_none(series, build)
 
     def reason(task: str, number: int) -> str:
@@ -49,11 +54,11 @@ def reuse(series: Series, build: Build, plan: Plan, work: Sequence[tuple[Task, i
             return "left unfinished"
         return fresh_start or ("more trials" if task in known else "new tasks")
 
-    reused = sum((task.id, number) in done for task, number in plan.slots(series.folder, build))
+    reused = sum((task.id, number) in done for task, number in planned_trials(series.folder, build, plan))
     return Reuse(reused, dict(Counter(reason(task.id, number) for task, number in work)))
 
 
-def relatives(series: Series, build: Build) -> list[Series]:
+def similar_series(series: Series, build: Build) -> list[Series]:
     """The stored series of this model on any build of this domain, the most alike first."""
     builds = [other for other in series.folder.builds() if other.name == build.name]
     environments = {build.fingerprint, *(other.fingerprint for other in builds)}
@@ -67,7 +72,7 @@ def relatives(series: Series, build: Build) -> list[Series]:
 
 
 def _why_none(series: Series, build: Build) -> str:
-    for other in relatives(series, build):
+    for other in similar_series(series, build):
         if any(record["evaluated"] for record in other.attempts(KEY)):
             return ", ".join(_differences(series.subject, other.subject))
     return "first run"

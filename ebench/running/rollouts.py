@@ -1,79 +1,137 @@
-"""Playing the trials that a plan still lacks."""
+"""Playing the trials that a plan still lacks, or saying what that would take."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ebench.agents import Agent, Trial
+from ebench.agents.adapted import unsolvable
+from ebench.agents.context import context_warning
+from ebench.building.outcomes import Failure
 from ebench.compute.signals import run_interruptibly
+from ebench.domain import Row
+from ebench.environment.perturbations import Perturbation
 from ebench.models.budget import Budget
+from ebench.running.estimates import Estimate, estimate
+from ebench.running.planning import TrialRecords, count_records, pending, reject
+from ebench.running.real_data import refuse_remote
+from ebench.running.request import RolloutRequest
+from ebench.running.reuse import Reuse, reuse
 from ebench.store.builds import Build
-from ebench.store.folder import Folder
-from ebench.store.series import (
-    DEFAULT_LABEL,
-    Record,
-    Series,
-)
+from ebench.store.ledger import Ledger
+from ebench.store.plans import save_plan
+from ebench.store.series import Series
 
 if TYPE_CHECKING:
     from ebench.compute.cluster import Cluster
     from ebench.tasks import Task
-from ebench.scoring.verdicts import standing
-from ebench.store.plans import KEY, Plan, save_plan, withdraw_score
+
+RecordCheck = Callable[[Sequence[TrialRecords]], Sequence[Failure]]
 
 
-def reject(series: Series, build: Build, plan: Plan, failures: Sequence[str]) -> None:
-    """Keeps trials that failed their check from being scored, now or later, until they pass it."""
-    save_plan(series, build, plan.model_copy(update={"failures": tuple(failures)}))
-    withdraw_score(series, build)
+@dataclass(frozen=True)
+class Launcher:
+    """What whoever starts the trials provides."""
+
+    tell: Callable[[str], None]
+    progress: Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+    budget: Callable[[], Ledger | None]
+    cluster: Callable[[], Cluster | None]
 
 
-def census(series: Series, build: Build, plan: Plan) -> list[Record]:
-    """For each trial that is planned or stored: how many records it has, and how the last one ended."""
-    tasks = set(build.task_ids)
-    found: dict[tuple[str, int], list[Record]] = {
-        (task.id, number): [] for task, number in plan.slots(series.folder, build)
-    }
-    planned = set(found)
-    for record in standing(series.attempts([*KEY, "stop_reason"])):
-        if record["task_id"] in tasks:
-            found.setdefault((record["task_id"], record["trial"]), []).append(record)
-    return [
-        (records[-1] if records else {})
-        | {
-            "name": f"trial {number} of task {task}",
-            "records": len(records),
-            "planned": (task, number) in planned,
-        }
-        for (task, number), records in found.items()
-    ]
+@dataclass(frozen=True)
+class TrialCounts:
+    played: int
+    reused: int
+    not_evaluated: int
+    stop_reasons: dict[str, int]
+    stopped: str | None = None
+    """Why the run gave up, if it did."""
+    budget: str | None = None
+    """What has been spent, in a sentence."""
 
 
-def pending(
-    folder: Folder,
-    build: Build,
-    agent: Agent,
-    *,
-    trials: int,
-    limit: int | None = None,
-    label: str = DEFAULT_LABEL,
-) -> list[tuple[Task, int]]:
-    """Each task and trial number that has no evaluated attempt yet."""
-    done: set[tuple[str, int]] = set()
-    faults: Counter[tuple[str, int]] = Counter()
-    for record in Series.of(folder, build.fingerprint, agent, label).attempts([*KEY, "stop_reason"]):
-        if record["evaluated"]:
-            done.add((record["task_id"], record["trial"]))
-        elif record["stop_reason"] == "provider_fault":
-            faults[record["task_id"], record["trial"]] += 1
-    slots = Plan(trials=trials, limit=limit).slots(folder, build)
-    # Trials that the provider keeps refusing go last, so that they cannot starve the others.
-    return sorted(
-        ((task, number) for task, number in slots if (task.id, number) not in done),
-        key=lambda slot: faults[slot[0].id, slot[1]],
+@dataclass(frozen=True)
+class Solvability:
+    """Whether the adapted reference passes the perturbed tasks that are to be played."""
+
+    tasks: int = 0
+    failures: Sequence[Failure] = ()
+
+
+@dataclass(frozen=True)
+class Rollouts:
+    reuse: Reuse
+    solvability: Solvability
+    record_failures: Sequence[Failure] = ()
+    counts: TrialCounts | None = None
+    """None after a dry run, and if a task was unsolvable."""
+    estimate: Estimate | None = None
+    """Only after a dry run."""
+
+
+def play_rollouts(request: RolloutRequest, launcher: Launcher, check: RecordCheck) -> Rollouts:
+    """Plays what has not been evaluated yet. Trials in which `check` finds a fault are kept from being scored."""
+    series, build, agent, plan = request.series, request.build, request.agent, request.plan
+    if request.private:
+        refuse_remote(build.name, agent)
+    budget = launcher.budget()
+    with series.claimed(lambda: launcher.tell(f"{request.title}: waiting for another run")):
+        work = pending(series, build, plan)
+        reused = reuse(series, build, plan, work)
+        if not agent.is_baseline:
+            launcher.tell(f"{request.title}: {reused}")
+        if warning := context_warning(agent, build.environment, (task for task, _ in work)):
+            launcher.tell(f"Warning: {warning}")
+        if (solvability := _solvability(build, agent, work)).failures:  # before anything is paid for
+            return Rollouts(reused, solvability)
+        cluster = launcher.cluster() if work else None
+        save_plan(series, build, plan)
+        with launcher.progress(request.title, len(work)) as advance:
+            concurrency, probing = request.config.concurrency, request.config.probe
+            stopped = roll_out(
+                series, build, agent, work, concurrency, advance, budget, probing=probing, cluster=cluster
+            )
+        trials = count_records(series, build, plan)
+        if failures := check(trials):
+            reject(series, build, plan, [str(failure) for failure in failures])
+    planned = [trial for trial in trials if trial.planned]
+    counts = TrialCounts(
+        played=len(work),
+        reused=len(planned) - len(work),
+        not_evaluated=sum(not trial.evaluated for trial in planned),
+        stop_reasons=dict(Counter(trial.stop_reason for trial in planned)),
+        stopped=stopped,
+        budget=budget.summary() if budget else None,
     )
+    return Rollouts(reused, solvability, failures, counts)
+
+
+def estimate_rollouts(request: RolloutRequest, check: RecordCheck) -> Rollouts:
+    """A dry run: it calls no model and writes nothing. `check` sees the trials that are stored."""
+    series, build, agent, plan = request.series, request.build, request.agent, request.plan
+    work = pending(series, build, plan)
+    stored = [trial for trial in count_records(series, build, plan) if trial.records]
+    return Rollouts(
+        reuse(series, build, plan, work),
+        _solvability(build, agent, work),
+        check(stored) if stored else (),
+        estimate=estimate(series, build, agent, work),
+    )
+
+
+def _solvability(build: Build, agent: Agent, work: Sequence[tuple[Task, int]]) -> Solvability:
+    if not (agent.perturb and work):
+        return Solvability()
+    tasks = {task.id: task for task, _ in work}
+    tried = unsolvable(Perturbation(build.environment, agent.perturb, agent.perturb_seed), tasks.values())
+    rows: list[Row] = [{"task": f"{task.id} ({fault})"} for task, fault in tried if fault]
+    failure = Failure.in_rows("The adapted reference fails", len(rows), rows, "task")
+    return Solvability(len(tasks), [failure] if rows else ())
 
 
 def roll_out(

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from ebench.scoring.drops import Drop, measure_drop
 from ebench.scoring.metrics import Tally
+from ebench.scoring.records import Score
 from ebench.scoring.scores import all_scores
 from ebench.scoring.verdicts import judged
 from ebench.store.agents import read_agent
 from ebench.store.builds import Build
 from ebench.store.folder import Folder
-from ebench.store.nights import Finding, Night, Report, nights
+from ebench.store.nights import Finding, Night, Report, nights, read_night
 from ebench.store.plans import read_plan
 from ebench.store.retired import retired_tasks
 from ebench.store.series import Series
@@ -29,6 +30,16 @@ class Regression:
     text: str
     lacks_pin: bool = False
     """The pinned label has no trials to compare with, so it guards nothing."""
+
+    @property
+    def regressed(self) -> bool:
+        return self.drop is not None and self.drop.regressed
+
+
+def regression_of(folder: Folder, build: Build, score: Score) -> Regression:
+    if not (night := read_night(folder, score.label)) or not night.pairs:
+        return Regression(None, "These trials are not a night's, so nothing was compared.")
+    return regression(folder, night, build, score.agent)
 
 
 def regression(folder: Folder, night: Night, build: Build, slug: str) -> Regression:
@@ -70,7 +81,8 @@ def night_report(folder: Folder, night: Night, failures: Mapping[tuple[str, str]
                 words.append(f"{row.not_evaluated} of {row.trials} trials were not evaluated.")
             found = regression(folder, night, folder.build(night.builds[domain]), slug)
             words.append(found.text)
-            if (drop := found.drop) and drop.regressed:
+            drop = found.drop
+            if found.regressed:
                 troubles.append("regressed")
             if found.lacks_pin and not failure:
                 troubles.append("failed")
@@ -91,20 +103,22 @@ def _reference(folder: Folder, night: Night, build: Build, slug: str) -> list[Se
     earlier = [other.label for other in nights(folder) if other.started < night.started]
     labels = [night.against] if night.against else earlier
     agent = read_agent(folder, slug)
-    kin = [
+    earlier_series = [
         series
         for series in Series.stored(folder)
         if (subject := series.subject).label in labels
         and (subject.environment, subject.model, subject.mode) == (build.fingerprint, agent.model, agent.mode)
         and subject.perturb == "+".join(agent.perturb)
         and (subject.agent == slug or subject.agent not in night.agents)
-        and _is_sound(series, build)
+        and _has_evidence(series, build)
     ]
-    kin.sort(key=lambda series: (series.subject.agent == slug, labels.index(series.subject.label)))
-    return [series for series in kin if series.subject.agent == kin[-1].subject.agent][-EARLIER_NIGHTS:]
+    earlier_series.sort(key=lambda series: (series.subject.agent == slug, labels.index(series.subject.label)))
+    return [series for series in earlier_series if series.subject.agent == earlier_series[-1].subject.agent][
+        -EARLIER_NIGHTS:
+    ]
 
 
-def _is_sound(series: Series, build: Build) -> bool:
+def _has_evidence(series: Series, build: Build) -> bool:
     """A night of outage must not push one with evidence out of the comparison."""
     plan = read_plan(series, build)
     return not (plan and plan.failures) and any(row["evaluated"] for row in series.attempts(["evaluated"]))

@@ -1,20 +1,12 @@
-"""Which trials a build asks of an agent, which are still to do, and what came of the rest."""
-
-from __future__ import annotations
+"""What was last asked of an agent on a build, and where its score lies."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ebench.store.builds import Build
 from ebench.store.files import Stored, restore, save
-from ebench.store.folder import Folder
-from ebench.store.retired import retired_tasks
 from ebench.store.series import (
     Series,
 )
-
-if TYPE_CHECKING:
-    from ebench.tasks import Task
 
 KEY = ("task_id", "trial", "evaluated", "ended_at")
 
@@ -26,11 +18,6 @@ class Plan(Stored):
     limit: int | None = None
     failures: tuple[str, ...] = ()
     """What the check of its trials found. A plan that has any is not scored."""
-
-    def slots(self, folder: Folder, build: Build) -> list[tuple[Task, int]]:
-        retired = retired_tasks(folder, build)
-        tasks = [task for task in build.tasks[: self.limit] if task.id not in retired]
-        return [(task, number) for task in tasks for number in range(1, self.trials + 1)]
 
 
 def read_plan(series: Series, build: Build) -> Plan | None:

@@ -5,12 +5,13 @@ from ebench.agents import Agent
 from ebench.cli.score_table import show_scores
 from ebench.errors import InputError
 from ebench.grading import Verdict
-from ebench.running.rollouts import census, pending, reject
+from ebench.running.planning import count_records, pending, reject
 from ebench.scoring.comparison import task_rates
 from ebench.scoring.scores import all_scores, is_scored
 from ebench.scoring.selectors import Side, select_pair
 from ebench.store import retired
 from ebench.store.plans import Plan
+from ebench.store.series import Series
 from ebench.tasks import Task
 from tests.agents.builds import build, folder, publish
 from tests.cli.test_commands import command
@@ -151,13 +152,15 @@ def test_retiring_changes_every_agents_score_until_it_is_undone(run, folder, bui
 def test_a_retired_task_is_not_played_and_is_owed_once_it_is_back(run, folder, build):
     task, agent = build.tasks[0], Agent(model="acme/big")
     run("retire", task.id, "--reason", "unfair")
-    assert pending(folder, build, agent, trials=1, limit=2) == [(build.tasks[1], 1)]
+    assert pending(Series.of(folder, build.fingerprint, agent), build, Plan(trials=1, limit=2)) == [
+        (build.tasks[1], 1)
+    ]
     series = store(folder, build, [".", "P"])
-    assert [trial["records"] for trial in census(series, build, Plan(trials=1, limit=2))] == [1]
+    assert [trial.records for trial in count_records(series, build, Plan(trials=1, limit=2))] == [1]
     assert list(ebench.scores(folder.root).complete) == [True]
     run("retire", task.id, "--undo")
     assert list(ebench.scores(folder.root).complete) == [False]
-    assert pending(folder, build, agent, trials=1, limit=2) == [(task, 1)]
+    assert pending(Series.of(folder, build.fingerprint, agent), build, Plan(trials=1, limit=2)) == [(task, 1)]
 
 
 def test_scores_follow_a_retirement_that_was_interrupted_before_the_refresh(folder, build):

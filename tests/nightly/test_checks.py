@@ -10,6 +10,7 @@ from ebench.assets.partitions import pair_key
 from ebench.config import Config
 from ebench.pipelines.assembly import assemble
 from ebench.running.nights import plan_night
+from ebench.running.planning import planned_trials
 from ebench.running.rollouts import roll_out
 from ebench.scoring.regressions import regression
 from ebench.store.agents import register_agent
@@ -55,9 +56,9 @@ def test_a_new_revision_is_compared_with_the_old_one_without_the_retired_tasks(f
         series, plan = Series.of(folder, build.fingerprint, agent, night.label), Plan(trials=3)
         save_plan(series, build, plan)
         if revision == "old":
-            roll_out(series, build, agent, plan.slots(folder, build), 1)
+            roll_out(series, build, agent, planned_trials(folder, build, plan), 1)
         else:
-            for task, number in plan.slots(folder, build):
+            for task, number in planned_trials(folder, build, plan):
                 series.add(Trial(task.id, number, "finished"))
     retire(folder, "starter", build.tasks[0].id, "unfair")
     found = regression(folder, night, build, agent.slug)

@@ -5,9 +5,11 @@ import pytest
 
 from ebench.agents import Agent
 from ebench.models.budget import known_prices
-from ebench.running.rollouts import pending, roll_out
+from ebench.running.planning import pending
+from ebench.running.rollouts import roll_out
 from ebench.scoring.verdicts import read_trials
 from ebench.store.ledger import Ledger
+from ebench.store.plans import Plan
 from ebench.store.series import Series
 from tests.agents.servers import call, fails, says
 from tests.running.project import PRICES
@@ -19,7 +21,7 @@ def paid(server, **settings):
 
 def play(folder, build, agent, ledger, concurrency=1):
     series = Series.of(folder, build.fingerprint, agent)
-    work = pending(folder, build, agent, trials=1)
+    work = pending(series, build, Plan(trials=1))
     return roll_out(series, build, agent, work, concurrency, budget=ledger)
 
 

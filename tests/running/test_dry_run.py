@@ -2,8 +2,8 @@ import pytest
 
 from ebench.agents import Agent, Trial
 from ebench.running.estimates import estimate
+from ebench.running.planning import pending
 from ebench.running.reuse import reuse
-from ebench.running.rollouts import pending
 from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
 from tests.agents.builds import publish
@@ -49,10 +49,8 @@ def test_the_reference_estimate_resends_the_tools_on_every_turn(folder, build):
 
 def test_each_trial_that_is_not_reused_has_its_reason(folder, build, starter):
     def reasons(agent=AGENT, build=build, label="default", trials=1, limit=3):
-        work = pending(folder, build, agent, trials=trials, limit=limit, label=label)
-        found = reuse(
-            Series.of(folder, build.fingerprint, agent, label), build, Plan(trials=trials, limit=limit), work
-        )
+        series, plan = Series.of(folder, build.fingerprint, agent, label), Plan(trials=trials, limit=limit)
+        found = reuse(series, build, plan, pending(series, build, plan))
         return found.reused, found.reasons
 
     assert reasons() == (0, {"first run": 3})

@@ -11,7 +11,8 @@ import pytest
 
 from ebench.agents import Agent, Trial
 from ebench.errors import InputError
-from ebench.running.rollouts import census, pending, roll_out
+from ebench.running.planning import count_records, pending
+from ebench.running.rollouts import roll_out
 from ebench.scoring.verdicts import read_trials
 from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series, Subject, changes_of
@@ -26,7 +27,7 @@ def run(folder, build, agent=REFERENCE, label="default", **plan):
     series = Series.of(folder, build.fingerprint, agent, label)
     with series.claimed():
         save_plan(series, build, Plan(**plan))
-        work = pending(folder, build, agent, label=label, **plan)
+        work = pending(series, build, Plan(**plan))
         roll_out(series, build, agent, work, 4)
     return len(work)
 
@@ -56,7 +57,10 @@ def test_only_trials_that_were_not_evaluated_are_retried_and_refused_ones_last(f
     for task, stop in zip(build.tasks, ["provider_fault", "turn_limit", "not_started"], strict=False):
         series.add(Trial(task.id, 1, stop))
     assert sorted(read_trials(folder).outcome) == ["failed", "not_evaluated", "not_evaluated"]
-    assert pending(folder, build, REFERENCE, trials=1, limit=3) == [(build.tasks[2], 1), (build.tasks[0], 1)]
+    assert pending(Series.of(folder, build.fingerprint, REFERENCE), build, Plan(trials=1, limit=3)) == [
+        (build.tasks[2], 1),
+        (build.tasks[0], 1),
+    ]
     run(folder, build, trials=1, limit=3)
     assert sorted(read_trials(folder).outcome) == ["failed", "passed", "passed"]
 
@@ -122,7 +126,7 @@ def test_a_file_that_cannot_be_read_is_named_and_never_skipped(folder, build, na
     run(folder, build, trials=1)
     (Series.of(folder, build.fingerprint, REFERENCE).path / name).write_text(content)
     with pytest.raises(InputError, match=message):
-        pending(folder, build, REFERENCE, trials=1)
+        pending(Series.of(folder, build.fingerprint, REFERENCE), build, Plan(trials=1))
 
 
 def test_an_empty_folder_gives_a_frame_with_its_columns(folder):
@@ -154,13 +158,15 @@ _KILLED = """
 import sys
 from ebench.agents import Agent
 from ebench.store import Folder, series as storage
-from ebench.store.plans import pending, roll_out
+from ebench.running.planning import pending
+from ebench.running.rollouts import roll_out
+from ebench.store.plans import Plan
 storage.PART_ROWS = 3
 folder, agent = Folder(sys.argv[1]), Agent(model="baseline/reference")
 build = folder.current("starter")
 series = storage.Series.of(folder, build.fingerprint, agent)
 with series.claimed():
-    roll_out(series, build, agent, pending(folder, build, agent, trials=60), 4, lambda: print(flush=True))
+    roll_out(series, build, agent, pending(series, build, Plan(trials=60)), 4, lambda: print(flush=True))
 """
 
 
@@ -174,4 +180,4 @@ def test_a_killed_run_keeps_every_finished_trial(folder, build):
             finished += len(child.stdout.readlines())
         assert len(list(series.attempts([]))) >= finished > 0
     run(folder, build, trials=60)
-    assert [trial["records"] for trial in census(series, build, Plan(trials=60))] == [1] * 360
+    assert [trial.records for trial in count_records(series, build, Plan(trials=60))] == [1] * 360

@@ -159,8 +159,8 @@ def test_real_rows_reach_a_remote_model_only_when_allowed(first_run, monkeypatch
         raise InputError("Stopped before any request.")
 
     monkeypatch.chdir(shutil.copytree(first_run[0], tmp_path / "copy"))
-    monkeypatch.setattr("ebench.assets.rollouts.roll_out", roll_out)
-    monkeypatch.setattr("ebench.assets.rollouts.context_warning", lambda *_: None)
+    monkeypatch.setattr("ebench.running.rollouts.roll_out", roll_out)
+    monkeypatch.setattr("ebench.running.rollouts.context_warning", lambda *_: None)
     code, printed = command(*RUN, "--model", "openai/remote")
     assert (code, reached) == (2, []) and "--allow-real-data" in printed
     command(*RUN, "--model", "openai/remote", "--allow-real-data")

@@ -1,0 +1,64 @@
+"""The first step of `ebench build` and `ebench run`: a build of each domain."""
+
+from ebench.building.locks import domain_lock
+from ebench.building.publishing import is_published
+from ebench.building.specs import BuildSpec, register_spec, specs_for
+from ebench.building.stages import PendingBuild
+from ebench.checking import checked_domain
+from ebench.cli.session import Session
+from ebench.cli.tasks import selected_builds
+from ebench.configs import domain_source
+from ebench.errors import InputError
+from ebench.models.budget import required_prices
+from ebench.running.real_data import build_label
+from ebench.store import Build
+
+
+def build_domains(session: Session) -> list[Build]:
+    """The builds of the domains that passed their checks. Every YAML is checked before any is built."""
+    config = session.config
+    if config.build:
+        return _pinned(session, config.build)
+    for entry in config.domains:
+        checked_domain(domain_source(entry))
+    specs = specs_for(session.folder, config, session.unflagged)
+    if (filler := config.roles.filler) and not any(spec.roles.filler for spec in specs):
+        session.warn(
+            f"The filler has nothing to write: roles.filler.writes names only {', '.join(filler.writes)}."
+        )
+    if config.budget is not None and not session.settings.offline:
+        for model in (model for spec in specs for model in spec.roles.models):
+            required_prices(model)
+    return [build for spec in specs if (build := _build(session, spec))]
+
+
+def _build(session: Session, spec: BuildSpec) -> Build | None:
+    folder = session.folder
+    with domain_lock(folder, spec.name, session.say):
+        register_spec(folder, spec)
+        pending = PendingBuild(folder, spec, checked_domain(spec.path(folder)))
+        if spec.scale != 1 and not pending.domain.scales:
+            session.warn(f"{spec.name}: the scale has no effect, since no table has a plain count of rows.")
+        unchanged = is_published(pending)
+        if not (unchanged or session.passed(spec.name, session.runner.build(spec.name, session.settings))):
+            return None
+        build = folder.current(spec.name)
+    _show(session, build, "is up to date" if unchanged else "built")
+    for charge in () if unchanged else build.manifest.bill:
+        session.say(f"  {charge}")
+    return build
+
+
+def _pinned(session: Session, entry: str) -> list[Build]:
+    given = session.settings.given()
+    for flag in ("tasks", "questions", "seed", "scale", "author"):
+        if flag in given:
+            raise InputError(f'--{flag} has no meaning for the pinned build "{entry}", which never changes.')
+    builds = selected_builds(session.folder, session.settings.domains, entry)
+    for build in builds:
+        _show(session, build, "pinned")
+    return builds
+
+
+def _show(session: Session, build: Build, state: str) -> None:
+    session.say(f"{build.name}: {state}, {build.manifest.tasks} tasks ({build_label(build)})")

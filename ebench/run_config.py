@@ -1,0 +1,107 @@
+"""What one command or launch asks for, over benchmark.yaml. None leaves a setting as that file has it.
+
+Each setting is defined here and nowhere else: its description is the flag's help and the launchpad's.
+"""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Part = TypeVar("Part", bound="Settings")
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    def part(self, kind: type[Part]) -> Part:
+        """Those of these settings that `kind` has."""
+        return kind(**self.model_dump(include=set(kind.model_fields)))
+
+
+class CallSettings(Settings):
+    """How models may be called, in a build and in trials alike."""
+
+    budget: Annotated[
+        float | None,
+        Field(
+            description="US dollars: start no more work once so much is spent. A paid launch from the UI needs one."
+        ),
+    ] = None
+    budget_key: Annotated[
+        str | None,
+        Field(description="Runs with one key share one budget. Default: the backfill's id, else the run's."),
+    ] = None
+    concurrency: Annotated[int | None, Field(description="Trials or requests in flight at once.")] = None
+    probe: Annotated[bool | None, Field(description="Check first that each model returns tool calls.")] = None
+    allow_real_data: Annotated[
+        bool | None, Field(description="Let a domain's real rows go to a remote model.")
+    ] = None
+
+
+class _Served(Settings):
+    api_base: Annotated[str | None, Field(description="Where the models are served.")] = None
+
+
+class BuildSettings(_Served):
+    """What is built from a domain."""
+
+    tasks: Annotated[int | None, Field(description="Validated tasks per domain.")] = None
+    questions: Annotated[
+        int | None, Field(description="Also so many read-only questions per domain, built and scored apart.")
+    ] = None
+    seed: Annotated[int | None, Field(description="One seed gives the same rows and tasks.")] = None
+    scale: Annotated[float | None, Field(description="Multiplies row counts.")] = None
+    author: Annotated[
+        str | None, Field(description="A model that writes the tasks, in place of the composer.")
+    ] = None
+    roles_base: Annotated[
+        str | None, Field(description="Where every model that takes part in the build is served.")
+    ] = None
+
+
+class AuthoringSettings(CallSettings, BuildSettings):
+    """All that a build takes."""
+
+    offline: Annotated[bool, Field(description="Use stored replies, and call no model.")] = False
+
+
+class AgentSettings(_Served):
+    """Which agents are evaluated."""
+
+    models: Annotated[
+        list[str] | None,
+        Field(description="LiteLLM names, or python/MODULE:FUNCTION. Default: three scripted baselines."),
+    ] = None
+    modes: Annotated[list[str] | None, Field(description="Any of tools and code.")] = None
+    perturb: Annotated[
+        list[str] | None,
+        Field(description="Any of interface, intent, output and runtime, to be met together."),
+    ] = None
+    max_turns: Annotated[int | None, Field(description="Model turns in one trial.")] = None
+
+
+class RolloutSettings(CallSettings):
+    """Which trials of one agent are played."""
+
+    label: Annotated[str | None, Field(description="Trials are reused only under one label.")] = None
+    build: Annotated[
+        str | None, Field(description="A build's name or id, or an archive. It is never rebuilt.")
+    ] = None
+    trials: Annotated[int | None, Field(description="Trials of each task.")] = None
+    limit: Annotated[int | None, Field(description="Run only so many of each domain's tasks.")] = None
+    dry_run: Annotated[
+        bool | None, Field(description="Estimate trials, tokens and cost, and call no model.")
+    ] = None
+
+
+class EvaluationSettings(RolloutSettings, AgentSettings):
+    """All that follows a build."""
+
+
+class RunConfig(EvaluationSettings, AuthoringSettings):
+    """A whole run. In the UI, the domains are partitions."""
+
+    domains: Annotated[list[str] | None, Field(description="Bundled names, or paths.")] = None

@@ -1,0 +1,68 @@
+"""One agent's trials on one build, as a command or a launch asks for them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from ebench.agents import Agent
+from ebench.config import Config
+from ebench.models.budget import required_prices
+from ebench.store.agents import read_agent
+from ebench.store.builds import Build
+from ebench.store.folder import Folder
+from ebench.store.pins import chosen_build
+from ebench.store.plans import Plan
+from ebench.store.series import DEFAULT_LABEL, Series
+
+
+@dataclass(frozen=True)
+class RolloutRequest:
+    folder: Folder
+    build: Build
+    agent: Agent
+    config: Config
+    """With the run's own settings applied."""
+    label: str | None = None
+
+    @classmethod
+    def load(cls, folder: Folder, domain: str, agent: str, config: Config, label: str | None) -> Self:
+        """From the slugs of a domain and an agent."""
+        return cls(
+            folder, chosen_build(folder, domain, config.build), read_agent(folder, agent), config, label
+        )
+
+    @property
+    def series(self) -> Series:
+        return Series.of(self.folder, self.build.fingerprint, self.agent, self.label or DEFAULT_LABEL)
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(trials=self.config.trials, limit=self.config.limit)
+
+    @property
+    def private(self) -> bool:
+        """Whether the build holds real rows that may not leave this machine."""
+        return self.build.real_data and not self.config.allow_real_data
+
+    @property
+    def title(self) -> str:
+        return f"{self.build.name}: {self.agent.title}"
+
+
+def requests_for(
+    folder: Folder, builds: Sequence[Build], config: Config, label: str | None
+) -> list[RolloutRequest]:
+    """Each of the config's agents on each build."""
+    agents = config.agents()
+    return [RolloutRequest(folder, build, agent, config, label) for build in builds for agent in agents]
+
+
+def check_agents(config: Config) -> None:
+    """Refuses an agent that could not run, before anything is built or paid for."""
+    for agent in config.agents():
+        if agent.is_function:
+            from ebench.agents.functions import load_function
+
+            load_function(agent)
+        if config.budget is not None:
+            required_prices(agent)
