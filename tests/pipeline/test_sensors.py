@@ -5,14 +5,24 @@ import pytest
 
 from ebench.building.specs import spec_of
 from ebench.cli.init import WORKSPACE
+from ebench.config import load_config
 from ebench.pipelines.sensors import evaluate_after_build, watch_config
+from ebench.run_config import RunConfig
+from ebench.store.agents import read_agent
 
 
 def tick(project, cursor=None):
     resources = project.definitions.resources
-    return watch_config(
-        dg.build_sensor_context(instance=project.instance, resources=resources, cursor=cursor)
-    )
+    with dg.build_sensor_context(instance=project.instance, resources=resources, cursor=cursor) as context:
+        return watch_config(context)
+
+
+def requests_after(project, run):
+    event, resources = dg.DagsterEvent("PIPELINE_SUCCESS", run.job_name), project.definitions.resources
+    with dg.build_run_status_sensor_context(
+        "evaluate_after_build", event, project.instance, run, resources=resources
+    ) as context:
+        return evaluate_after_build(context).run_requests or ()
 
 
 def test_the_definitions_load():
@@ -58,14 +68,7 @@ def test_a_benchmark_run_hands_its_label_and_limit_to_each_agents_run(project):
     result = project.definitions.resolve_job_def("benchmark_domain").execute_in_process(
         {"resources": {"evaluation": {"config": asked}}}, instance=project.instance, partition_key="shop"
     )
-    context = dg.build_run_status_sensor_context(
-        "evaluate_after_build",
-        result.get_run_success_event(),
-        project.instance,
-        result.dagster_run,
-        resources=project.definitions.resources,
-    )
-    requests = evaluate_after_build(context).run_requests
+    requests = requests_after(project, result.dagster_run)
     assert len({request.partition_key for request in requests}) == 3
     handed_on = {"ops": {"rollouts": {"config": asked | {"budget_key": result.run_id}}}}
     assert all(request.run_config == handed_on for request in requests)
@@ -87,14 +90,18 @@ def test_a_backfill_that_asks_for_agents_gives_them_one_budget(project, job, ask
         asset_selection={dg.AssetKey("validated_tasks")},
         tags={"dagster/backfill": "abc", "dagster/partition": "shop"},
     )
-    context = dg.build_run_status_sensor_context(
-        "evaluate_after_build",
-        dg.DagsterEvent("PIPELINE_SUCCESS", job),
-        project.instance,
-        run,
-        resources=project.definitions.resources,
-    )
-    configs = [request.run_config for request in evaluate_after_build(context).run_requests or ()]
+    configs = [request.run_config for request in requests_after(project, run)]
     assert configs == [{"ops": {"rollouts": {"config": asked | {"budget_key": "abc"}}}}] * 3 * chained
     for config in configs:
         dg.validate_run_config(project.definitions.resolve_job_def("evaluate_agent"), config)
+
+
+def test_a_launch_chooses_its_agents_as_the_flags_do(project, monkeypatch):
+    monkeypatch.setenv("SERVED_AT", "http://127.0.0.1:1/v1")
+    asked = {"models": ["openai/a"], "modes": ["tools", "code"], "perturb": ["output"], "max_turns": 7}
+    config = {"resources": {"evaluation": {"config": asked | {"api_base": {"env": "SERVED_AT"}}}}}
+    run = dg.DagsterRun("benchmark_domain", run_config=config, tags={"dagster/partition": "shop"})
+    slugs = [request.partition_key.keys_by_dimension["agent"] for request in requests_after(project, run)]
+    flagged = load_config(project.config).with_settings(RunConfig(**asked, api_base="http://127.0.0.1:1/v1"))
+    assert [read_agent(project.folder, slug) for slug in slugs] == flagged.agents()
+    assert [(agent.mode, agent.max_turns) for agent in flagged.agents()] == [("tools", 7), ("code", 7)]
