@@ -71,17 +71,32 @@ def validate(
     frames: Iterable[pd.DataFrame], expectations: Sequence[Expectation], *, label: str | None = None
 ) -> list[Failure | None]:
     """Each expectation's failure, if any, on rows that come a frame at a time."""
-    batches, faults = _batches(), [_Fault() for _ in expectations]
-    from great_expectations import ExpectationSuite
-
-    suite = ExpectationSuite(name="ebench", expectations=list(expectations))
+    faults = [_Fault() for _ in expectations]
     for frame in (each.reset_index(drop=True) for each in frames):
-        batch = batches.get_batch(batch_parameters={"dataframe": frame})
-        # A suite's bare verdict costs a fifth of what its expectations' evidence does.
-        if not batch.validate(suite, result_format="BOOLEAN_ONLY").success:
+        if not _all_met(frame, expectations):
+            batch = _batch(frame)
             for expectation, fault in zip(expectations, faults, strict=True):
                 fault.add(batch.validate(expectation, result_format="SUMMARY"), frame)
     return [fault.failure(each, label) for each, fault in zip(expectations, faults, strict=True)]
+
+
+def _all_met(frame: pd.DataFrame, expectations: Sequence[Expectation]) -> bool:
+    """An expectation costs more than most tables' rows do, and its evidence five times as much again.
+
+    So this asks for a bare verdict, and has one expectation look at all the columns that may not be null.
+    """
+    import pandas as pd
+    from great_expectations import ExpectationSuite
+    from great_expectations.expectations import ExpectColumnValuesToNotBeNull as NotNull
+
+    def met(rows: pd.DataFrame, suite: list[Expectation]) -> bool:
+        batch = _batch(rows)
+        return bool(batch.validate(ExpectationSuite("ebench", suite), result_format="BOOLEAN_ONLY").success)
+
+    required = [each.column for each in expectations if isinstance(each, NotNull)]
+    others = [each for each in expectations if not isinstance(each, NotNull)]
+    cells = pd.DataFrame({"cell": frame.reindex(columns=required).to_numpy().ravel()}, dtype=object)
+    return (not others or met(frame, others)) and (not required or met(cells, [NotNull(column="cell")]))
 
 
 @dataclass
@@ -133,6 +148,10 @@ class _Deferred(ModuleType):
     # Not importlib's LazyLoader: its module is in sys.modules, where `inspect` soon loads it.
     def __getattr__(self, name: str) -> Any:
         return getattr(import_module(self.__name__), name)
+
+
+def _batch(frame: pd.DataFrame) -> Any:
+    return _batches().get_batch(batch_parameters={"dataframe": frame})
 
 
 @cache

@@ -1,5 +1,6 @@
-"""The models that take part in a stage of a build."""
+"""The models and the workers that take part in a stage of a build."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,9 @@ from ebench.authoring.prompting import read_overrides
 from ebench.authoring.role_models import RoleModels, Terms
 from ebench.authoring.roles import Roles
 from ebench.building.stages import PendingBuild
+from ebench.compute.mapping import Mapper
 from ebench.resources.authoring import Authoring
+from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.run_config import CallSettings
 from ebench.running.real_data import refuse_remote
@@ -42,6 +45,11 @@ def open_teacher(
     return RoleModels(
         roles, read_overrides(configured.prompts), Replies(folder), replace(terms, probing=False)
     )
+
+
+def lazy_mapper(compute: Compute, config: Authoring, tasks: int, *, real_data: bool) -> Callable[[], Mapper]:
+    """A stage that is reused starts no worker."""
+    return partial(compute.mapper, tasks, private=real_data and not config.allow_real_data)
 
 
 def _terms(

@@ -1,15 +1,13 @@
-"""What the four assets of a build share: work that is kept once it has passed its checks."""
+"""What the assets share whose work is kept once it has passed its checks."""
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import dagster as dg
 
 from ebench.assets import markdown
 from ebench.assets.expectations import check_result
-from ebench.building.fingerprints import Stage
-from ebench.building.stages import Outcome, PendingBuild
+from ebench.building.outcomes import Outcome
 
 if TYPE_CHECKING:
     Materialized = dg.MaterializeResult[None]
@@ -24,21 +22,21 @@ def blocking(asset: str, **checks: str) -> list[dg.AssetCheckSpec]:
     ]
 
 
-def materialize(pending: PendingBuild, stage: Stage, work: Callable[[Path], Outcome]) -> Materialized:
-    """Makes and checks a stage, unless the store has it. The checks run here so that none can be skipped."""
-    kept = pending.outcome(stage)
-    return described(kept or pending.make(stage, work), pending.fingerprints[stage], reused=kept is not None)
-
-
-def described(outcome: Outcome, version: str, **more: Any) -> Materialized:
-    facts: dict[str, Any] = {
-        name: dg.MetadataValue.md(fact) if isinstance(fact, str) else fact
-        for name, fact in outcome.facts.items()
-    }
+def described(outcome: Outcome[Any], metadata: Mapping[str, Any]) -> Materialized:
+    """The checks ran with the work, so that none can be skipped. Here they are only reported."""
+    more: dict[str, Any] = {"reused": outcome.reused}
     if outcome.bill:
-        facts["models"] = dg.MetadataValue.md(markdown.table(["used"], [[charge] for charge in outcome.bill]))
+        more["models"] = table(["used"], [[charge] for charge in outcome.bill])
+    warn = dg.AssetCheckSeverity.WARN
     return dg.MaterializeResult(
-        metadata={**facts, **more},
-        data_version=dg.DataVersion(version),
-        check_results=[check_result(name, found) for name, found in outcome.failures.items()],
+        metadata={**metadata, **more},
+        data_version=dg.DataVersion(outcome.fingerprint),
+        check_results=[
+            *(check_result(name, found) for name, found in outcome.failures.items()),
+            *(check_result(name, found, severity=warn) for name, found in outcome.warnings.items()),
+        ],
     )
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> dg.MarkdownMetadataValue:
+    return dg.MetadataValue.md(markdown.table(header, rows))

@@ -12,6 +12,7 @@ from ebench.assets.scores import scores
 from ebench.assets.source import domain_yaml, source_version
 from ebench.assets.spending import launch_id
 from ebench.assets.validated_tasks import validated_tasks
+from ebench.building.locks import if_free
 from ebench.building.specs import build_specs, register_spec, specs_for
 from ebench.config import Config
 from ebench.errors import InputError
@@ -69,7 +70,9 @@ def _register_domain(folder: Folder, config: Config, entry: str) -> None:
     for spec in specs_for(folder, config.model_copy(update={"domains": (entry,)}), config):
         known = build_specs(folder).get(spec.name)
         if not known or (known.source, known.configured) != (spec.source, spec.configured):
-            register_spec(folder, spec)
+            with if_free(folder, spec.name) as free:  # a sensor cannot wait for a build; it tries again
+                if free:
+                    register_spec(folder, spec)
 
 
 @dg.run_status_sensor(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ebench.authoring.prompting import read_overrides
 from ebench.authoring.roles import Roles
+from ebench.building.locks import domain_lock
 from ebench.config import Config
 from ebench.configs import bundled_domains, domain_source
 from ebench.domain import Domain, read_domain
@@ -13,6 +14,8 @@ from ebench.errors import InputError
 from ebench.store.files import Stored, digest, restore, save, slug
 from ebench.store.folder import Folder
 from ebench.tasks.task import QUESTION
+
+_SPEC = "recipe.json"
 
 
 class BuildSpec(Stored):
@@ -40,12 +43,12 @@ def domain_json(domain: Domain, without: Sequence[str] = ()) -> str:
 
 
 def build_specs(folder: Folder) -> dict[str, BuildSpec]:
-    found = (restore(file, BuildSpec) for file in sorted(folder.root.glob("domains/*/recipe.json")))
+    found = (restore(file, BuildSpec) for file in sorted(folder.root.glob(f"domains/*/{_SPEC}")))
     return {spec.name: spec for spec in found}
 
 
 def spec_of(folder: Folder, name: str) -> BuildSpec:
-    if not (file := folder.domain_path(name) / "recipe.json").is_file():
+    if not (file := folder.domain_path(name) / _SPEC).is_file():
         raise InputError(
             f'{folder.root} knows no domain "{name}".\nList it in the config, or run `ebench build`.'
         )
@@ -55,7 +58,7 @@ def spec_of(folder: Folder, name: str) -> BuildSpec:
 def specs_for(folder: Folder, config: Config, unflagged: Config) -> list[BuildSpec]:
     """A spec for each of the config's domains. Two domains never share a name in one output folder."""
     known = build_specs(folder)
-    drawn: dict[str, BuildSpec] = {}
+    specs: dict[str, BuildSpec] = {}
     prompts = read_overrides(config.roles.prompts)
     for entry in config.domains:
         source = domain_source(entry)
@@ -82,18 +85,18 @@ def specs_for(folder: Folder, config: Config, unflagged: Config) -> list[BuildSp
             from ebench.fill.intake import chosen_columns
 
             chosen_columns(domain, filler.writes[name])
-        if (earlier := drawn.get(name) or known.get(name)) and _is_another(folder, earlier, spec, domain):
+        if (earlier := specs.get(name) or known.get(name)) and _is_another(folder, earlier, spec, domain):
             raise InputError(
                 f'{source}: the name "{name}" already stands for {earlier.path(folder)} in {folder.root}.\n'
                 "Give one of them another `name:`, or use another --out."
             )
-        drawn[name] = spec
+        specs[name] = spec
         if config.questions:
             asking = {"name": questions_name(name), "tasks": config.questions, "kind": QUESTION}
-            drawn[questions_name(name)] = spec.model_copy(
+            specs[questions_name(name)] = spec.model_copy(
                 update=asking | {"roles": Roles(filler=spec.roles.filler)}
             )
-    return list(drawn.values())
+    return list(specs.values())
 
 
 def questions_name(domain: str) -> str:
@@ -101,8 +104,9 @@ def questions_name(domain: str) -> str:
 
 
 def register_spec(folder: Folder, spec: BuildSpec) -> None:
-    folder.create()
-    save(folder.domain_path(spec.name) / "recipe.json", spec)
+    """Waits for a build of the domain that is under way."""
+    with domain_lock(folder, spec.name):
+        save(folder.domain_path(spec.name) / _SPEC, spec)
 
 
 def _is_another(folder: Folder, earlier: BuildSpec, spec: BuildSpec, domain: Domain) -> bool:

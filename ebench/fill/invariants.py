@@ -1,15 +1,16 @@
 """Derived columns, the repair of broken invariants, and counts of what is still wrong."""
 
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from ebench.domain import Domain, Reference
+from ebench.domain import Domain, Reference, Row
 from ebench.domain.names import quoted
-from ebench.domain.sql import open_read_only, sql_fault
+from ebench.domain.sql import open_read_only, sql_fault, time_limit
 from ebench.domain.values import stored
-from ebench.fill.database import Database, FillError
+from ebench.fill.database import STATEMENT_SECONDS, Database, FillError
 from ebench.fill.order import fill_order
 
 _REPAIR_ROUNDS = 5
@@ -36,6 +37,28 @@ def violations(domain: Domain, database: Path) -> Violations:
             orphans={str(link): _orphans(connection, link) for link in domain.references},
             invariants={name: _offenders(opened, name) for name in domain.invariants},
         )
+
+
+@dataclass(frozen=True)
+class BrokenInvariant:
+    name: str
+    count: int
+    first: list[Row]
+    """The first few rows that its query gives."""
+
+
+def broken_invariants(
+    domain: Domain, connection: sqlite3.Connection, shown: int
+) -> Iterator[BrokenInvariant]:
+    database = Database(domain, connection)
+    database.scale = sum(map(database.count, domain.tables)) / 30_000  # more rows earn a query more time
+    for name, invariant in domain.invariants.items():
+        if count := _offenders(database, name):
+            with time_limit(connection, STATEMENT_SECONDS * max(1, database.scale)):
+                cursor = connection.execute(invariant.sql, {"now": domain.now})
+                names = [column[0] for column in cursor.description]
+                first = [dict(zip(names, row, strict=True)) for row in cursor.fetchmany(shown)]
+            yield BrokenInvariant(name, count, first)
 
 
 def _orphans(connection: sqlite3.Connection, link: Reference) -> int:

@@ -7,10 +7,10 @@ from itertools import islice
 
 import pytest
 
-from ebench.assets import candidate_tasks, database, schema
 from ebench.assets.expectations import failures
 from ebench.assets.partitions import pair_key
 from ebench.authoring.review import Review
+from ebench.building import candidates, database, schema
 from ebench.errors import InputError
 from ebench.fill import fill, fill_order
 from ebench.tasks import compose
@@ -60,10 +60,10 @@ def test_bad_rows_stop_at_the_database(project, monkeypatch):
 
     monkeypatch.setattr(database, "fill", faulty_fill)
     expected = {
-        "keys": ["books.id is unique (1)", "books.title is unique (1)"],
-        "orphans": ["shelves.reader_id -> readers (1)"],
-        "ranges": ["books.pages is at least 1", "books.genre is one of", "books.price has a value"],
-        "invariants": ["shelved_after_publication (2)"],
+        "keys": ["books.id repeats: 2 rows", "books.title repeats: 2 rows"],
+        "orphans": ["shelves.reader_id finds no row of readers: 1 row"],
+        "ranges": ["books.pages is below 1", "books.genre is none of", "books.price has no value"],
+        "invariants": ["shelved_after_publication is broken: 2 rows"],
     }
     assert_stopped_at(project, "database", expected)
 
@@ -73,7 +73,7 @@ def test_malformed_candidates_stop_before_the_gates(project, monkeypatch):
         first, second = islice(compose(environment, seed=seed), 2)
         return [first, first, replace(second, instruction=" ", oracle="", witness="(", capabilities=("x",))]
 
-    monkeypatch.setattr(candidate_tasks, "compose", faulty_compose)
+    monkeypatch.setattr(candidates, "compose", faulty_compose)
     words = ["Candidates repeat", "No instruction", "The oracle is", "The witness is", "Unknown capabilities"]
     assert_stopped_at(project, "candidate_tasks", {"well_formed": words})
 
@@ -96,7 +96,7 @@ def test_a_short_count_says_which_gates_rejected_how_many(project, monkeypatch):
     def idle_witnesses(environment, seed, **_):
         return [replace(each, witness="pass") for each in islice(compose(environment, seed=seed), 3)]
 
-    monkeypatch.setattr(candidate_tasks, "compose", idle_witnesses)
+    monkeypatch.setattr(candidates, "compose", idle_witnesses)
     words = ["2 tasks were asked for: found 0", "Of 3 candidates", "solvable 3"]
     assert_stopped_at(project, "validated_tasks", {"count": words})
     assert (project.folder.failed_path("shop") / "judgements.parquet").is_file()
@@ -106,7 +106,7 @@ def test_more_candidates_are_drawn_when_the_stored_ones_fall_short(project, monk
     def idle_witnesses(environment, seed, **_):
         return (replace(each, witness="pass") for each in compose(environment, seed=seed))
 
-    monkeypatch.setattr(candidate_tasks, "compose", idle_witnesses)
+    monkeypatch.setattr(candidates, "compose", idle_witnesses)
     assert project.build().failures == ()
     build = project.folder.current("shop")
     assert len(build.tasks) == 2

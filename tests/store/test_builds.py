@@ -4,8 +4,9 @@ from contextlib import closing
 import pytest
 
 from ebench.building.identity import environment_fingerprint
+from ebench.building.outcomes import Outcome
 from ebench.building.specs import register_spec, spec_of, specs_for
-from ebench.building.stages import Outcome, PendingBuild
+from ebench.building.stages import PendingBuild
 from ebench.config import Config
 from ebench.configs import domain_source
 from ebench.errors import InputError
@@ -41,12 +42,12 @@ def test_a_stage_is_offered_only_while_it_is_as_its_checks_saw_it(tmp_path, star
 
     def whole(into):
         (into / "file").write_text("whole")
-        return Outcome(facts={}, failures={"check": []})
+        return Outcome(summary=0, failures={"check": []})
 
     with pytest.raises(KeyboardInterrupt):
-        pending.make("schema", interrupted)
+        pending.make("schema", int, interrupted)
     assert pending.outcome("schema") is None
-    pending.make("schema", whole)
+    pending.make("schema", int, whole)
     (pending.passed("schema") / "file").write_text("edited")
     with pytest.raises(InputError, match="has not passed"):
         pending.passed("schema")

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import ebench
-from ebench.assets import training_traces
 from ebench.store import Folder
 from ebench.tasks.split import split_of
+from ebench.training import trace_building
 from ebench.training.recording import recorded
 from ebench.training.trace_sets import read_traces, trace_id
 from tests.agents.servers import call, says, server
@@ -161,7 +161,7 @@ def test_a_spoiled_trace_fails_its_check_and_nothing_is_written(export, monkeypa
     def fresh(build, *_):
         return [spoil(recorded(build.environment, composed[0].task, "tools"))]
 
-    monkeypatch.setattr(training_traces, "_fresh", fresh)
+    monkeypatch.setattr(trace_building, "_fresh", fresh)
     before = list(Folder("ebench-out").root.glob("traces/*"))
     code, printed = command("export", "traces", "--to", "bad.jsonl", "--count", "1", "--seed", "9")
     assert code == 1 and f"The check {check} of" in printed and not Path("bad.jsonl").exists()
