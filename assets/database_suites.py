@@ -95,13 +95,15 @@ def _suites(domain: Domain) -> Iterator[_Suite]:
 
 def _rows(table: str, columns: tuple[str, ...], conditions: list[str]) -> _Suite:
     where = f" WHERE {' AND '.join(conditions)}" if conditions else ""
-    return _Suite(f"{quoted(table)} AS x{where}", {column: f"x.{quoted(column)}" for column in columns})
+    return _Suite(
+        f"{quoted(table)} AS child{where}", {column: f"child.{quoted(column)}" for column in columns}
+    )
 
 
 def _distinct(
     table: str, group: tuple[str, ...], shown: tuple[str, ...], present: tuple[str, ...] = ()
 ) -> _Suite:
-    suite = _rows(table, shown, [f"x.{quoted(column)} IS NOT NULL" for column in present])
+    suite = _rows(table, shown, [f"child.{quoted(column)} IS NOT NULL" for column in present])
     suite.sorted_by, fault = group, f"{table}.{'+'.join(group)} repeats"
     if len(group) == 1:
         suite.expect("keys", gxe.ExpectColumnValuesToBeUnique(column=group[0], description=fault))
@@ -156,27 +158,21 @@ def _expect_time_order(suite: _Suite, domain: Domain, table: str, column: str) -
 
 
 def _path(domain: Domain, table: str, path: str) -> str | None:
-    """The SQL for a path from the row `x`, such as `album_id.released_on`. None if it is no path."""
+    """The SQL for a path from the row `child`, such as `album_id.released_on`. None if it is no path."""
     try:
         (_, first), *steps = domain.follow(table, path)
     except KeyError:
         return None
-    sql = f"x.{quoted(first)}"
+    sql = f"child.{quoted(first)}"
     for depth, (parent, column) in enumerate(steps):
-        row, key = f"x{depth}", quoted(domain.tables[parent].primary_key[0])
+        row, key = f"parent{depth}", quoted(domain.tables[parent].primary_key[0])
         sql = f"(SELECT {row}.{quoted(column)} FROM {quoted(parent)} AS {row} WHERE {row}.{key} = {sql})"
     return sql
 
 
 def _parentless(domain: Domain, link: Reference) -> _Suite:
     """An anti-join: the rows that find no parent must refer to none."""
-    pairs = zip(link.columns, link.to, strict=True)
-    same = " AND ".join(f"parent.{quoted(to)} = x.{quoted(column)}" for column, to in pairs)
-    conditions = [
-        *(f"x.{quoted(column)} IS NOT NULL" for column in link.columns),
-        f"NOT EXISTS (SELECT 1 FROM {quoted(link.parent)} AS parent WHERE {same})",
-    ]
-    suite = _rows(link.table, (*domain.tables[link.table].primary_key, *link.columns), conditions)
+    suite = _rows(link.table, (*domain.tables[link.table].primary_key, *link.columns), [link.orphaned])
     fault = f"{link.table}.{'+'.join(link.columns)} finds no row of {link.parent}"
     suite.expect("orphans", gxe.ExpectColumnValuesToBeNull(column=link.columns[0], description=fault))
     return suite

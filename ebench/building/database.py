@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ebench.authoring.filler import Filler
 from ebench.authoring.role_models import RoleModels
-from ebench.building.fingerprints import read_only
 from ebench.building.outcomes import ROWS_SHOWN, Failure, Findings, Outcome, Progress
 from ebench.building.stages import PendingBuild
 from ebench.domain import Domain
 from ebench.domain.names import quoted
+from ebench.domain.sql import open_read_only
 from ebench.fill import copy_rows, fill
 from ebench.fill.invariants import broken_invariants
 from ebench.store.builds import DATABASE
@@ -46,7 +46,10 @@ def build_database(
                 counts = copy_rows(domain, pending.data, path)
             else:
                 counts = fill(domain, path, seed=spec.seed, scale=spec.scale, writer=filler)
-        with progress(f"{spec.name}: checking the database", None), closing(read_only(path)) as connection:
+        with (
+            progress(f"{spec.name}: checking the database", None),
+            closing(open_read_only(path)) as connection,
+        ):
             found = dict(expect(pending, connection))
             found["ranges"] = [*found["ranges"], *_broken_checks(domain, connection)]
             found["invariants"] = [

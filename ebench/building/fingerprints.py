@@ -1,8 +1,6 @@
 """Hashes that decide what is made again, and which trials still count."""
 
-import sqlite3
 from importlib.metadata import version
-from pathlib import Path
 from typing import Literal
 
 from ebench.building.code import code_version
@@ -66,7 +64,3 @@ def _asked_of(spec: BuildSpec, roles: dict[str, Model | None], *more: object) ->
 def asset_code(asset: str) -> str:
     """An asset imports both the work and its checks, so its code version covers the two."""
     return code_version(f"ebench.assets.{asset}")
-
-
-def read_only(database: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)

@@ -4,10 +4,10 @@ import hashlib
 from contextlib import closing
 from pathlib import Path
 
-from ebench.building.fingerprints import read_only
 from ebench.building.specs import domain_json
 from ebench.domain import Domain
 from ebench.domain.names import quoted
+from ebench.domain.sql import open_read_only
 from ebench.environment import Environment
 from ebench.store.files import digest
 
@@ -18,7 +18,7 @@ def environment_fingerprint(domain: Domain, database: Path) -> str:
     """A hash of the rows, the tools and the prompt themselves, so that it can outlive an upgrade."""
     rows = hashlib.sha256()
     actor = None
-    with closing(read_only(database)) as connection:
+    with closing(open_read_only(database)) as connection:
         for name, table in domain.tables.items():
             key = ", ".join(map(quoted, table.primary_key))
             cursor = connection.execute(f"SELECT * FROM {quoted(name)} ORDER BY {key}")
