@@ -52,8 +52,8 @@ tables:
       reader_id: {references: readers}
       name: {fill: {pattern: "{shelf}"}}
       is_public: {type: boolean, default: false, description: Whether other readers can see the shelf.}
-      # A bound can be a column of the parent row.
-      created_at: {type: datetime, fill: {range: [reader_id.joined_on, now-90d]}}
+      # A bound can be a column of the parent row. Bookkeeping is not graded, so an agent can undo a slip.
+      created_at: {type: datetime, bookkeeping: true, fill: {range: [reader_id.joined_on, now-90d]}}
 
   shelf_books:
     noun: shelved book
@@ -71,7 +71,7 @@ tables:
         description: From 1 to 5 stars.
         fill: {sql: "CASE WHEN :status <> 'unread' THEN 5 - CAST(rand() * rand() * 5 AS INTEGER) END"}
       # With several low bounds, the latest one counts.
-      added_at: {type: datetime, fill: {range: [[shelf_id.created_at, book_id.published_on], now]}}
+      added_at: {type: datetime, bookkeeping: true, fill: {range: [[shelf_id.created_at, book_id.published_on], now]}}
 
 # Each query finds the rows that break a rule. It must find none, after the fill and after any task.
 invariants:

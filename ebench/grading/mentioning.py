@@ -31,7 +31,7 @@ _NUMBER = re.compile(
 )
 _MOMENT = re.compile(r"(?P<day>\d{4}-\d\d-\d\d)?[ T]?(?P<clock>\d\d?:\d\d(?::\d\d)?)?")
 _CLOCK = re.compile(
-    r"(?<![\d:])(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?::(?P<second>\d\d))?)?(?!\d) ?"
+    r"(?P<at>\bat )?(?<![\d:])(?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d)(?::(?P<second>\d\d))?)?(?!\d) ?"
     r"(?:(?P<half>[ap])\.?m\b|(?P<marked>o'clock|h\b|[点時时]|(?=(?:-|to|until) ?[\d:]+ ?[ap]\.?m\b)))?"
 )
 
@@ -116,7 +116,7 @@ def _times(text: str) -> Iterator[time]:
         hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
         if found["half"]:
             hours = [hour % 12 + 12 * (found["half"] == "p")]
-        elif found["minute"] or found["marked"] is not None or text.endswith(" at ", 0, found.start()):
+        elif found["minute"] or found["at"] or found["marked"] is not None:
             hours = [hour] if found["hour"].startswith("0") else [hour, hour + 12]
         else:
             continue

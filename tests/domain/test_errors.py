@@ -26,6 +26,11 @@ STARTER = (DOMAINS / "starter.yaml").read_text(encoding="utf-8")
         ("  books.pages:", "  books.page:", ['Did you mean "books.pages"?']),
         ("shorter than {n} pages", "shorter than {limit} pages", ['"limit", which is not a binding']),
         ("shorter than {n} pages", "short", ["does not mention {n}"]),
+        ("noun: shelved book", "void: {staus: unread}", ['Did you mean "status"?']),
+        ("noun: shelved book", "void: {status: finishd}", ['Did you mean "finished"?']),
+        ("noun: shelved book", "void: {rating: low}", ["must be a whole number"]),
+        ("noun: shelved book", "void: {status: unread}", ["every new row would be void"]),
+        ("default: false", "bookkeeping: true, default: false", ["cannot be bookkeeping"]),
         ("    noun: shelved book", "\tnoun: shelved book", ["not valid YAML"]),
     ],
 )

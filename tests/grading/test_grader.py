@@ -60,6 +60,9 @@ def test_an_updated_row_may_refer_to_a_new_one():
         ("price", -1, "-1", -2),
         ("due", "2025-01-01 10:00:00", "2025-01-01T11:00+01:00", "2025-01-01 11:00:00"),
         ("name", "Caf\u00e9", " Cafe\u0301 ", "caf\u00e9"),
+        ("name", 'Mia\'s "Mix"', "Mia\u2019s \u201cMix\u201d", "Mias Mix"),
+        ("name", "Year-End 2...", "Year\u2011End\u202f2\u2026\u200b", "Year End 2..."),
+        ("name", "\u597d\uff0c\u597d", "\u597d,\u597d", "\u597d\u597d"),
     ],
 )
 def test_values_compare_by_their_columns_type(column, one, same, other):

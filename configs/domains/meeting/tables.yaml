@@ -133,7 +133,7 @@ tables:
     columns:
       owner_id: {references: employees}
       employee_id: {references: employees}
-      added_at: {type: datetime, fill: {range: [[owner_id.hired_on, employee_id.hired_on], now-1d]}}
+      added_at: {type: datetime, bookkeeping: true, fill: {range: [[owner_id.hired_on, employee_id.hired_on], now-1d]}}
 
   rooms:
     label: name
@@ -152,6 +152,7 @@ tables:
     label: title
     rows: {per: organizer_id, range: [13, 15]}
     unique: [[organizer_id, title]]
+    void: {status: cancelled}
     checks: [starts_at < ends_at]
     columns:
       id: {generated: true, prefix: mtg_}
@@ -216,6 +217,7 @@ tables:
         SELECT id AS meeting_id, organizer_id AS booked_by, starts_at, ends_at, created_at,
           CASE status WHEN 'cancelled' THEN 'cancelled' ELSE 'confirmed' END AS status
         FROM meetings WHERE status <> 'ended' AND rand() < 0.85
+    void: {status: cancelled}
     columns:
       id: {generated: true, prefix: bkg_}
       meeting_id: {references: meetings}

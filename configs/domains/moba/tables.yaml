@@ -185,6 +185,7 @@ tables:
       friends_since: {type: datetime, fill: {range: [[player_a_id.joined_on, player_b_id.joined_on], now-55d], skew: -0.5}}
       bonded_at:
         type: datetime
+        bookkeeping: true
         nullable: true
         fill:
           sql: >-
@@ -205,7 +206,7 @@ tables:
               SELECT player_b_id FROM friendships WHERE player_a_id = :player_id
               UNION ALL SELECT player_a_id FROM friendships WHERE player_b_id = :player_id)
       reason: {values: [abuse, spam, griefing, other], description: Why the player is blocked.}
-      blocked_at: {type: datetime, fill: {range: [now-200d, player_id.last_login_at]}}
+      blocked_at: {type: datetime, bookkeeping: true, fill: {range: [now-200d, player_id.last_login_at]}}
 
   friend_requests:
     description: Requests that await an answer.
@@ -424,4 +425,4 @@ tables:
         references: matches
         fill: {where: "x.status = 'completed' AND x.id IN (SELECT match_id FROM match_players WHERE player_id = :player_id)"}
       note: {nullable: true, free_text: true, description: A note to keep with the match., fill: {pattern: "{match_note}", nulls: 0.7}}
-      saved_at: {type: datetime, fill: {range: [match_id.started_at+40m, now]}}
+      saved_at: {type: datetime, bookkeeping: true, fill: {range: [match_id.started_at+40m, now]}}

@@ -83,7 +83,7 @@ tables:
         fill:
           prefer: x.genre = (SELECT favorite_genre FROM users WHERE id = :user_id) OR x.monthly_listeners > 2500000
       notify: {type: boolean, default: true, description: Whether to be notified of new releases., fill: {choice: {true: 3, false: 2}}}
-      followed_at: {type: datetime, fill: {range: [[user_id.joined_on, artist_id.debut_on], now], skew: -0.5}}
+      followed_at: {type: datetime, bookkeeping: true, fill: {range: [[user_id.joined_on, artist_id.debut_on], now], skew: -0.5}}
 
   saved_albums:
     key: [user_id, album_id]
@@ -93,7 +93,7 @@ tables:
       album_id:
         references: albums
         fill: {skew: 0.4, prefer: "x.artist_id IN (SELECT artist_id FROM followed_artists WHERE user_id = :user_id)"}
-      saved_at: {type: datetime, fill: {range: [[user_id.joined_on, album_id.released_on], now], skew: -0.5}}
+      saved_at: {type: datetime, bookkeeping: true, fill: {range: [[user_id.joined_on, album_id.released_on], now], skew: -0.5}}
 
   favorite_songs:
     key: [user_id, song_id]
@@ -105,7 +105,7 @@ tables:
         fill:
           skew: 0.5
           prefer: x.album_id IN (SELECT album_id FROM saved_albums WHERE user_id = :user_id)
-      favorited_at: {type: datetime, fill: {range: [[user_id.joined_on, song_id.released_on], now], skew: -0.7}}
+      favorited_at: {type: datetime, bookkeeping: true, fill: {range: [[user_id.joined_on, song_id.released_on], now], skew: -0.7}}
 
   playlists:
     label: name
@@ -135,6 +135,7 @@ tables:
               SELECT f.song_id FROM playlists p JOIN favorite_songs f ON f.user_id = p.owner_id WHERE p.id = :playlist_id
               UNION SELECT s.id FROM playlists p JOIN saved_albums a ON a.user_id = p.owner_id
                 JOIN songs s ON s.album_id = a.album_id WHERE p.id = :playlist_id)
+      # Not bookkeeping: it sets the playlist's order, which listeners hear.
       added_at: {type: datetime, fill: {range: [[playlist_id.created_at, song_id.released_on], now]}}
 
   saved_playlists:
@@ -143,7 +144,7 @@ tables:
     columns:
       user_id: {references: users}
       playlist_id: {references: playlists, on_delete: cascade, fill: {skew: 0.7, where: "x.is_public AND x.owner_id <> :user_id"}}
-      saved_at: {type: datetime, fill: {range: [[user_id.joined_on, playlist_id.created_at], now]}}
+      saved_at: {type: datetime, bookkeeping: true, fill: {range: [[user_id.joined_on, playlist_id.created_at], now]}}
 
   plays:
     rows: {per: user_id, range: [100, 250], skew: -0.3}
@@ -193,7 +194,7 @@ tables:
           sql: >-
             CASE WHEN EXISTS (SELECT 1 FROM favorite_songs WHERE user_id = :user_id AND song_id = :song_id)
             THEN 5 - CAST(rand() * rand() * 5 AS INTEGER) ELSE 1 + CAST(rand() * 5 AS INTEGER) END
-      rated_at: {type: datetime, fill: {range: [[user_id.joined_on, song_id.released_on], now], skew: -1}}
+      rated_at: {type: datetime, bookkeeping: true, fill: {range: [[user_id.joined_on, song_id.released_on], now], skew: -1}}
 
   comments:
     rows: {per: user_id, range: [8, 24], skew: 0.4}
@@ -211,4 +212,4 @@ tables:
     columns:
       user_id: {references: users}
       comment_id: {references: comments, on_delete: cascade, fill: {skew: 0.7, where: "x.user_id <> :user_id"}}
-      liked_at: {type: datetime, fill: {range: [[user_id.joined_on, comment_id.posted_at], now]}}
+      liked_at: {type: datetime, bookkeeping: true, fill: {range: [[user_id.joined_on, comment_id.posted_at], now]}}
