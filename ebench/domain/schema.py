@@ -67,7 +67,11 @@ def statements(domain: Domain) -> list[str]:
 
 def empty_database(domain: Domain, file: Path | None = None) -> sqlite3.Connection:
     """The tables without rows: in a new file, or in memory to check SQL against."""
-    connection = sqlite3.connect(file) if file else sqlite3.connect(":memory:", isolation_level=None)
+    connection = (
+        sqlite3.connect(file)
+        if file
+        else sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    )
     for statement in statements(domain):
         connection.execute(statement)
     return connection

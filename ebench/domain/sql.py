@@ -10,6 +10,7 @@ from operator import length_hint
 from pathlib import Path
 from typing import Any
 
+from ebench.domain.clock import clock_was_refused
 from ebench.domain.names import quoted
 
 _ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE}
@@ -170,8 +171,10 @@ class time_limit:  # a class, because a generator would cost as much as a short 
         self._connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1_000)
         self._connection.set_progress_handler(self._expired, 2_000)
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
         self._connection.set_progress_handler(None, 0)
+        if failure and clock_was_refused():
+            raise sqlite3.OperationalError("it cannot run without reading the wall clock; use :now") from None
 
     def _expired(self) -> bool:
         # The clock starts here, because most statements never get this far.

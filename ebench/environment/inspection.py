@@ -10,38 +10,38 @@ from ebench.domain.consistency import unknown
 from ebench.domain.names import quoted
 from ebench.domain.sql import parameters, sql_fault, time_limit
 from ebench.environment import statements
+from ebench.environment.access import access
 from ebench.environment.tools import BoundTool
 from ebench.errors import suggest
 
 
-def tables_named(domain: Domain, sql: str) -> set[str]:
-    """The tables that SQL mentions. It may find too many, never too few."""
-    return {name for name in domain.tables if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.I)}
-
-
 def tables_written(domain: Domain, tool: str) -> set[str]:
+    """With those that a deletion reaches through references."""
     spec = domain.tools[tool]
-    if not spec.writes:
-        return set()
-    targets = re.findall(
-        r"""\b(?:into|update|delete\s+from)\s+(\w+|`[^`]+`|"[^"]+")""", " ".join(spec.effects), re.I
-    )
-    found = tables_named(domain, " ".join(targets)) | ({spec.table} if spec.table else set())
-    if spec.kind == "delete" or any(re.search(r"\bdelete\b", effect, re.I) for effect in spec.effects):
-        for _ in domain.tables:
-            found |= {
-                link.table
-                for link in domain.references
-                if link.parent in found and link.on_delete != "refuse"
-            }
-    return found
+    effects = [access(domain, effect) for effect in spec.effects]
+    own = {spec.table} if spec.table and spec.writes else set()
+    written = own.union(*(effect.written for effect in effects))
+    deleted = (own if spec.kind == "delete" else set()).union(*(effect.deleted for effect in effects))
+    pending = list(deleted)
+    while pending:
+        parent = pending.pop()
+        for link in domain.references:
+            if link.parent == parent and link.on_delete != "refuse":
+                written.add(link.table)
+                if link.on_delete == "cascade" and link.table not in deleted:
+                    deleted.add(link.table)
+                    pending.append(link.table)
+    return written
 
 
 def unreachable_tables(domain: Domain) -> list[str]:
     """Tables that no tool reads or writes. The prompt shows the acting user."""
     reached = {domain.actor}
-    for tool in domain.tools.values():
-        reached |= tables_named(domain, " ".join([tool.query or "", *tool.effects, *tool.computed.values()]))
+    for name, tool in domain.tools.items():
+        for at, sql, _ in _fragments(BoundTool(domain, name)):
+            if at[0] in ("query", "effects", "computed"):
+                found = access(domain, sql)
+                reached |= found.read | found.written
         if tool.table:
             reached |= {
                 tool.table,
@@ -64,11 +64,22 @@ def sql_problems(
     if fault := sql_fault(connection, sql, writes=writes):
         advice = ""
         if missing := re.match(r"no such (table|column): (?:\w+\.)?(.+)", fault):
-            columns = (
-                column for name in sorted(tables_named(domain, sql)) for column in domain.tables[name].columns
+            advice = suggest(
+                missing[2], domain.tables if missing[1] == "table" else _columns_near(domain, sql)
             )
-            advice = suggest(missing[2], domain.tables if missing[1] == "table" else dict.fromkeys(columns))
         yield Problem(at, f"has SQL that cannot run: {fault}", advice)
+
+
+def _columns_near(domain: Domain, sql: str) -> list[str]:
+    """The columns of the tables that a statement names, where SQLite cannot compile it."""
+    import sqlglot  # slow, and needed only for this advice
+
+    try:
+        words = {token.text.lower() for token in sqlglot.tokenize(sql, "sqlite")}
+    except sqlglot.TokenError:
+        return []
+    named = (table for name, table in sorted(domain.tables.items()) if name.lower() in words)
+    return list(dict.fromkeys(column for table in named for column in table.columns))
 
 
 def tool_sql_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Problem]:

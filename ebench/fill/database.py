@@ -9,6 +9,7 @@ from typing import Any
 
 from ebench.domain import Cell, Domain, Problem, Row
 from ebench.domain.base import Location
+from ebench.domain.clock import hide_wall_clock
 from ebench.domain.fills import RowSource
 from ebench.domain.names import quoted
 from ebench.domain.sql import bounded, time_limit
@@ -51,6 +52,7 @@ class Database:
         self.characters = 0
         self._spent: dict[Location, float] = {}
         self._cells: dict[tuple[str, str, Cell], Cell] = {}
+        hide_wall_clock(connection)
         connection.create_function("rand", 0, self.random.random)
 
     def reseed(self, *step: str) -> None:

@@ -11,7 +11,8 @@ from ebench.domain.names import quoted
 from ebench.domain.values import comparable
 from ebench.domain.written import ActorQuery, WrittenTask
 from ebench.environment import Environment, Journal, Refusal
-from ebench.environment.inspection import sql_problems, tables_named
+from ebench.environment.access import tables_read
+from ebench.environment.inspection import sql_problems
 from ebench.errors import InputError, suggest
 from ebench.sandbox.parsing import parse
 from ebench.tasks.catalog import Catalog
@@ -110,7 +111,7 @@ def _actor_problems(
     elif isinstance(task.actor, ActorQuery):
         faults = list(sql_problems(domain, connection, (*here, "sql"), task.actor.sql, ()))
         yield from faults
-        if not faults and not tables_named(domain, task.actor.sql):
+        if not faults and not tables_read(domain, task.actor.sql):
             yield Problem((*here, "sql"), "reads no table", "Find the user by their columns, not by a key.")
     elif not domain.tables[domain.actor].label:
         yield Problem(here, f"is a label, but {domain.actor} has none", "Give it one, or use {sql: ...}.")

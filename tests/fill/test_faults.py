@@ -115,3 +115,8 @@ def test_rows_that_cannot_exist_are_named_and_the_old_file_stays(
 def test_an_impossible_scale_is_refused(domain_of, tmp_path, scale):
     with pytest.raises(InputError, match="scale"):
         fill(domain_of(table()), tmp_path / "shop.sqlite", seed=0, scale=scale)
+
+
+def test_a_fill_cannot_compute_its_way_to_the_wall_clock(filled):
+    with pytest.raises(InputError, match="wall clock"):
+        filled(table("""{type: date, fill: {sql: "date(lower('NOW'))"}}"""))

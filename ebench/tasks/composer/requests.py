@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from ebench.domain import Cell
 from ebench.domain.parts import Part, Want
-from ebench.environment.inspection import tables_named, tables_written
+from ebench.environment.access import tables_read
+from ebench.environment.inspection import tables_written
 from ebench.tasks.composer import wording
-from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use
+from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use, per_row_sql, with_sets
 from ebench.tasks.composer.filters import draw_filter
 from ebench.tasks.composer.programs import FIRST_PAGE, miss_name, program
 from ebench.tasks.composer.selection import bind
@@ -56,8 +57,7 @@ class Request:
         turns = wording.SECOND_REQUEST if len(self._paragraphs) == 1 else wording.LAST_REQUEST
         opening = [say(composition.rng, turns, {})] if self._paragraphs else []
         self._paragraphs.append(opening)
-        queries = " ".join(use.part.sql for binding in self._bindings for use in binding.uses)
-        self._read_earlier = tables_named(composition.domain, queries)
+        self._read_earlier = self._tables_read(self._bindings)
         self._introduced, self._just_said, self._just_acted = [], None, False
         earlier = len(self._actions)
         if part.opening and (
@@ -100,6 +100,13 @@ class Request:
     def _calls(self) -> int:
         targets = [b for use in self._actions for b in use.bound.values() if isinstance(b.value, list)]
         return sum(b.calls for b in self._bindings) + sum(len(b.value) for b in targets)
+
+    def _tables_read(self, bindings: Sequence[Binding]) -> set[str]:
+        catalog, found = self.composition.catalog, set[str]()
+        for part in (use.part for binding in bindings for use in binding.uses):
+            sql = per_row_sql(catalog, part, part.sql) if part.kind in ("condition", "measure") else part.sql
+            found |= tables_read(catalog.domain, with_sets(sql))
+        return found
 
     def _main_tables(self, uses: Sequence[Use]) -> set[str]:
         domain = self.composition.domain
@@ -146,8 +153,7 @@ class Request:
             if binding in self._bindings:
                 continue
             self._bindings.append(binding)
-            read = tables_named(self.composition.domain, " ".join(use.part.sql for use in binding.uses))
-            self._order_matters |= bool(read & self._written)
+            self._order_matters |= bool(self._tables_read([binding]) & self._written)
             if binding.sentences:
                 if any(other.words == binding.words for other in self._introduced):
                     raise DeadEnd  # "those songs" would have two meanings

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ebench.environment import Environment, Journal, Refusal, Twin
+from ebench.environment.access import tables_read
 from ebench.grading import Verdict, grade
 from ebench.grading.answers import answer_in
 from ebench.tasks.execution import Run, execute
@@ -20,9 +21,9 @@ def changes_something(evidence: Evidence) -> str | None:
     if not evidence.expected:
         return "the oracle changes nothing"
     # Foreign keys need no test here: an episode refuses any call that would leave an orphan.
-    changed = {change.table.lower() for change in evidence.expected}
+    changed = {change.table for change in evidence.expected}
     for name, invariant in evidence.domain.invariants.items():
-        if not any(table in invariant.sql.lower() for table in changed):
+        if changed.isdisjoint(tables_read(evidence.domain, invariant.sql)):
             continue
         try:
             if (
