@@ -15,6 +15,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from ebench.domain import Cell, Domain, Row
+from ebench.domain.clock import hide_wall_clock
 from ebench.domain.keys import opaque_value
 from ebench.domain.names import quoted
 from ebench.domain.sql import bounded, time_limit, weight
@@ -84,6 +85,7 @@ class Database:
         self._cells: list[Cell] = []
         self._replaying = False
         self._size = 0
+        hide_wall_clock(connection)
         connection.create_function("new_key", 1, self.new_key)
         connection.create_function("fold", 1, fold, deterministic=True)
         connection.create_function("_cells", -1, lambda *cells: self._cells.extend(cells))

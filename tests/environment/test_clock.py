@@ -4,8 +4,6 @@ import pytest
 
 from ebench.environment import Journal, Refusal
 
-UNSEEN = pytest.mark.xfail(strict=True, reason="sql_fault reads the text, so it cannot see a computed 'now'")
-
 
 @pytest.mark.parametrize(
     "clock",
@@ -15,7 +13,11 @@ UNSEEN = pytest.mark.xfail(strict=True, reason="sql_fault reads the text, so it 
         "current_timestamp",
         "date()",
         "datetime('NOW')",
-        pytest.param("julianday('n' || 'ow')", marks=UNSEEN),
+        "julianday('n' || 'ow')",
+        "strftime('%Y', upper(char(110, 111, 119)))",
+        "date(x'6e6f77')",
+        "time(word) FROM (SELECT 'now' AS word)",
+        "strftime('%' || 'Y')",
         "strftime('%Y')",
         "unixepoch()",
         "date('now', '-30 days')",
