@@ -28,7 +28,7 @@ _KEPT = "Every reply so far is stored, so the same command goes on from here."
 
 
 @dataclass(frozen=True)
-class Answer:
+class RoleReply:
     """What came of one request."""
 
     role: str
@@ -38,10 +38,10 @@ class Answer:
     """Why there was no message, such as a full context."""
 
 
-class Answers(Protocol):
-    def get(self, key: str) -> Answer | None: ...
+class ReplyStore(Protocol):
+    def get(self, key: str) -> RoleReply | None: ...
 
-    def put(self, key: str, answer: Answer) -> None: ...
+    def put(self, key: str, answer: RoleReply) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,11 @@ class _FunctionSpeaker:
 
 
 class RoleModels:
-    def __init__(self, roles: Roles, prompts: Mapping[str, str], answers: Answers, terms: Terms) -> None:
+    def __init__(self, roles: Roles, prompts: Mapping[str, str], replies: ReplyStore, terms: Terms) -> None:
         self.roles = roles
         self._terms = terms
         self._prompts = prompts
-        self._answers = answers
+        self._replies = replies
         self._connections: dict[str, _Connection] = {}
         self._used: dict[str, Charge] = {}
         self._stopped: BaseException | None = None
@@ -100,7 +100,7 @@ class RoleModels:
         async def ask(messages: Sequence[Message], tools: Tools) -> Reply:
             request = json.dumps([model.voice, role, sample, messages, tools], sort_keys=True)
             key = hashlib.sha256(request.encode()).hexdigest()[:32]
-            answer = self._answers.get(key) or await self._ask_model(key, role, model, messages, tools)
+            answer = self._replies.get(key) or await self._ask_model(key, role, model, messages, tools)
             if answer.ending is not None:
                 raise NoReply(answer.reply.stop, answer.ending)
             self._used[key] = Charge.of(role, model.model, answer.reply.usage)
@@ -132,7 +132,7 @@ class RoleModels:
 
     async def _ask_model(
         self, key: str, role: str, model: Model, messages: Sequence[Message], tools: Tools
-    ) -> Answer:
+    ) -> RoleReply:
         who = f"The {role} {model.model}"
         if self._terms.offline:
             raise Unfinished(
@@ -145,12 +145,12 @@ class RoleModels:
                 await self._probe(connection, who, model)
         async with connection.slots:
             try:
-                answer = Answer(role, model.model, await self._send(connection, who, messages, tools))
+                answer = RoleReply(role, model.model, await self._send(connection, who, messages, tools))
             except NoReply as ending:
                 if ending.stop == "provider_fault":
                     raise Unfinished(f"{who} was stopped. {ending}\n{_KEPT}") from None
-                answer = Answer(role, model.model, Reply({}, stop=ending.stop), encodable(str(ending)))
-        self._answers.put(key, answer)
+                answer = RoleReply(role, model.model, Reply({}, stop=ending.stop), encodable(str(ending)))
+        self._replies.put(key, answer)
         return answer
 
     async def _send(
@@ -167,7 +167,7 @@ class RoleModels:
     async def _probe(self, connection: _Connection, who: str, model: Model) -> None:
         async def ask(messages: Sequence[Message], tools: Tools) -> Reply:
             reply, key = await self._send(connection, who, messages, tools), uuid.uuid4().hex
-            self._answers.put(key, Answer("probe", model.model, reply))
+            self._replies.put(key, RoleReply("probe", model.model, reply))
             self._used[key] = Charge.of("probe", model.model, reply.usage)
             return reply
 

@@ -1,10 +1,10 @@
 """The tables that close a run."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ebench.cli.console import plain_table, show
+from ebench.report.figures import dollars, interval
 from ebench.scoring.metrics import METRICS
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
@@ -109,11 +109,7 @@ def _tasks(row: Score) -> str:
 
 
 def _metric(row: Score, name: str) -> str:
-    if not row.complete:
-        return row.shown(name)
-    # Rounded outwards, so that the interval never looks tighter than it is.
-    low, high = math.floor(100 * row.metric(name).ci_low), math.ceil(100 * row.metric(name).ci_high)
-    return f"{row.shown(name)} [{low}-{high}]"
+    return f"{row.shown(name)} [{interval(row.metric(name), '-')}]" if row.complete else row.shown(name)
 
 
 def _effort(row: Score) -> list[str]:
@@ -121,15 +117,9 @@ def _effort(row: Score) -> list[str]:
         *(_number(mean, "{:.1f}") for mean in (row.turns, row.calls, row.calls_per_turn)),
         _number(row.code_share, "{:.0%}") if row.mode == "code" else "-",
         _number(row.tokens, "{:,.0f}"),
-        _dollars(row.cost),
-        _dollars(row.cost_per_task),
+        dollars(row.cost),
+        dollars(row.cost_per_task),
     ]
-
-
-def _dollars(amount: float | None) -> str:
-    if amount and amount < 0.0001:
-        return "<$0.0001"
-    return _number(amount, "${:.4f}" if amount and amount < 1 else "${:,.2f}")
 
 
 def _number(value: float | None, form: str) -> str:

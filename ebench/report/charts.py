@@ -1,6 +1,6 @@
 """The report's charts: what each one shows, what it leaves out, and the note that says so."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,6 +21,9 @@ from ebench.report.panels import (
 from ebench.scoring.records import Score
 from ebench.store.series import Record
 
+Diagnoses = Mapping[tuple[str, str, str], Sequence[str]]
+"""Those of the failed trials, by agent, label and build."""
+
 _METRICS = {"avg": "Avg", "pass_at_k": "Pass@{}", "pass_hat_k": "Pass^{}"}
 _NO_SCORES = "No clean score of the benchmark yet. Run ebench run."
 _RANGE = "A thick bar with no point is an incomplete score: the range that its missing trials leave open."
@@ -30,14 +33,12 @@ _RANGE = "A thick bar with no point is an incomplete score: the range that its m
 class Chart:
     title: str
     note: str
-    svg: str | None
+    svg: str | None = None
     """None if there is nothing to draw. The note then says what would fill it."""
 
 
-def charts(
-    scores: Sequence[Score], diagnoses: Sequence[Record], nights: Mapping[str, datetime]
-) -> list[Chart]:
-    """`diagnoses` count failed trials, and `nights` gives each label's start."""
+def charts(scores: Sequence[Score], diagnoses: Diagnoses, nights: Mapping[str, datetime]) -> list[Chart]:
+    """`nights` gives each label's start."""
     scores = [row for row in scores if row.kind == "change" and not row.perturb]
     rows = latest(scores, nights)
     domains = by_domain(rows)
@@ -78,7 +79,7 @@ def frontier(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]
 def _domains(panels: Sequence[Panel], *, earlier: bool) -> Chart:
     title = "Scores by domain"
     if not panels:
-        return Chart(title, _NO_SCORES, None)
+        return Chart(title, _NO_SCORES)
     note = "Lines are 95% intervals. Agents share a heading only if they ran the same tasks."
     return _intervals(title, note + " Scores on earlier builds are left out." * earlier, panels)
 
@@ -86,11 +87,11 @@ def _domains(panels: Sequence[Panel], *, earlier: bool) -> Chart:
 def _capabilities(rows: Sequence[NamedScore]) -> Chart:
     title = "Scores by capability"
     if not rows:
-        return Chart(title, _NO_SCORES, None)
+        return Chart(title, _NO_SCORES)
     models = [row for row in rows if not row.baseline]
     cohort, *others = cohorts(models or rows)
     if not (panels := by_capability(cohort)):
-        return Chart(title, "No scored task has a capability. Add tags to the written tasks.", None)
+        return Chart(title, "No scored task has a capability. Add tags to the written tasks.")
     note = f"Tasks of {_listed(row.domain for row in cohort)}. A task counts under each of its capabilities."
     note += " Baselines are left out." * (0 < len(models) < len(rows))
     note += _left_out("the tasks differ", [row for other in others for row in other])
@@ -123,7 +124,7 @@ def _intervals(title: str, note: str, panels: Sequence[Panel]) -> Chart:
 def _modes(panels: Sequence[Panel]) -> Chart:
     title = "Tools against code"
     if not (found := [(panel, pairs) for panel in panels if (pairs := _pairs(panel))]):
-        return Chart(title, "Run a model on the same tasks with --mode tools and with --mode code.", None)
+        return Chart(title, "Run a model on the same tasks with --mode tools and with --mode code.")
     from ebench.report import plots
 
     lines: list[str] = []
@@ -176,7 +177,7 @@ def _cost(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
         best = frontier([point for _, point in priced])
         marks += [_point(panel, row) | {"x": x, "y": y, "frontier": (x, y) in best} for row, (x, y) in priced]
     if not marks:
-        return Chart(title, f"Needs a complete score of a model whose price is known.{omitted}", None)
+        return Chart(title, f"Needs a complete score of a model whose price is known.{omitted}")
     from ebench.report.plots import scatter
 
     note = (
@@ -199,7 +200,7 @@ def _effort(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
     omitted = _left_out("tokens or turns are unknown", [row for row in unknown if row.complete])
     omitted += _left_out("the score is incomplete", [r for p in panels for r in p.models if not r.complete])
     if not marks:
-        return Chart(title, f"Needs a complete score of a model that reports its tokens.{omitted}", None)
+        return Chart(title, f"Needs a complete score of a model that reports its tokens.{omitted}")
     from ebench.report.plots import scatter
 
     note = f"Tokens are fresh input, cached input and output together. Baselines are left out.{omitted}"
@@ -211,7 +212,7 @@ def _effort(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
 def _history(rows: Sequence[NamedScore], nights: Mapping[str, datetime], names: Sequence[str]) -> Chart:
     title = "Nightly history"
     if not rows:
-        return Chart(title, "No night has been scored. Run ebench nightly.", None)
+        return Chart(title, "No night has been scored. Run ebench nightly.")
     from ebench.report.plots import history
 
     marks = [
@@ -224,20 +225,18 @@ def _history(rows: Sequence[NamedScore], nights: Mapping[str, datetime], names: 
     return Chart(title, note + _range_note(rows), history(title, marks, names))
 
 
-def _diagnoses(panels: Sequence[Panel], diagnoses: Sequence[Record]) -> Chart:
+def _diagnoses(panels: Sequence[Panel], diagnoses: Diagnoses) -> Chart:
     title = "Why trials failed"
-    counts: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for each in diagnoses:
-        if each["diagnosis"] and each["trials"]:
-            whose = each["agent"], each["label"], each["build"]
-            counts[whose][each["diagnosis"].partition(":")[0].strip()] += each["trials"]
+    counts = {
+        series: Counter(each.partition(":")[0].strip() for each in found if each)
+        for series, found in diagnoses.items()
+        if any(found)
+    }
     failing = [
         (panel, rows) for panel in panels if (rows := [row for row in panel.rows if _series(row) in counts])
     ]
     if not failing:
-        return Chart(
-            title, "No scored trial has failed. Each failure is counted here by its diagnosis.", None
-        )
+        return Chart(title, "No scored trial has failed. Each failure is counted here by its diagnosis.")
     from ebench.report.plots import grid, line_key
 
     totals = sum((counts[_series(row)] for _, rows in failing for row in rows), Counter[str]())
@@ -261,7 +260,7 @@ def _diagnoses(panels: Sequence[Panel], diagnoses: Sequence[Record]) -> Chart:
     return Chart(title, note, grid(title, marks, lines, list(columns.values())))
 
 
-def _series(row: NamedScore) -> tuple[str, ...]:
+def _series(row: NamedScore) -> tuple[str, str, str]:
     return row.agent, row.label, row.build
 
 

@@ -1,12 +1,11 @@
 """Everything that the page shows, gathered from the store one build at a time."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from ebench.report.boards import Board, boards
+from ebench.report.charts import Chart, charts
 from ebench.report.explorer import Explorer, failures
 from ebench.report.health import build_facts, unanimous
 from ebench.report.names import agent_names
@@ -26,7 +25,7 @@ _WHOSE = ("build", "domain", "kind", "agent", "mode", "label", "perturb", "basel
 class Content:
     boards: list[Board]
     names: dict[str, str]
-    charts: list[Record]
+    charts: list[Chart]
     builds: list[Record]
     listings: list[Record]
     """For each score, whose it is and its trials."""
@@ -39,7 +38,8 @@ class Content:
 def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Content:
     current, retired, names = current_builds(folder), retirements(folder), agent_names(scores)
     stored = {(s.subject.environment, s.subject.agent, s.subject.label): s for s in Series.stored(folder)}
-    builds, listings = [], []
+    builds: list[Record] = []
+    listings: list[Record] = []
     for build_id in current | {row.build for row in scores}:
         build = folder.build(build_id)
         own = [row for row in scores if row.build == build_id]
@@ -53,32 +53,20 @@ def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Co
                 | explorer.listing(series, row)
             )
             runs.append(Run(row, series, listings[-1]))
+        reasons = {each.task: each.reason for each in retired if each.domain == build.name}
         builds.append(
             facts
             | {"id": build_id, "domain": build.name, "kind": build.kind, "created": build.manifest.created}
             | {"current": build_id in current, "real_data": build.real_data, "unanimous": unanimous(own)}
             | {"drops": drops(build, runs, side_files)}
-            | {
-                "retired": {
-                    r.task: r.reason for r in retired if r.domain == build.name and r.task in facts["tasks"]
-                }
-            }
+            | {"retired": {task: reason for task, reason in reasons.items() if task in facts["tasks"]}}
         )
     builds.sort(key=lambda build: (not build["current"], build["kind"], build["domain"], build["created"]))
     order = {build["id"]: number for number, build in enumerate(builds)}
     listings.sort(key=lambda each: (each["baseline"], order[each["build"]], each["agent"], each["label"]))
     starts = {night.label: night.started for night in nights(folder)}
-    return Content(boards(scores, starts), names, _charts(scores, listings, starts), builds, listings)
-
-
-def _charts(
-    scores: Sequence[Score], listings: Sequence[Record], starts: Mapping[str, datetime]
-) -> list[Record]:
-    from ebench.report.charts import charts
-
-    diagnoses = []
-    for listing in listings:
-        found = Counter(line["why"] for line in failures(listing))
-        whose = {name: listing[name] for name in ("agent", "label", "build")}
-        diagnoses += [whose | {"diagnosis": name, "trials": count} for name, count in found.items()]
-    return [asdict(chart) for chart in charts(scores, diagnoses, starts)]
+    diagnoses = {
+        (listing["agent"], listing["label"], listing["build"]): [line["why"] for line in failures(listing)]
+        for listing in listings
+    }
+    return Content(boards(scores, starts), names, charts(scores, diagnoses, starts), builds, listings)

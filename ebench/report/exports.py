@@ -1,12 +1,12 @@
 """Scores as text to take elsewhere: CSV for a spreadsheet, and Markdown to paste."""
 
-import csv
-import io
+import html
 import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ebench.domain.names import printable
 from ebench.scoring.metrics import METRICS
 from ebench.scoring.records import Score
 from ebench.scoring.scores import score_frame
@@ -28,13 +28,10 @@ _HEADER = (
 
 def scores_csv(rows: Sequence[Score]) -> str:
     """The columns of `ebench.scores`. What is unknown is empty."""
-    text = io.StringIO()
-    writer = csv.writer(text)
     frame = score_frame(rows)
-    writer.writerow(frame.columns)
-    for values in frame.astype(object).where(frame.notna(), None).itertuples(index=False):
-        writer.writerow(_inert(value) if isinstance(value, str) else value for value in values)
-    return text.getvalue()
+    for column in map(str, frame.select_dtypes("string")):
+        frame[column] = frame[column].map(_no_formula, na_action="ignore")
+    return frame.to_csv(index=False, lineterminator="\r\n")
 
 
 def scores_markdown(rows: Sequence[Score]) -> str:
@@ -46,7 +43,7 @@ def scores_markdown(rows: Sequence[Score]) -> str:
     return "\n\n".join(blocks or ["No scores yet."]) + "\n"
 
 
-def _inert(text: str) -> str:
+def _no_formula(text: str) -> str:
     """A spreadsheet runs a cell that opens like a formula, and some split cells at `;`, tabs or line ends."""
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", text)
 
@@ -60,10 +57,7 @@ def _build(rows: Sequence[Score]) -> list[str]:
         blocks.append("Read-only questions, which are not part of the benchmark.")
     if any(row.real_data for row in rows):
         blocks.append("**Real data:** this build holds real rows, not generated ones.")
-    ranked = sorted(
-        rows,
-        key=lambda row: (-row.tasks, not row.complete, -row.avg.low, row.agent, row.label),
-    )
+    ranked = sorted(rows, key=lambda row: (-row.tasks, not row.complete, -row.avg.low, row.agent, row.label))
     if models := [row for row in ranked if not row.baseline]:
         blocks.append(_table(models))
     if baselines := [row for row in ranked if row.baseline]:
@@ -103,6 +97,5 @@ def _dollars(cost: float) -> str:
 
 def _text(text: str) -> str:
     """One line, in which nothing is markup or a link."""
-    line = "".join(letter if letter.isprintable() else " " for letter in text)
-    line = re.sub(r"[\\`*_\[\]|~$#!@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", line)
-    return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    line = re.sub(r"[\\`*_\[\]|~$#!@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", printable(text))
+    return html.escape(line, quote=False)

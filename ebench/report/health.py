@@ -37,7 +37,9 @@ def build_facts(build: Build) -> Record:
         "graph": table_graph(domain),
         "funnel": funnel(build.judgements) if (build.path / JUDGEMENTS).is_file() else [],
         "measures": {name: [min(each), median(each), max(each)] for name, each in measures.items() if each},
-        "capabilities": Counter(name for task in tasks for name in set(task.capabilities)).most_common(),
+        "capabilities": Counter(
+            name for task in tasks for name in sorted({*task.capabilities})
+        ).most_common(),
         "sources": Counter(task.source for task in tasks).most_common(),
         "tasks": {task.id: [task.instruction, list(task.capabilities)] for task in tasks},
     }

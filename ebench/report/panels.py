@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from ebench.domain.names import printable
 from ebench.report.names import agent_names
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
@@ -58,7 +59,7 @@ def short_name(row: Score) -> str:
 
 def clipped(text: str, most: int) -> str:
     """One printable line. A long one loses its middle, since models' names differ at both ends."""
-    text = "".join(letter if letter.isprintable() else " " for letter in text)
+    text = printable(text)
     return text if len(text) <= most else f"{text[: most // 3]}…{text[most // 3 + 1 - most :]}"
 
 

@@ -3,20 +3,19 @@
 import base64
 import hashlib
 import json
-import math
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from ebench.report.content import Content
 from ebench.report.explorer import LINE
+from ebench.report.figures import dollars, interval
 from ebench.report.freshness import FILES
 from ebench.report.robustness import STAGES
 from ebench.report.side_files import SideFiles
-from ebench.scoring.records import Metric
 from ebench.store import replacing
 from ebench.store.series import DEFAULT_LABEL
 
@@ -47,25 +46,21 @@ def write_page(path: Path, content: Content, exports: Mapping[str, str], side_fi
         "listings": content.listings,
         "exports": exports,
     }
-    pieces = (
-        _templates()
-        .get_template("report.html")
-        .generate(
-            **vars(content),
-            views=VIEWS,
-            stages=STAGES,
-            exports=exports,
-            default_label=DEFAULT_LABEL,
-            written=datetime.now(UTC),
-            trial_count=sum(len(listing["lines"]) for listing in content.listings),
-            files=None if inline else FILES,
-            inlined=((name, side_files.packed(name)) for name in content.shards if inline),
-            # With no "<", nothing in the data can end its element.
-            data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
-            style=(_PAGE / "report.css").read_text(encoding="utf-8"),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    pieces = _template().generate(
+        **vars(content),
+        views=VIEWS,
+        stages=STAGES,
+        exports=exports,
+        default_label=DEFAULT_LABEL,
+        written=datetime.now(UTC),
+        trial_count=sum(len(listing["lines"]) for listing in content.listings),
+        files=None if inline else FILES,
+        inlined=((name, side_files.packed(name)) for name in content.shards if inline),
+        # With no "<", nothing in the data can end its element.
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        style=(_PAGE / "report.css").read_text(encoding="utf-8"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     with (
         replacing(path) as scratch,
@@ -74,7 +69,7 @@ def write_page(path: Path, content: Content, exports: Mapping[str, str], side_fi
         file.writelines(pieces)
 
 
-def _templates() -> Environment:
+def _template() -> Template:
     templates = Environment(
         loader=FileSystemLoader(_PAGE),
         autoescape=True,
@@ -82,21 +77,10 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"interval": _interval, "trials_link": _trials_link}
-    templates.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format, "dollars": _dollars}
-    return templates
-
-
-def _interval(metric: Metric) -> str:
-    """Rounded outwards, so that it never looks tighter than it is."""
-    return f"{math.floor(100 * metric.ci_low)}\N{EN DASH}{math.ceil(100 * metric.ci_high)}"
+    templates.globals |= {"interval": interval, "trials_link": _trials_link}
+    templates.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format, "dollars": dollars}
+    return templates.get_template("report.html")
 
 
 def _trials_link(**filters: str) -> str:
     return f"#trials?{urlencode(filters, errors='backslashreplace')}"
-
-
-def _dollars(amount: float) -> str:
-    if 0 < amount < 0.0001:
-        return "<$0.0001"
-    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

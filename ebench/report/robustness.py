@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import fmean
 from typing import get_args
 
@@ -49,23 +50,20 @@ def drops(build: Build, runs: Sequence[Run], side_files: SideFiles) -> list[Reco
         if not run.score.perturb:
             clean[run.unperturbed].append(run)
     rows = []
-    for run in runs:
+    order = attrgetter("baseline", "model", "mode", "label", "perturb", "agent")
+    for run in sorted(runs, key=lambda run: order(run.score)):
         if run.score.perturb:
-            twin = max(clean[run.unperturbed], key=lambda each: each.score.scored_at, default=None)
+            clean_run = max(clean[run.unperturbed], key=lambda each: each.score.scored_at, default=None)
             rows.append(
                 {
-                    name: getattr(run.score, name)
-                    for name in ("agent", "model", "mode", "label", "perturb", "baseline")
-                }
-                | {
+                    "score": run.score,
                     "seed": run.series.subject.settings.get("perturb_seed"),
-                    "clean_agent": twin.score.agent if twin else None,
-                    "paired": _paired(rates(twin), rates(run)) if twin else None,
+                    "clean_agent": clean_run.score.agent if clean_run else None,
+                    "paired": _paired(rates(clean_run), rates(run)) if clean_run else None,
                     "stages": Counter(line["stage"] for line in failures(run.listing)),
                 }
             )
-    order = ("baseline", "model", "mode", "label", "perturb", "agent")
-    return sorted(rows, key=lambda row: [row[name] for name in order])
+    return rows
 
 
 def _paired(clean: Mapping[str, float], perturbed: Mapping[str, float]) -> Record | None:

@@ -27,11 +27,11 @@ NIGHTS = {f"night-{30 - day}": datetime(2026, 3, 1, tzinfo=UTC) + timedelta(day)
 def plotted(monkeypatch):
     """Each chart's note and marks, without the time that rendering takes."""
 
-    def plot(rows, diagnoses=(), nights=None):
+    def plot(rows, diagnoses=None, nights=None):
         marks = {}
         for form in ("intervals", "pairs", "scatter", "history", "grid"):
             monkeypatch.setattr(plots, form, lambda title, found, *_: marks.update({title: found}))
-        notes = {chart.title: chart.note for chart in charts(rows, diagnoses, nights or {})}
+        notes = {chart.title: chart.note for chart in charts(rows, diagnoses or {}, nights or {})}
         return marks, notes
 
     return plot
@@ -45,11 +45,8 @@ def averages(marks):
     return [(mark["line"][6:], mark["value"]) for mark in marks if mark["metric"] == "Avg"]
 
 
-def failed(row, diagnosis, trials):
-    return {name: getattr(row, name) for name in ("agent", "label", "build")} | {
-        "diagnosis": diagnosis,
-        "trials": trials,
-    }
+def failed(row, *diagnoses):
+    return {(row.agent, row.label, row.build): diagnoses}
 
 
 def test_every_chart_renders_for_any_page_and_keeps_markup_as_text():
@@ -59,7 +56,7 @@ def test_every_chart_renders_for_any_page_and_keeps_markup_as_text():
         scored(name, ["PP", "PN"], mode="code"),
         scored(name, ["PP", "FF"], label="night-1", cost=0),
     ]
-    found = charts(rows, [failed(rows[0], "<i>partial</i>", 1)], NIGHTS)
+    found = charts(rows, failed(rows[0], "<i>partial</i>"), NIGHTS)
     assert len(found) == 7
     for chart in found:
         root = ElementTree.fromstring(chart.svg)
@@ -75,7 +72,7 @@ def test_every_chart_renders_for_any_page_and_keeps_markup_as_text():
 
 
 def test_without_scores_each_chart_says_what_would_fill_it():
-    assert [(chart.svg, bool(chart.note)) for chart in charts([], [], {})] == [(None, True)] * 7
+    assert [(chart.svg, bool(chart.note)) for chart in charts([], {}, {})] == [(None, True)] * 7
 
 
 def test_stored_scores_are_charted(folder, build, plotted):
@@ -151,11 +148,10 @@ def test_agents_of_one_model_and_mode_are_told_apart(plotted):
 
 def test_near_misses_are_grouped_by_the_words_before_the_colon(plotted):
     row = scored("a", ["FF", "FF"])
-    kinds = {"ignored a condition: that have x": 1, "ignored a condition: y: z": 2, "partial": 1, None: 5}
-    diagnoses = [
-        *(failed(row, *each) for each in kinds.items()),
-        failed(row, "partial", 7) | {"build": "old"},
-    ]
+    diagnoses = failed(
+        row, "ignored a condition: that have x", *["ignored a condition: y: z"] * 2, "partial", ""
+    )
+    diagnoses[row.agent, row.label, "old"] = ["partial"] * 7
     found = [(m["column"][6:], m["count"], m["share"]) for m in plotted([row], diagnoses)[0][FAILURES]]
     assert found == [("ignored a condition", 3, 0.75), ("partial", 1, 0.25)]
 

@@ -31,7 +31,7 @@ from tests.store.outcomes import store
 @pytest.fixture(autouse=True)
 def no_charts(monkeypatch):
     """They take seconds to draw. The browser's tests have them."""
-    monkeypatch.setattr("ebench.report.content._charts", lambda *_: [])
+    monkeypatch.setattr("ebench.report.content.charts", lambda *_: [])
 
 
 def shards(folder):

@@ -83,7 +83,7 @@ def test_a_further_family_does_not_read_the_clean_trials_again(folder, build):
     drops(folder)
     next(clean.path.glob("part-*.parquet")).write_text("unreadable")
     run(folder, build, "FF", perturb=["output"])
-    assert [(row["perturb"], row["paired"]["drop"]) for row in drops(folder)] == [
+    assert [(row["score"].perturb, row["paired"]["drop"]) for row in drops(folder)] == [
         ("output", 1),
         ("runtime", 0.5),
     ]
