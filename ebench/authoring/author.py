@@ -10,8 +10,8 @@ from ebench.agents.loop import converse
 from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
+from ebench.authoring.scratch_episode import ScratchEpisode
 from ebench.authoring.submission import SCHEMA, SUBMIT, SubmissionJudge
-from ebench.authoring.workbench import Workbench
 from ebench.domain import Cell
 from ebench.domain.names import quoted
 from ebench.environment import Environment, Journal, Refusal, Result
@@ -83,7 +83,7 @@ class Author:
         conversation = await converse(
             self._role_models.speaker("author", self._role, [self._seed, number]),
             messages,
-            [*attempts.bench.tools, _START_OVER, SCHEMA],
+            [*attempts.scratch.tools, _START_OVER, SCHEMA],
             attempts.call,
             turns=self._role.max_turns,
             done=lambda: attempts.over,
@@ -124,7 +124,7 @@ class _Attempts:
 
     def __init__(self, environment: Environment, judge: SubmissionJudge, actor: Cell, repairs: int) -> None:
         self._environment, self._judge, self._actor, self._repairs = environment, judge, actor, repairs
-        self.bench = Workbench(environment, actor)
+        self.scratch = ScratchEpisode(environment, actor)
         self.judgements: list[Judgement] = []
 
     @property
@@ -135,9 +135,9 @@ class _Attempts:
         if self.over:
             return Result(False, error="This conversation is over.")
         if tool == "start_over":
-            self.bench = Workbench(self._environment, self._actor)
+            self.scratch = ScratchEpisode(self._environment, self._actor)
             return Result(True, "The scratch copy is as it was at the start.")
-        return self._submit(arguments) if tool == SUBMIT else self.bench.call(tool, arguments)
+        return self._submit(arguments) if tool == SUBMIT else self.scratch.call(tool, arguments)
 
     def _submit(self, arguments: Any) -> Result:
         try:
@@ -145,7 +145,7 @@ class _Attempts:
         except Refusal as refusal:
             judgement = self._judge.malformed(self._actor, "(unreadable)", str(refusal))
         else:
-            judgement = self._judge.judge(self._actor, given, self.bench.changes())
+            judgement = self._judge.judge(self._actor, given, self.scratch.changes())
         self.judgements.append(judgement)
         if judgement.task:
             return Result(True, "Accepted.")

@@ -5,7 +5,7 @@ import asyncio
 from ebench.agents.loop import converse
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
-from ebench.authoring.workbench import Workbench
+from ebench.authoring.scratch_episode import ScratchEpisode
 from ebench.environment import Environment
 from ebench.tasks.task import Task
 
@@ -35,13 +35,13 @@ class Panel:
         )
 
     async def _dissent(self, task: Task, member: int) -> str | None:
-        roles, bench = self._role_models.roles, Workbench(self._environment, task.actor)
+        roles, scratch = self._role_models.roles, ScratchEpisode(self._environment, task.actor)
         model, product = roles.panel[member], self._environment.context(task.actor)
         speaker = self._role_models.speaker("validator", model, member)
         messages = self._role_models.opening(
             "validator", model, task.instruction, product=product, schema=self._schema
         )
-        await converse(speaker, messages, bench.tools, bench.call, turns=roles.validators.max_turns)
-        verdict = task.grade(self._environment, bench.changes())
+        await converse(speaker, messages, scratch.tools, scratch.call, turns=roles.validators.max_turns)
+        verdict = task.grade(self._environment, scratch.changes())
         rows = f"{len(verdict.missing)} rows missing, {len(verdict.unexpected)} unexpected"
         return None if verdict.passed else f"{verdict.diagnosis} ({rows})"

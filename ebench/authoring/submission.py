@@ -96,8 +96,8 @@ class SubmissionJudge:
         candidate = Candidate(instruction, actor, "", "", source=AUTHORED, models={"author": self._author})
         return Judgement(candidate, {"well_formed": "failed"}, reason)
 
-    def judge(self, actor: Cell, arguments: dict[str, Any], rehearsed: Sequence[Change]) -> Judgement:
-        """`rehearsed` is what the author changed in its scratch episode."""
+    def judge(self, actor: Cell, arguments: dict[str, Any], made: Sequence[Change]) -> Judgement:
+        """`made` is what the author changed in its scratch episode."""
         try:
             given = _Submission.model_validate(arguments)
             candidate = self._candidate(actor, given)
@@ -114,7 +114,7 @@ class SubmissionJudge:
         judgement = replace(judged, gates=judgement.gates | judged.gates)
         if not judgement.task:
             return judgement
-        if not (verdict := grade(self._domain, judgement.task.changes, rehearsed)).passed:
+        if not (verdict := grade(self._domain, judgement.task.changes, made)).passed:
             return judgement.failing(
                 "rehearsed",
                 f"the oracle's change is not the one made in the scratch episode, where {len(verdict.missing)} "

@@ -46,6 +46,5 @@ def tasks(
         line for each in builds for line in task_lines(folder, each, mode) if split in (None, line["split"])
     )
     count = write_lines(to, lines)
-    print(
-        f"Wrote {to}: {count:,} tasks of {', '.join(f'{each.name} ({build_label(each)})' for each in builds)}"
-    )
+    labels = ", ".join(f"{each.name} ({build_label(each)})" for each in builds)
+    print(f"Wrote {to}: {count:,} tasks of {labels}")

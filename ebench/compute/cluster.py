@@ -39,7 +39,8 @@ class Cluster(Mapper):
         payload = self.share(environment)
 
         def submit(chunk: list[Item]) -> Any:
-            return self._submit(_opaque(apply, function, chunk=chunk), payload)
+            # In a closure, because Dask would look through arguments for its own keys and collections.
+            return self._submit(lambda payload: apply(function, payload, chunk), payload)
 
         return in_order(submit, items, max(len(self.workers()), 1))
 
@@ -121,8 +122,3 @@ def connect(scheduler: str | None, workers: int | None) -> Cluster:
 
 def _same(payload: Payload) -> Payload:
     return payload
-
-
-def _opaque(function: Callable[..., Any], first: object, **named: object) -> Callable[[Payload], Any]:
-    """Dask would look through arguments for its own keys and collections."""
-    return lambda payload: function(first, payload, **named)

@@ -7,8 +7,8 @@ import pytest
 from ebench.authoring.author import Author
 from ebench.authoring.literals import unstated_literal
 from ebench.authoring.review import Review
+from ebench.authoring.scratch_episode import ScratchEpisode
 from ebench.authoring.submission import together
-from ebench.authoring.workbench import Workbench
 from ebench.environment import Journal
 from ebench.store.records import dump
 from ebench.tasks.task import GATES, Judgement
@@ -208,5 +208,5 @@ def test_half_an_emoji_can_be_stored_and_null_is_an_empty_list(written):
 
 
 def test_query_sql_shows_a_blob_and_takes_half_an_emoji(starter):
-    result = Workbench(starter, None).call("query_sql", {"query": "SELECT x'ff' a, :b b", "b": "\ud83d"})
+    result = ScratchEpisode(starter, None).call("query_sql", {"query": "SELECT x'ff' a, :b b", "b": "\ud83d"})
     assert result.text == '[{"a":"ff","b":"?"}]'

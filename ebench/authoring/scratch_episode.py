@@ -20,7 +20,7 @@ _SCHEMA = function_schema(
 )
 
 
-class Workbench(Episode):
+class ScratchEpisode(Episode):
     """Its code also has `sql`, `me` and `now`, as an oracle does."""
 
     def __init__(self, environment: Environment, actor: Cell) -> None:
