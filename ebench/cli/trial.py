@@ -116,8 +116,15 @@ def _show(folder: Folder, row: Record) -> None:
             f"got {each.actual.row.get(name)!r}"
             for each in verdict.wrong
             for name in each.columns
+            if name not in each.left_out
         ]:
             _part("Wrong values", wrong)
+        if left_out := [
+            f"{each.expected.table}.{name}: {', '.join(map(repr, values))}"
+            for each in verdict.wrong
+            for name, values in each.left_out.items()
+        ]:
+            _part("Not mentioned", left_out)
         print("\nVerdict:", "passed" if verdict.passed else f"failed. Diagnosis: {verdict.diagnosis}")
         if row["stage"]:
             print(f"First failing stage: {row['stage'].replace('_', ' ')}")

@@ -24,7 +24,7 @@ _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6}
 _UNIT = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_SMALL.split()[1:10])}))?|{_SMALL.replace(' ', '|')})\b"
 _SCALE = rf"(?:{'|'.join(_SCALES)})\b"
 _NUMBER = re.compile(
-    r"\d{4}-\d\d-\d\d|\d+(?::\d\d)+"  # the parts of a date or a time are not numbers of their own
+    r"\d{4}-\d\d-\d\d|\d\d?(?::\d\d)+"  # the parts of a date or a time are not numbers of their own
     r"|(?<![a-z\d])(?P<minus>-\W?|minus |negative )?"
     r"(?:(?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?)"
     rf"|(?P<words>(?:{_UNIT}|{_SCALE})(?: {_SCALE}(?:(?: and)? {_UNIT})?|(?<=hundred)(?: and)? {_UNIT})*))"

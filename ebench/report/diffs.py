@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from operator import is_
 from typing import Any
@@ -47,7 +47,7 @@ class Differ:
             {
                 "kind": "wrong",
                 "expected": self._view(each.expected, wanted, each.columns),
-                "actual": self._view(each.actual, made, each.columns),
+                "actual": self._view(each.actual, made, each.columns, each.left_out),
             }
             for each in verdict.wrong
         ]
@@ -85,7 +85,13 @@ class Differ:
             if table.surrogate and table.label
         }
 
-    def _view(self, change: Change, created: _Created, wrong: Sequence[str] = ()) -> View:
+    def _view(
+        self,
+        change: Change,
+        created: _Created,
+        wrong: Sequence[str] = (),
+        left_out: Mapping[str, Sequence[Cell]] | None = None,
+    ) -> View:
         table = self._domain.tables.get(change.table)
         keys = table.primary_key if table else ()
         cells = []
@@ -105,6 +111,10 @@ class Differ:
                 cell["wrong"] = True
             if column in change.free:
                 cell["free"] = True
+            if column in change.mentions:
+                cell["mentions"] = [*map(_encode, change.mentions[column])]
+            if left_out and column in left_out:
+                cell["left_out"] = [*map(_encode, left_out[column])]
             cells.append(cell)
         name = (change.before or change.row).get(table.label) if table and table.label else None
         return {

@@ -6,6 +6,7 @@ import pytest
 from ebench.checking import checked_domain
 from ebench.environment import Environment
 from ebench.errors import InputError
+from ebench.report.diffs import Differ
 from ebench.tasks import Candidate, compose, validate
 from ebench.tasks.free_text import with_free_text
 from tests.conftest import DOMAINS
@@ -58,7 +59,24 @@ def test_a_task_takes_any_wording_that_mentions_what_it_asks_for(starter, tmp_pa
         return episode.grade()
 
     assert verdict("2026: off to LISBON!").passed
-    assert [wrong.left_out for wrong in verdict("Porto 2026").wrong] == [{"name": ("Lisbon",)}]
+    failed = verdict("Porto 2026")
+    assert [wrong.left_out for wrong in failed.wrong] == [{"name": ("Lisbon",)}]
+    [fault] = Differ(environment).diff(failed.missing, failed.unexpected, failed)["faults"][:1]
+    assert [cell["left_out"] for cell in fault["actual"]["cells"] if "left_out" in cell] == [['"Lisbon"']]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("mentions Lisbon and", "mentions my trip and", "'Lisbon', which is neither stated nor shown"),
+        ("2026]}", "2026], books.title: Lisbon}", "the oracle writes no open text there"),
+        ("For Lisbon, in", "For Porto, in", "the witness makes another diff"),
+    ],
+)
+def test_the_gates_refuse_a_mention_that_is_unknown_ungraded_or_unmet(starter, tmp_path, old, new, reason):
+    environment = Environment(domain_with(tmp_path, WRITTEN.replace(old, new)), starter.path)
+    [judgement] = validate(environment, islice(compose(environment, seed=0), 1), 1)
+    assert reason in judgement.reason
 
 
 def test_each_text_must_mention_what_the_oracle_put_in_it_and_a_quoted_one_stays_whole():

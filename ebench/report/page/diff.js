@@ -12,7 +12,9 @@ function changeView(change, side, kind) {
       cell.wrong ? "div.differs" : "div",
       el("dt", cell.column),
       el("dd", cell.was && [el("span.muted", valueView(cell.was)), " → "],
-        cell.free ? el("span.muted", "any text") : valueView(cell.value)),
+        cell.free ? el("span.muted", "any text") : valueView(cell.value),
+        cell.mentions && el("span.muted", ` that mentions ${cell.mentions.join(", ")}`),
+        cell.left_out && el("span.muted", ` leaves out ${cell.left_out.join(", ")}`)),
     ));
   const title = el("p", change.op && [el("span.op", change.op), " "], el("strong", change.table),
     change.name && [" ", el("span.name", change.name)], kind && el("span.tag", kind));

@@ -5,6 +5,7 @@ from itertools import chain
 
 from ebench.tasks.execution import cells
 from ebench.tasks.gates.evidence import Evidence
+from ebench.tasks.gates.mentions import unfair_mention
 
 MAX_CALLS = 300
 MAX_TOKENS = 60_000
@@ -24,7 +25,7 @@ def fair(evidence: Evidence) -> str | None:
     )
     if (tokens := len(results) // _CHARACTERS_PER_TOKEN) > MAX_TOKENS:
         return f"its results take about {tokens:,} tokens, more than {MAX_TOKENS:,}"
-    return None
+    return unfair_mention(evidence)
 
 
 def _unstated_value(evidence: Evidence) -> str | None:
