@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from great_expectations.expectations import Expectation
 
+_WIDEST = 200  # characters of a cell that is shown
+
 
 def expect(
     name: str,
@@ -132,7 +134,9 @@ class _Fault:
 
 
 def _shown(failure: Failure) -> str:
-    rows = [["null" if cell is None else cell for cell in row.values()] for row in failure.rows]
+    rows = [
+        ["null" if cell is None else str(cell)[:_WIDEST] for cell in row.values()] for row in failure.rows
+    ]
     return f"{markdown.text(failure)}\n\n{markdown.table(list(failure.rows[0]), rows)}"
 
 

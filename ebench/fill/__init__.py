@@ -2,8 +2,7 @@
 
 from ebench.fill.copying import copy_rows
 from ebench.fill.filling import fill
-from ebench.fill.invariants import Violations, violations
 from ebench.fill.order import fill_order
 from ebench.fill.problems import fill_problems
 
-__all__ = ["Violations", "copy_rows", "fill", "fill_order", "fill_problems", "violations"]
+__all__ = ["copy_rows", "fill", "fill_order", "fill_problems"]

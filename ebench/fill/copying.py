@@ -17,7 +17,7 @@ _ADVICE = "Make the domain agree with its data, or run `ebench init --keep-data`
 
 
 def copy_rows(domain: Domain, data: Path, into: Path) -> dict[str, int]:
-    """Writes the domain's database and returns each table's number of rows. Orphans are for `violations`."""
+    """Writes the domain's database and returns each table's number of rows. Orphans are left to the checks."""
     counts = {}
     with closing(open_read_only(data)) as kept, closing(empty_database(domain, into)) as connection:
         for name in domain.tables:

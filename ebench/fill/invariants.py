@@ -1,42 +1,17 @@
-"""Derived columns, the repair of broken invariants, and counts of what is still wrong."""
+"""Derived columns, the repair of broken invariants, and the rows that still break them."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
-from ebench.domain import Domain, Reference, Row
+from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
-from ebench.domain.sql import open_read_only, sql_fault, time_limit
+from ebench.domain.sql import sql_fault, time_limit
 from ebench.domain.values import stored
 from ebench.fill.database import STATEMENT_SECONDS, Database, FillError
 from ebench.fill.order import fill_order
 
 _REPAIR_ROUNDS = 5
-
-
-@dataclass(frozen=True)
-class Violations:
-    """Counts of bad rows. Every reference and invariant has an entry, which is 0 when it holds."""
-
-    orphans: dict[str, int]
-    """By reference, named as in `songs.album_id -> albums`."""
-    invariants: dict[str, int]
-
-    @property
-    def total(self) -> int:
-        return sum(self.orphans.values()) + sum(self.invariants.values())
-
-
-def violations(domain: Domain, database: Path) -> Violations:
-    with closing(open_read_only(database)) as connection:
-        opened = Database(domain, connection)
-        opened.scale = sum(map(opened.count, domain.tables)) / 30_000  # more rows earn a query more time
-        return Violations(
-            orphans={str(link): _orphans(connection, link) for link in domain.references},
-            invariants={name: _offenders(opened, name) for name in domain.invariants},
-        )
 
 
 @dataclass(frozen=True)
@@ -57,13 +32,12 @@ def broken_invariants(
             with time_limit(connection, STATEMENT_SECONDS * max(1, database.scale)):
                 cursor = connection.execute(invariant.sql, {"now": domain.now})
                 names = [column[0] for column in cursor.description]
-                first = [dict(zip(names, row, strict=True)) for row in cursor.fetchmany(shown)]
+                first = [dict(zip(names, map(_shown, row), strict=True)) for row in cursor.fetchmany(shown)]
             yield BrokenInvariant(name, count, first)
 
 
-def _orphans(connection: sqlite3.Connection, link: Reference) -> int:
-    query = f"SELECT count(*) FROM {quoted(link.table)} AS child WHERE {link.orphaned}"
-    return int(connection.execute(query).fetchone()[0])
+def _shown(cell: Cell | bytes) -> Cell:
+    return cell.hex() if isinstance(cell, bytes) else cell
 
 
 def _offenders(database: Database, name: str) -> int:
@@ -76,7 +50,7 @@ def _offenders(database: Database, name: str) -> int:
 def settle(database: Database) -> None:
     """Computes the derived columns and runs repairs, in turn, because either can upset the other.
 
-    What the repairs cannot mend stays, for `violations` to report.
+    What the repairs cannot mend stays, for `broken_invariants` to report.
     """
     mendable = {name: rule for name, rule in database.domain.invariants.items() if rule.repair}
     _derive(database)

@@ -9,10 +9,11 @@ from ebench.authoring.filler import Filler
 from ebench.authoring.role_models import Terms
 from ebench.checking import checked_domain
 from ebench.errors import InputError, Unfinished
-from ebench.fill import fill, violations
+from ebench.fill import fill
 from ebench.fill.intake import Refused
 from tests.agents.servers import call, says
 from tests.authoring.actors import asked, role_models_of, rows_asked, turn_of
+from tests.fill.violations import violations
 
 ALBUM = """
 description: An album.
@@ -35,7 +36,7 @@ def filled(starter, folder, troupe, tmp_path):
         role_models = role_models_of(folder, terms, filler=troupe.model(writes={"starter": choices}))
         filler = Filler(role_models, role_models.roles.filler)
         fill(starter.domain, tmp_path / "db", seed=0, scale=0.2, writer=filler)
-        assert violations(starter.domain, tmp_path / "db").total == 0
+        assert violations(starter.domain, tmp_path / "db") == {}
         return filler.written, sqlite3.connect(tmp_path / "db")
 
     return run
@@ -136,7 +137,7 @@ def tracks(tmp_path, write, invariant="SELECT id FROM songs WHERE 0", text=ALBUM
     (tmp_path / "album.yaml").write_text(f"{text}invariants:\n  rule:\n    sql: {invariant}\n")
     domain = checked_domain(tmp_path / "album.yaml")
     fill(domain, tmp_path / "db", seed=0, writer=SimpleNamespace(choices=["songs.track"], write=write))
-    assert violations(domain, tmp_path / "db").total == 0
+    assert violations(domain, tmp_path / "db") == {}
     return [track for (track,) in sqlite3.connect(tmp_path / "db").execute("SELECT track FROM songs")]
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from ebench.authoring.author import Author
 from ebench.authoring.filler import Filler
 from ebench.authoring.role_models import Terms
-from ebench.fill import fill, violations
+from ebench.fill import fill
 from tests.agents.servers import says
 from tests.authoring.actors import role_models_of
+from tests.fill.violations import violations
 
 
 def replay(server, name):
@@ -31,6 +32,6 @@ def test_the_model_written_table_is_taken_whole(starter, folder, troupe, tmp_pat
     )
     filler = Filler(role_models, role_models.roles.filler)
     fill(starter.domain, tmp_path / "db", seed=0, scale=0.25, writer=filler)
-    assert filler.written == {"books": 60} and violations(starter.domain, tmp_path / "db").total == 0
+    assert filler.written == {"books": 60} and violations(starter.domain, tmp_path / "db") == {}
     titles = {title for (title,) in sqlite3.connect(tmp_path / "db").execute("SELECT title FROM books")}
     assert "Last Ferry from Skarvøya" in titles

@@ -8,9 +8,10 @@ import yaml
 from ebench.checking import checked_domain
 from ebench.environment import Journal, Refusal
 from ebench.errors import InputError
-from ebench.fill import fill, violations
+from ebench.fill import fill
 from ebench.tasks import compose, validate
 from tests.conftest import DOMAINS, filled
+from tests.fill.violations import violations
 
 STARTER = (DOMAINS / "starter.yaml").read_text(encoding="utf-8")
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "

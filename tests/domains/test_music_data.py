@@ -5,8 +5,9 @@ import pytest
 
 from ebench.domain import read_domain
 from ebench.environment import unreachable_tables
-from ebench.fill import fill, violations
+from ebench.fill import fill
 from tests.conftest import DOMAINS
+from tests.fill.violations import violations
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def test_music_is_at_least_the_size_of_the_papers_domain(built):
 
 def test_music_is_sound_and_every_table_can_be_read(built):
     domain, path, _ = built
-    assert violations(domain, path).total == 0
+    assert violations(domain, path) == {}
     assert unreachable_tables(domain) == []
 
 
@@ -59,4 +60,4 @@ def test_music_can_be_scaled_down(built, tmp_path):
     domain, _, counts = built
     small = fill(domain, tmp_path / "small.sqlite", seed=1, scale=0.1)
     assert 0 < sum(small.values()) < sum(counts.values()) / 5
-    assert violations(domain, tmp_path / "small.sqlite").total == 0
+    assert violations(domain, tmp_path / "small.sqlite") == {}

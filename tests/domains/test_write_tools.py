@@ -6,9 +6,9 @@ import pytest
 from ebench.domain import read_domain
 from ebench.domain.schema import empty_database
 from ebench.environment import Environment, Episode
-from ebench.fill import violations
 from tests.conftest import DOMAINS
 from tests.domains import meeting, moba, music, starter
+from tests.fill.violations import violations
 
 SPECIFIED = {"meeting": meeting, "moba": moba, "music": music, "starter": starter}
 SOURCES = {path.stem: path for path in DOMAINS.glob("[!._]*")}
@@ -31,7 +31,7 @@ def environments(tmp_path_factory):
             for table, cells in module.ROWS.items():
                 rows.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(cells[0]))})", cells)
             rows.backup(file)
-        assert violations(domain, path).total == 0
+        assert violations(domain, path) == {}
         found[name] = Environment(domain, path)
     return found
 

@@ -7,8 +7,9 @@ from contextlib import closing
 import pytest
 
 from ebench.domain import read_domain
-from ebench.fill import fill, violations
+from ebench.fill import fill
 from tests.conftest import DOMAINS
+from tests.fill.violations import violations
 
 SHOP = """
 orders:
@@ -67,17 +68,17 @@ def test_derived_columns_follow_a_repair(filled):
 @pytest.mark.parametrize("repair", ["", ", repair: UPDATE lines SET amount = amount + 0"])
 def test_what_no_repair_mends_is_counted(filled, domain_of, tmp_path, repair):
     [large] = filled(SHOP, RULE % repair)("SELECT count(*) FROM lines WHERE amount > 50")
-    assert violations(domain_of(SHOP, RULE % repair), tmp_path / "shop.sqlite").invariants == {"small": large}
+    assert violations(domain_of(SHOP, RULE % repair), tmp_path / "shop.sqlite").get("small", 0) == large
     assert large > 0
 
 
 def test_a_planted_orphan_is_counted(filled, domain_of, tmp_path):
     filled(SHOP)
     path = tmp_path / "shop.sqlite"
-    assert violations(domain_of(SHOP), path).orphans == {"lines.order_id -> orders": 0}
+    assert violations(domain_of(SHOP), path) == {}
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("INSERT INTO lines VALUES ('stray', 'gone', 1)")
-    assert violations(domain_of(SHOP), path).orphans == {"lines.order_id -> orders": 1}
+    assert violations(domain_of(SHOP), path) == {"lines.order_id -> orders": 1}
 
 
 def test_two_unique_texts_can_both_outgrow_their_words(filled):

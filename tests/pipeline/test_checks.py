@@ -10,7 +10,7 @@ import pytest
 from ebench.assets.expectations import failures
 from ebench.assets.partitions import pair_key
 from ebench.authoring.review import Review
-from ebench.building import candidates, database, schema
+from ebench.building import candidates, database, schema, validation
 from ebench.errors import InputError
 from ebench.fill import fill, fill_order
 from ebench.tasks import compose
@@ -68,6 +68,20 @@ def test_bad_rows_stop_at_the_database(project, monkeypatch):
     assert_stopped_at(project, "database", expected)
 
 
+def test_a_repair_that_overrules_a_fill_only_warns_and_does_so_again_when_reused(project):
+    repair = "{sql: SELECT * FROM readers WHERE joined_on < :now, repair: UPDATE readers SET joined_on = '2030-01-01'}"
+    project.edit("invariants:\n", f"invariants:\n  late: {repair}\n")
+    project.register()
+    project.instance.add_dynamic_partitions("domain", ["shop"])
+    project.materialize_alone("schema")
+    for _ in range(2):
+        result = project.materialize_alone("database")
+        (warning,) = (check for check in result.get_asset_check_evaluations() if not check.passed)
+        assert (result.success, warning.check_name, warning.severity.value) == (True, "time_order", "WARN")
+        assert "readers.joined_on is after now: 20 rows" in warning.description
+        assert "2030-01-01" in warning.metadata["failing rows"].value
+
+
 def test_malformed_candidates_stop_before_the_gates(project, monkeypatch):
     def faulty_compose(environment, seed, **_):
         first, second = islice(compose(environment, seed=seed), 2)
@@ -90,6 +104,13 @@ def test_unsolvable_tasks_never_become_a_build(project, monkeypatch):
 
     monkeypatch.setattr(Review, "select", faulty_select)
     assert_stopped_at(project, "validated_tasks", {"solvable": ["The reference fails", "nothing passes"]})
+
+
+def test_a_reference_fails_if_one_of_its_reads_is_refused(starter, composed):
+    task = composed[0].task
+    read = replace(next(call for call in task.reference if not call.writes), arguments={"unknown": 1})
+    assert validation._reference_passes(starter, task)
+    assert not validation._reference_passes(starter, replace(task, reference=(read, *task.reference)))
 
 
 def test_a_short_count_says_which_gates_rejected_how_many(project, monkeypatch):

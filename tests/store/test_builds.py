@@ -5,6 +5,7 @@ import pytest
 
 from ebench.building.identity import environment_fingerprint
 from ebench.building.outcomes import Outcome
+from ebench.building.schema import build_schema
 from ebench.building.specs import register_spec, spec_of, specs_for
 from ebench.building.stages import PendingBuild
 from ebench.config import Config
@@ -51,6 +52,17 @@ def test_a_stage_is_offered_only_while_it_is_as_its_checks_saw_it(tmp_path, star
     (pending.passed("schema") / "file").write_text("edited")
     with pytest.raises(InputError, match="has not passed"):
         pending.passed("schema")
+
+
+def test_a_stage_that_an_earlier_release_described_is_made_again_and_then_kept(tmp_path, starter):
+    folder = Folder(tmp_path)
+    pending = PendingBuild(folder, *draw(folder, "starter"), starter.domain)
+    path = tmp_path / "stages" / f"schema-{pending.fingerprints['schema']}" / "outcome.json"
+    write_atomically(path, '{"format": 1, "facts": {"tables": 4}, "failures": {"keys": []}, "checksums": {}}')
+    made, kept = build_schema(pending), build_schema(pending)
+    assert (made.reused, kept.reused) == (False, True)
+    assert kept.summary == made.summary
+    assert made.summary.parents["shelves"] == ["readers"]
 
 
 def test_one_changed_cell_changes_the_environments_fingerprint(tmp_path, starter):

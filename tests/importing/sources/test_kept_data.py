@@ -12,12 +12,13 @@ from ebench.building.specs import spec_of
 from ebench.building.stages import PendingBuild
 from ebench.checking import checked_domain
 from ebench.errors import InputError
-from ebench.fill import copy_rows, fill, violations
+from ebench.fill import copy_rows, fill
 from ebench.importing.sources import read_source
 from ebench.running.real_data import refuse_remote
 from ebench.store import Folder
 from tests.cli.test_commands import command
 from tests.conftest import DOMAINS
+from tests.fill.violations import violations
 
 FAULTY = """
 CREATE TABLE shops (id INTEGER PRIMARY KEY, name TEXT NOT NULL, opened TEXT, size);
@@ -69,7 +70,7 @@ def test_init_reports_faulty_rows_and_keeps_the_sound_ones(faulty):
         "notes": 2,
     }
     assert rows("built", "SELECT id, maker_id FROM items") == [(1, 1), (3, None)]
-    assert violations(domain, Path("built")).total == 0
+    assert violations(domain, Path("built")) == {}
     assert faulty.read_bytes() == before
 
 
