@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from ebench.environment import Episode, Refusal, Result
-from ebench.environment.answering import SUBMIT_ANSWER
 from ebench.environment.arguments import named_arguments
 from ebench.environment.perturbations.output import EXTRAS, POSITION, span
 from ebench.environment.perturbations.perturbation import Perturbation
 from ebench.environment.perturbations.runtime import CHECK_REQUEST, UNAVAILABLE
+from ebench.environment.toolbox import argument_names
 from ebench.sandbox import ProgramError, run_program
 from ebench.tasks.stated import states
 from ebench.tasks.task import Call, Task
@@ -28,14 +28,12 @@ class Adapted:
 
     def solve(self, task: Task) -> None:
         """Runs the witness, which so has to find everything again. Raises ProgramError."""
-        names = {name: [a.name for a in tool.arguments] for name, tool in self._environment.tools.items()}
+        names = argument_names([*self._environment.interface.tools, *task.scenario.tools])
 
         def call(tool: str, takes: list[str], /, *positional: Any, **named: Any) -> Any:
             return self.call(tool, named_arguments(tool, takes, positional, named))
 
-        functions = {
-            name: partial(call, name, takes) for name, takes in (names | {SUBMIT_ANSWER: ["answer"]}).items()
-        }
+        functions = {name: partial(call, name, takes) for name, takes in names.items()}
         run_program(task.solution, inputs={}, functions=functions, now=self._environment.domain.now)
 
     def call(self, tool: str, arguments: dict[str, Any]) -> Any:
@@ -100,7 +98,11 @@ def unsolvable(perturbation: Perturbation, tasks: Iterable[Task]) -> Iterator[tu
     for task in tasks:
         episode = task.episode(perturbation.environment, "tools", perturbation)
         asked = episode.messages[1]["content"]
-        if lost := [value for value in task.stated.values() if not states(asked, value)]:
+        if lost := [
+            value
+            for value in task.stated.values()
+            if states(task.instruction, value) and not states(asked, value)
+        ]:
             yield task, f"its instruction lost {lost[0]!r}"
             continue
         try:

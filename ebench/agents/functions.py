@@ -10,14 +10,14 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ebench.agents.outside import Attempt, finished, ran_out
+from ebench.agents.outside import Attempt, finished, ran_out, stopped
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
 from ebench.errors import InputError, suggest
@@ -76,14 +76,19 @@ async def play_function(
     number: int,
     charge: Callable[[float], None],
 ) -> Trial:
-    """An exception may be a provider's outage, so it leaves the trial not evaluated."""
+    """What the function returns is its message to the user. It is called again for each reply.
+
+    An exception may be a provider's outage, so it leaves the trial not evaluated.
+    """
     attempt, started = Attempt(episode, limit=agent.turn_limit, charge=charge), time.monotonic()
     stop: Stop = "finished"
     error = None
     try:
-        returned, fault = await _in_thread(function, attempt)
-        if inspect.isawaitable(returned):
-            await returned
+        while True:
+            returned, fault = await _in_thread(function, attempt)
+            returned = await returned if inspect.isawaitable(returned) else returned
+            if fault is not None or ran_out(attempt) or stopped(attempt, _words(returned)) is None:
+                break
     except BaseException as raised:
         if _stops_the_run(raised):
             raise
@@ -94,6 +99,14 @@ async def play_function(
         stop, error = "provider_fault", f"The agent raised {_cause(fault, agent)}"
     trial = finished(attempt, task_id, stop)
     return replace(trial, number=number, error=error, seconds=time.monotonic() - started)
+
+
+def _words(returned: object) -> str:
+    """Text, or a chat message as a mapping or an object. Anything else says nothing."""
+    content = (
+        returned.get("content") if isinstance(returned, Mapping) else getattr(returned, "content", returned)
+    )
+    return content.strip() if isinstance(content, str) else ""
 
 
 def _stops_the_run(error: BaseException) -> bool:

@@ -36,13 +36,18 @@ class Talk:
 async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, number: int) -> Trial:
     started = time.monotonic()
     talk = await converse(
-        speaker, _opening(episode, agent), episode.tools, episode.call, turns=agent.turn_limit
+        speaker,
+        _opening(episode, agent),
+        episode.tools,
+        episode.call,
+        turns=agent.turn_limit,
+        user=episode.say,
     )
     return Trial(
         task_id,
         number,
         talk.stop,
-        episode.changes(),
+        episode.activity(),
         tuple(talk.messages),
         tuple(talk.usage),
         turns=len(talk.usage),
@@ -65,11 +70,11 @@ async def converse(
     *,
     turns: int | None,
     done: Callable[[], bool] = lambda: False,
-    reminder: str | None = None,
+    user: Callable[[str], str | None] = lambda _: None,
 ) -> Talk:
-    """Takes turns until the speaker calls no tool, cannot go on, has used its last turn, or is `done`.
+    """Takes turns until the speaker cannot go on, has used its last turn, or is `done`.
 
-    The first time that it calls no tool, it gets the `reminder`, if there is one.
+    When it calls no tool, the `user` gets its words, and either replies or lets the conversation end.
     """
     talk = Talk(list(opening))
     messages, ids = talk.messages, set[str]()
@@ -87,12 +92,12 @@ async def converse(
             messages.append({"role": "user", "content": "That tool call was not valid, so it did not run."})
             continue
         if not message.get("tool_calls"):
-            silent = not str(message.get("content") or "").strip()
-            if reminder and not silent:
-                messages.append({"role": "user", "content": reminder})
-                reminder = None
+            words = str(message.get("content") or "").strip()
+            if (answer := user(words) if reply.stop == "finished" else None) is not None:
+                message["content"] = words or "(no reply)"  # providers refuse an empty turn in a request
+                messages.append({"role": "user", "content": answer})
                 continue
-            talk.stop = "empty_turn" if silent and reply.stop == "finished" else reply.stop
+            talk.stop = "empty_turn" if not words and reply.stop == "finished" else reply.stop
             break
         message["tool_calls"] = [_repaired(call, ids) for call in message["tool_calls"]]
         # In order, because the calls of one turn may write, and a stored trial must replay.
@@ -109,6 +114,12 @@ async def converse(
             talk.stop = "finished"
             break
     return talk
+
+
+def reminding(reminder: str) -> Callable[[str], str | None]:
+    """A user who answers the first words with this, and nothing after."""
+    left = [reminder]
+    return lambda words: left.pop() if left and words else None
 
 
 def _opening(episode: Episode, agent: Agent) -> list[Message]:

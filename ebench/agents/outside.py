@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 from ebench.agents.trial import Trial
@@ -27,13 +28,14 @@ class Attempt:
         self._usage: list[Usage] = []
         self._episode = episode
         self._transcript: list[Message] = []
+        self._heard = 0
         self._calls: list[tuple[str, bool]] = []
         self._lock = threading.Lock()
 
     @property
     def messages(self) -> list[Message]:
-        """The opening system and user messages, in OpenAI's format."""
-        return self._episode.messages
+        """In OpenAI's format, the conversation up to the user's latest message."""
+        return self._episode.messages + deepcopy(self._transcript[: self._heard])
 
     @property
     def tools(self) -> list[dict[str, Any]]:
@@ -83,6 +85,18 @@ def ran_out(attempt: Attempt) -> bool:
     return attempt._ran_out
 
 
+def stopped(attempt: Attempt, message: str) -> str | None:
+    """The agent has stopped, with these words or none. Returns the user's reply, if one is left."""
+    with attempt._lock:
+        reply = attempt._episode.say(message := encodable(message))
+        if message or reply is not None:
+            attempt._transcript.append({"role": "assistant", "content": message or "(no reply)"})
+        if reply is not None:
+            attempt._transcript.append({"role": "user", "content": reply})
+            attempt._heard = len(attempt._transcript)
+        return reply
+
+
 def finished(attempt: Attempt, task_id: str, stop: Stop = "finished") -> Trial:
     """Ends an attempt. The store gives the trial its number. Not a method, so that the agent cannot reach it."""
     episode, calls = attempt._episode, attempt._calls
@@ -91,7 +105,7 @@ def finished(attempt: Attempt, task_id: str, stop: Stop = "finished") -> Trial:
         task_id,
         1,
         stop,
-        episode.changes(),
+        episode.activity(),
         tuple(encodable(episode.messages + attempt._transcript)),
         tuple(attempt._usage),
         turns=len(calls),

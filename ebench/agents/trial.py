@@ -4,7 +4,7 @@ import uuid
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from ebench.grading import Change
+from ebench.grading import Activity
 from ebench.models.messages import Message, Stop
 from ebench.models.usage import Usage
 
@@ -17,7 +17,7 @@ class Trial:
     number: int
     """From 1."""
     stop_reason: Stop
-    changes: tuple[Change, ...] = ()
+    activity: Activity = field(default_factory=Activity)
     messages: tuple[Message, ...] = ()
     """The transcript, in OpenAI's format."""
     usage: tuple[Usage, ...] = ()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import converse
+from ebench.agents.loop import converse, reminding
 from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
@@ -87,7 +87,7 @@ class Author:
             attempts.call,
             turns=self._role.max_turns,
             done=lambda: attempts.over,
-            reminder=_REMINDER,
+            user=reminding(_REMINDER),
         )
         silent = f"the author submitted nothing ({conversation.stop.replace('_', ' ')})"
         judgements = attempts.judgements or [

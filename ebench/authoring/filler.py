@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ebench.agents.loop import converse
+from ebench.agents.loop import converse, reminding
 from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
@@ -90,7 +90,7 @@ class Filler:
             batch.call,
             turns=self._role.repairs + 1,
             done=lambda: not batch.open,
-            reminder=f"Hand the rows in with {_WRITE}.",
+            user=reminding(f"Hand the rows in with {_WRITE}."),
         )
 
     def _hopeless(self, intake: Intake, outcome: str, batch: "_Batch") -> Unfinished:

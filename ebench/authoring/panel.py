@@ -42,6 +42,6 @@ class Panel:
             "validator", model, task.instruction, product=product, schema=self._schema
         )
         await converse(speaker, messages, scratch.tools, scratch.call, turns=roles.validators.max_turns)
-        verdict = task.grade(self._environment, scratch.changes())
+        verdict = task.grade(self._environment, scratch.activity())
         rows = f"{len(verdict.missing)} rows missing, {len(verdict.unexpected)} unexpected"
         return None if verdict.passed else f"{verdict.diagnosis} ({rows})"

@@ -11,6 +11,7 @@ from ebench.authoring.panel import Panel
 from ebench.authoring.rewriter import reworded
 from ebench.authoring.role_models import RoleModels
 from ebench.environment import Environment
+from ebench.tasks.identity import task_id
 from ebench.tasks.task import AUTHORED, WRITTEN, Judgement, Task
 
 _PATIENCE = 16  # tasks in a row that the panel rejects
@@ -81,7 +82,8 @@ class Review:
             return judgement
         text, fault = await reworded(self._role_models, role, task, self._environment.domain.description)
         if text is not None:
-            new = judgement.changed(instruction=text, original=task.instruction).with_model(
+            new_id = task_id(self._environment.domain, replace(task, instruction=text))
+            new = judgement.changed(instruction=text, original=task.instruction, proved_id=new_id).with_model(
                 "rewriter", role.model
             )
             if (new := await self._ask_panel(new.passing("values_kept"))).task:

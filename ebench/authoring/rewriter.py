@@ -4,7 +4,7 @@ import re
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import converse
+from ebench.agents.loop import converse, reminding
 from ebench.authoring import roles
 from ebench.authoring.role_models import RoleModels
 from ebench.environment import Refusal, Result
@@ -60,6 +60,12 @@ async def reworded(
     )
     speaker, reminder = role_models.speaker("rewriter", role, 0), f"Hand it in with {_SUBMIT}."
     await converse(
-        speaker, messages, [_SCHEMA], call, turns=_TURNS, done=lambda: bool(accepted), reminder=reminder
+        speaker,
+        messages,
+        [_SCHEMA],
+        call,
+        turns=_TURNS,
+        done=lambda: bool(accepted),
+        user=reminding(reminder),
     )
     return (accepted[0], "") if accepted else (None, faults[-1])

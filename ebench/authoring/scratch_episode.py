@@ -6,7 +6,6 @@ from ebench.domain import Cell, Row
 from ebench.environment import Environment, Episode, Journal, Refusal, Result
 from ebench.environment.code_mode import EXEC_CODE
 from ebench.environment.toolbox import Extended, Extra, Toolbox, function_schema
-from ebench.grading import Verdict
 from ebench.models.messages import encodable
 from ebench.tasks.composer.bindings import sql_parameters
 
@@ -31,9 +30,9 @@ class ScratchEpisode(Episode):
                 rows = environment.query(journal, statement, sql_parameters(encodable(arguments)))
                 return [{name: _shown(cell) for name, cell in row.items()} for row in rows]
 
-            return Extended(tools, Extra(_SCHEMA, query))
+            return Extended(tools, journal, Extra(_SCHEMA, query))
 
-        super().__init__(environment, actor, "", "code", lambda changes: Verdict(False), privileged)
+        super().__init__(environment, actor, mode="code", outfit=privileged)
         prelude = f"me = {actor!r}\nnow = {environment.domain.now!r}\nslip = None\nsql = {QUERY_SQL}"
         self.call(EXEC_CODE, {"code": prelude})
 

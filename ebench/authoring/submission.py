@@ -114,7 +114,7 @@ class SubmissionJudge:
         judgement = replace(judged, gates=judgement.gates | judged.gates)
         if not judgement.task:
             return judgement
-        if not (verdict := grade(self._domain, judgement.task.changes, made)).passed:
+        if not (verdict := grade(self._domain, judgement.task.criteria.changes, made)).passed:
             return judgement.failing(
                 "rehearsed",
                 f"the oracle's change is not the one made in the scratch episode, where {len(verdict.missing)} "

@@ -1,37 +1,28 @@
-"""What a build's id and fingerprint cover."""
+"""What a build's fingerprint covers: all that its agents see or are graded on, and nothing else."""
 
 import hashlib
-from contextlib import closing
-from pathlib import Path
+import json
+from dataclasses import asdict
+from typing import Any
 
-from ebench.building.specs import domain_json
-from ebench.domain import Domain
 from ebench.domain.names import quoted
-from ebench.domain.sql import open_read_only
 from ebench.environment import Environment
 from ebench.store.files import digest
 
-_TASKS_ONLY = ("parts", "derive", "tasks")
+_ONLY_FOR_FILLING = {"rows": True, "columns": {"__all__": {"fill"}}}
 
 
-def environment_fingerprint(domain: Domain, database: Path) -> str:
+def environment_fingerprint(environment: Environment) -> str:
     """A hash of the rows, the tools and the prompt themselves, so that it can outlive an upgrade."""
-    rows = hashlib.sha256()
-    actor = None
-    with closing(open_read_only(database)) as connection:
+    domain, rows = environment.domain, hashlib.sha256()
+    with environment.open_file() as connection:
         for name, table in domain.tables.items():
             key = ", ".join(map(quoted, table.primary_key))
             cursor = connection.execute(f"SELECT * FROM {quoted(name)} ORDER BY {key}")
             while chunk := cursor.fetchmany(1000):
                 rows.update(ascii((name, chunk)).encode())
-            if name == domain.actor:
-                (actor,) = connection.execute(
-                    f"SELECT min({quoted(table.primary_key[0])}) FROM {quoted(name)}"
-                ).fetchone()
-    environment = Environment(domain, database)
-    return digest(
-        rows.hexdigest(),
-        domain_json(domain, without=(*_TASKS_ONLY, "name", "invariants", "data")),
-        [tool.schema() for tool in environment.tools.values()],
-        environment.prompt(actor),
+    unseen: Any = {"tables": {"__all__": _ONLY_FOR_FILLING}}
+    behaviour = domain.model_dump_json(
+        include={"now", "actor", "tables", "tools"}, exclude=unseen, exclude_defaults=True, by_alias=True
     )
+    return digest(rows.hexdigest(), json.loads(behaviour), asdict(environment.interface))

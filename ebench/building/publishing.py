@@ -1,6 +1,8 @@
 """Turning the checked stages into a build."""
 
+import json
 import shutil
+from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -9,12 +11,11 @@ from ebench.authoring.bill import summed
 from ebench.building.identity import environment_fingerprint
 from ebench.building.specs import domain_json
 from ebench.building.stages import PendingBuild
-from ebench.environment.answering import RULE
+from ebench.environment import Environment
 from ebench.errors import InputError
-from ebench.store.builds import DATABASE, DOMAIN, JUDGEMENTS, MANIFEST, TASKS, Build, Manifest
+from ebench.store.builds import DATABASE, DOMAIN, INTERFACE, JUDGEMENTS, MANIFEST, TASKS, Build, Manifest
 from ebench.store.files import checksums, creating, digest, save
 from ebench.store.records import read_json
-from ebench.tasks.task import QUESTION
 
 
 def is_published(pending: PendingBuild) -> bool:
@@ -23,18 +24,21 @@ def is_published(pending: PendingBuild) -> bool:
         build = pending.folder.current(pending.spec.name)
     except InputError:
         return False
-    return build.manifest.recipe == pending.fingerprints["validated_tasks"] and build.intact
+    return (
+        pending.folder.current_inputs(build.name) == pending.fingerprints["validated_tasks"] and build.intact
+    )
 
 
 def publish(pending: PendingBuild) -> Build:
     """Gathers the stages into a build, and makes it the current one."""
     database, tasks = pending.passed("database") / DATABASE, pending.passed("validated_tasks")
     inputs = pending.fingerprints["validated_tasks"]
-    fingerprint = environment_fingerprint(pending.domain, database)
-    if pending.spec.kind == QUESTION:  # its episodes have another tool and another rule
-        fingerprint = digest(fingerprint, RULE)
-    # Models need not answer alike in another output folder, so the tasks themselves count too.
-    build_id = digest(inputs, fingerprint, [task for task, _ in read_json(tasks / TASKS)])[:12]
+    environment = Environment(pending.domain, database)
+    # Trials are kept by fingerprint, and an outside agent answers for every build that has its own.
+    fingerprint = digest(environment_fingerprint(environment), pending.spec.kind)
+    described = pending.spec.model_dump(include={"name", "tasks", "seed", "scale"})
+    content = (domain_json(pending.domain), read_json(tasks / TASKS))
+    build_id = digest(fingerprint, described, *content)[:12]
     path = pending.folder.build_path(build_id)
     if not _intact(path):
         shutil.rmtree(path, ignore_errors=True)
@@ -42,6 +46,7 @@ def publish(pending: PendingBuild) -> Build:
             for file in (database, tasks / TASKS, tasks / JUDGEMENTS):
                 shutil.copyfile(file, scratch / file.name)
             (scratch / DOMAIN).write_text(domain_json(pending.domain), encoding="utf-8")
+            (scratch / INTERFACE).write_text(json.dumps(asdict(environment.interface)), encoding="utf-8")
             outcomes = map(pending.outcome, pending.fingerprints)
             manifest = Manifest(
                 id=build_id,
@@ -60,7 +65,7 @@ def publish(pending: PendingBuild) -> Build:
             )
             save(scratch / MANIFEST, manifest)
     build = Build(path)
-    pending.folder.make_current(build)
+    pending.folder.make_current(build, inputs)
     shutil.rmtree(pending.folder.failed_path(pending.spec.name), ignore_errors=True)
     return build
 

@@ -17,11 +17,13 @@ def check(
         str, typer.Argument(metavar="FILE", help="A domain's file, folder or name, or a config.")
     ],
     parts: Annotated[bool, typer.Option("--parts", help="List the domain's derived parts.")] = False,
+    seed: Annotated[int | None, typer.Option(help="Of the rows on which written tasks are proved.")] = None,
+    scale: Annotated[float | None, typer.Option(min=0.001, help="Of those rows.")] = None,
 ) -> None:
-    """Validate a domain or a benchmark config, without building."""
+    """Validate a domain or a benchmark config, and prove its written tasks, without building."""
     source = Path(file) if Path(file).is_file() else domain_source(file)
     if not _is_config(source):
-        _check_domain(source, parts)
+        _check_domain(source, (seed or 0, scale or 1), parts)
         return
     from ebench.authoring.prompting import read_overrides
     from ebench.config import load_config
@@ -36,7 +38,8 @@ def check(
             path = domain_source(entry)
         except InputError as error:
             raise InputError(f"{source}: domains: {error}") from None
-        domain = _check_domain(path)
+        rows = (config.seed if seed is None else seed, scale or config.scale)
+        domain = _check_domain(path, None if config.roles.filler else rows)
         domains[slug(domain.name)] = domain
     for name, choices in config.roles.filler.writes.items() if config.roles.filler else ():
         if name not in domains:
@@ -47,12 +50,16 @@ def check(
     print(f"{source} is a valid config. Domains: {len(config.domains)}, agents: {len(config.agents())}.")
 
 
-def _check_domain(source: Path, parts: bool = False) -> "Domain":
+def _check_domain(source: Path, rows: tuple[int, float] | None, parts: bool = False) -> "Domain":
+    """`rows` are a seed and a scale. There are none to prove tasks on where a model is to write them."""
     from ebench.checking import checked_document
+    from ebench.domain.kept import data_file
     from ebench.tasks.advice import advice
     from ebench.tasks.catalog import Catalog
+    from ebench.tasks.written.proving import rejections
 
     domain, document = checked_document(source)
+    document.refuse(rejections(domain, data_file(domain, source), *rows) if rows else ())
     written = f", {len(domain.tasks)} written task{'s' * (len(domain.tasks) > 1)}" if domain.tasks else ""
     print(f"{source} is a valid domain: {len(domain.tables)} tables, {len(domain.tools)} tools{written}.")
     if parts:

@@ -64,13 +64,19 @@ def code(episode: EpisodeId, out: Out = DEFAULT_OUT) -> None:
 
 
 @app.command()
-def finish(episode: EpisodeId, out: Out = DEFAULT_OUT) -> None:
-    """End the episode, record the trial and print the verdict."""
+def finish(
+    episode: EpisodeId,
+    message: Annotated[str, typer.Option(metavar="TEXT", help="What you say to the user.")] = "",
+    out: Out = DEFAULT_OUT,
+) -> None:
+    """End the episode, record the trial and print the verdict. If the user has more to say, print that."""
+    from ebench.models.messages import encodable
     from ebench.running import plays
     from ebench.running.outside import disclosed
     from ebench.store import Folder
 
-    print(_json(disclosed(plays.finish(Folder(out).existing(), episode))))
+    ending = plays.finish(Folder(out).existing(), episode, encodable(message).strip())
+    print(_json({"reply": ending} if isinstance(ending, str) else disclosed(ending)))
 
 
 def warn_of_real_rows(build: "Build") -> None:

@@ -15,7 +15,6 @@ from ebench.cli.options import DEFAULT_OUT, ConfigFile, Domains, Out, Pinned
 from ebench.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from ebench.grading import Change
     from ebench.store import Build, Folder
     from ebench.tasks import Judgement
 
@@ -82,14 +81,14 @@ def _listing(build: Build) -> Iterator[tuple[str, ...]]:
             # Near misses come after all that is listed, and are most of a record.
             task = from_json(text.partition(',"near_misses":[')[0] + "}")
             source, instruction = task["source"], task["instruction"]
-            calls, changes = task["reference"], task["changes"]
+            calls, changes = task["reference"], task.get("criteria", task)["changes"]
         except (ValueError, KeyError):
             whole = build.task(task_id)
             source, instruction, calls, changes = (
                 whole.source,
                 whole.instruction,
                 whole.reference,
-                whole.changes,
+                whole.criteria.changes,
             )
         yield task_id, build.name, source, str(len(calls)), str(len(changes)), _line(instruction)
 
@@ -124,6 +123,8 @@ def selected_builds(folder: Folder, entries: Sequence[str] | None, pinned: str |
 
 
 def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: str) -> None:
+    from ebench.tasks.describing import change_line, described
+
     known: dict[str, tuple[Judgement, Build | None]] = {j.candidate.id: (j, None) for j in unbuilt}
     for each in builds:
         # A repaired or repeated submission may have the id of a task.
@@ -148,8 +149,10 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
     section("Gates", [f"{gate}: {outcome.replace('_', ' ')}" for gate, outcome in judgement.gates.items()])
     if judgement.reason:
         section("Rejected because", [judgement.reason])
+    for heading, lines in described(task or candidate).items():
+        section(heading, lines)
     if task:
-        section("Expected changes", [change_line(change) for change in task.changes])
+        section("Expected changes", [change_line(change) for change in task.criteria.changes])
         section("Reference", [f"round {c.round}: {c.tool} {_json(c.arguments)}" for c in task.reference])
         section("Near misses", [f"{miss.name} ({len(miss.changes)} changes)" for miss in task.near_misses])
     section("Oracle", candidate.oracle.splitlines())
@@ -158,13 +161,6 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
 
 def section(title: str, lines: list[str]) -> None:
     print(f"\n{title}", *(f"  {line}" for line in lines or ["none"]), sep="\n")
-
-
-def change_line(change: Change) -> str:
-    if change.before and change.after:
-        new = {column: value for column, value in change.after.items() if change.before[column] != value}
-        return f"update {change.table} {_json(change.before)} -> {_json(new)}"
-    return f"{change.op} {change.table} {_json(change.row)}"
 
 
 def _json(value: object) -> str:

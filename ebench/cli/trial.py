@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from ebench.cli.console import plain_table, show
 from ebench.cli.options import DEFAULT_OUT, Domains, Out
-from ebench.cli.tasks import change_line, chosen_domains, section
+from ebench.cli.tasks import chosen_domains, section
 from ebench.errors import InputError
 
 if TYPE_CHECKING:
@@ -77,8 +77,10 @@ def _list(rows: Sequence[Record]) -> None:
 
 
 def _show(folder: Folder, row: Record) -> None:
+    from ebench.store.activities import ACTIVITY, activity_of
     from ebench.store.retired import retirements
-    from ebench.store.series import Series, changes_of
+    from ebench.store.series import Series
+    from ebench.tasks.describing import change_line, described
 
     build = folder.build(row["build"])
     task = build.task(row["task_id"])
@@ -86,7 +88,7 @@ def _show(folder: Folder, row: Record) -> None:
         record
         for series in Series.stored(folder)
         if (series.subject.agent, series.subject.label) == (row["agent"], row["label"])
-        for record in series.attempts(["messages", "changes"])
+        for record in series.attempts(["messages", *ACTIVITY])
         if record["attempt"] == row["attempt"]
     )
     print(f"Trial {row['id']}: number {row['trial']} of task {task.id} in {build.name} (build {build.id})")
@@ -99,18 +101,24 @@ def _show(folder: Folder, row: Record) -> None:
     cost = "unknown" if row["cost"] is None else f"${row['cost']:.4f}"
     print(f"Ended: {row['stop_reason']}, after {row['turns']} turns and {row['calls']} calls. Cost: {cost}")
     _part("Transcript", [line for message in json.loads(record["messages"]) for line in _lines(message)])
-    changes = changes_of(record)
-    _part("Expected changes", [change_line(change) for change in task.changes])
-    _part("Actual changes", [change_line(change) for change in changes])
+    activity = activity_of(record)
+    if inner := [call for call in activity.log if call.in_code]:
+        _part("Calls from code", [str(call) for call in inner])
+    for heading, told in described(task).items():
+        _part(heading, told)
+    _part("Expected changes", [change_line(change) for change in task.criteria.changes])
+    _part("Actual changes", [change_line(change) for change in activity.changes])
     if row["error"]:
         _part("Error", [row["error"]])
     if row["outcome"] == "not_evaluated":
         print("\nVerdict: not evaluated. The next run retries it.")
     else:
-        verdict = task.grade(build.environment, changes)
+        verdict = task.grade(build.environment, activity)
         if not verdict.passed:
             _part("Missing", [change_line(change) for change in verdict.missing])
             _part("Unexpected", [change_line(change) for change in verdict.unexpected])
+        if verdict.breaches:
+            _part("Criteria not met", [breach.detail for breach in verdict.breaches])
         if wrong := [
             f"{each.expected.table}.{name}: expected {each.expected.row.get(name)!r}, "
             f"got {each.actual.row.get(name)!r}"

@@ -1,20 +1,23 @@
 """Where agents act: tools over a database, episodes, and the sandbox."""
 
 from ebench.environment.arguments import Refusal
-from ebench.environment.database import Journal
 from ebench.environment.environment import Environment
 from ebench.environment.episode import MODES, Episode, Mode, Result
 from ebench.environment.inspection import unreachable_tables
+from ebench.environment.journal import Journal
+from ebench.environment.scenario import Event, Scenario
 from ebench.environment.twin import Twin
 
 __all__ = [
     "MODES",
     "Environment",
     "Episode",
+    "Event",
     "Journal",
     "Mode",
     "Refusal",
     "Result",
+    "Scenario",
     "Twin",
     "unreachable_tables",
 ]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ebench.environment.arguments import as_mapping, read_arguments
-from ebench.environment.database import Entry
 from ebench.environment.environment import Environment
+from ebench.grading import LoggedCall
 
 Stage = Literal["tool_selection", "schema_grounding", "argument_binding", "feedback_handling", "task"]
 _Key = tuple[str, int, Hashable]
@@ -23,7 +23,7 @@ class CallAnalysis:
 
 
 def call_analysis(
-    environment: Environment, log: Sequence[Entry], reference: Iterable[tuple[str, Any]]
+    environment: Environment, log: Sequence[LoggedCall], reference: Iterable[tuple[str, Any]]
 ) -> CallAnalysis:
     def key(tool: str, arguments: Any) -> _Key:
         values = read_arguments(environment.tools[tool].arguments, as_mapping(arguments))
@@ -33,6 +33,7 @@ def call_analysis(
             tuple(values.values()),
         )
 
+    log = [entry for entry in log if entry.tool in environment.tools or entry.fault in ("invented", "decoy")]
     wanted = {key(tool, arguments) for tool, arguments in reference if tool in environment.tools}
     done = {key(entry.tool, entry.arguments) for entry in log if not entry.fault}
     return CallAnalysis(
@@ -42,7 +43,7 @@ def call_analysis(
     )
 
 
-def _stage(environment: Environment, log: Sequence[Entry], wanted: set[_Key], done: set[_Key]) -> Stage:
+def _stage(environment: Environment, log: Sequence[LoggedCall], wanted: set[_Key], done: set[_Key]) -> Stage:
     """A fault that the agent recovered from is passed over."""
     needed, used = {key[0] for key in wanted}, {key[0] for key in done}
     short = {key[0] for key in wanted - done}

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
-from ebench.environment.arguments import Refusal, as_mapping, named_arguments
-from ebench.environment.toolbox import Schema, Toolbox, function_schema
+from ebench.environment.arguments import Refusal, named_arguments
+from ebench.environment.journal import Journal
+from ebench.environment.toolbox import Schema, Toolbox, argument_names, function_schema
 from ebench.sandbox import Limits, ProgramError, Session
 
 EXEC_CODE = "exec_code"
@@ -33,8 +34,8 @@ def exec_code_schema() -> Schema:
 class CodeSession:
     """One episode's runs of `exec_code`."""
 
-    def __init__(self, tools: Toolbox, now: str) -> None:
-        self._tools = tools
+    def __init__(self, tools: Toolbox, journal: Journal, now: str) -> None:
+        self._tools, self._log = tools, journal.log
         self._session = Session(now, LIMITS)
         self.gaps = 0
         """Runs that failed on valid Python which the sandbox lacks."""
@@ -44,19 +45,19 @@ class CodeSession:
         def call(tool: str, names: list[str], /, *positional: Any, **named: Any) -> Any:
             return self._tools.call(tool, named_arguments(tool, names, positional, named))
 
-        described = (schema["function"] for schema in self._tools.schemas())
-        return {f["name"]: partial(call, f["name"], list(f["parameters"]["properties"])) for f in described}
+        takes = argument_names(self._tools.schemas())
+        return {tool: partial(call, tool, names) for tool, names in takes.items()}
 
     @property
     def calls(self) -> int:
         """Tool calls made by the code, refused ones included."""
         return self._session.calls
 
-    def run(self, arguments: Any) -> str:
+    def run(self, given: dict[str, Any]) -> str:
         """What the code printed. If it fails, raises Refusal with the output so far and a traceback."""
-        given = as_mapping(arguments)
         if set(given) != {"code"} or not isinstance(given["code"], str):
             raise Refusal(f"{EXEC_CODE} takes one argument, code, which is Python source as text.")
+        start = len(self._log)
         try:
             self._session.run(given["code"], self._functions)
         except ProgramError as error:
@@ -65,4 +66,7 @@ class CodeSession:
             note = "\nThis sandbox lacks that part of Python. Write it another way." if error.gap else ""
             end = "\n" if output and not output.endswith("\n") else ""
             raise Refusal(f"{output}{end}{error}{note}") from None
+        finally:
+            for entry in self._log[start:]:
+                entry.in_code = True
         return self._session.output

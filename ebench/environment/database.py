@@ -10,49 +10,18 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Literal
 
 from ebench.domain import Cell, Domain, Row
 from ebench.domain.clock import hide_wall_clock
 from ebench.domain.keys import opaque_value
 from ebench.domain.names import quoted
 from ebench.domain.sql import bounded, time_limit, weight
-from ebench.grading import Change
-from ebench.grading.answers import answer_change
-
-Key = tuple[Cell, ...]
-# A table, and one of its rows before and after a statement.
-Write = tuple[str, Row | None, Row | None]
+from ebench.environment.journal import Journal, Key, Write
 
 _CALL_SECONDS = 10
 _MAX_WRITTEN_BYTES = 200_000_000  # in one episode
 _CELLS_PER_CALL = 100  # SQLite limits the arguments of a function
-
-
-@dataclass(slots=True)
-class Entry:
-    """A call of a public tool, made directly or from code."""
-
-    tool: str
-    arguments: object
-    fault: Literal["invented", "decoy", "arguments", "refused", "injected"] | None = None
-    handled: bool = False
-    """For an injected fault: whether the agent got past it."""
-
-
-@dataclass(eq=False)
-class Journal:
-    actor: Cell
-    rows: dict[tuple[str, Key], tuple[Row | None, Row | None]] = field(default_factory=dict)
-    """Each touched row as it was at the start, and as it is now."""
-    put_back: set[tuple[str, Key]] = field(default_factory=set)
-    generated: Counter[str] = field(default_factory=Counter)
-    size: int = 0
-    """About how many bytes it has logged."""
-    log: list[Entry] = field(default_factory=list)
-    answer: Any = None
 
 
 def fold(text: object) -> str:
@@ -86,6 +55,7 @@ class Database:
         self._replaying = False
         self._size = 0
         hide_wall_clock(connection)
+        self._maker = "new"
         connection.create_function("new_key", 1, self.new_key)
         connection.create_function("fold", 1, fold, deterministic=True)
         connection.create_function("_cells", -1, lambda *cells: self._cells.extend(cells))
@@ -101,14 +71,17 @@ class Database:
         with self._lock, time_limit(self.connection, _CALL_SECONDS):
             if journal is not self._active or not self.connection.in_transaction:
                 self._switch(journal)
+            self._maker = "new"
             yield
 
     @contextmanager
-    def writing(self, journal: Journal) -> Iterator[None]:
+    def writing(self, journal: Journal, *, by_agent: bool = True) -> Iterator[None]:
         """The same, and the block's writes enter the journal: all of them or, if it raises, none."""
         with self.reading(journal):
             generated = dict(journal.generated)
             self.writes, self._cells, self._size = [], [], journal.size
+            # Keys of their own, so that those of an event do not depend on what the agent made before it.
+            self._maker = "new" if by_agent else "other"
             self.connection.execute("SAVEPOINT call")
             try:
                 yield
@@ -124,7 +97,7 @@ class Database:
             journal.size = self._size
             self.connection.execute("RELEASE call")
             for write in self.writes:
-                self._record(journal, *write)
+                (journal.record if by_agent else journal.record_event)(self.domain, *write)
 
     def rows(self, statement: str, parameters: Row | Key = ()) -> list[Row]:
         cursor = self.connection.execute(statement, parameters)
@@ -142,8 +115,8 @@ class Database:
         spec = self.domain.tables[table]
         distinct = column in spec.primary_key or spec.columns[column].unique
         while True:
-            self._active.generated[table] += 1
-            value = opaque_value(spec.columns[column], "new", table, self._active.generated[table])
+            self._active.generated[counter := (self._maker, table)] += 1
+            value = opaque_value(spec.columns[column], *counter, self._active.generated[counter])
             if not distinct or not (
                 self.has(table, (column,), (value,)) or (table, (value,)) in self._active.rows
             ):
@@ -174,18 +147,6 @@ class Database:
             after = None if op == "delete" else dict(zip(columns, cells[-len(columns) :], strict=True))
             self.writes.append((table, before, after))
 
-    def _record(self, journal: Journal, table: str, before: Row | None, after: Row | None) -> None:
-        key = self.domain.tables[table].primary_key
-        if before is not None:
-            place = (table, tuple(map(before.__getitem__, key)))
-            journal.rows[place] = (journal.rows.get(place, (before,))[0], None)
-        if after is not None:
-            place = (table, tuple(map(after.__getitem__, key)))
-            original = journal.rows.get(place, (None,))[0]
-            journal.rows[place] = (original, after)
-            if before is None and original is not None:
-                journal.put_back.add(place)
-
     def _switch(self, journal: Journal) -> None:
         execute = self.connection.execute
         if self._active.rows and self.connection.in_transaction:
@@ -208,19 +169,3 @@ class Database:
             raise
         finally:
             self._replaying = False
-
-
-def net_changes(domain: Domain, journal: Journal) -> tuple[Change, ...]:
-    changes = []
-    for place, (before, after) in journal.rows.items():
-        table = place[0]
-        if before and after and place in journal.put_back:
-            # The product picked these anew (a position, say); the agent put back the same row.
-            columns = domain.tables[table].columns
-            after = after | {name: before[name] for name in after if columns[name].generated}
-        if before != after:
-            op = "insert" if before is None else "delete" if after is None else "update"
-            changes.append(Change(table, op, before and dict(before), after and dict(after)))  # type: ignore[arg-type]
-    if journal.answer is not None:
-        changes.append(answer_change(journal.answer))
-    return tuple(changes)

@@ -3,7 +3,6 @@
 import sqlite3
 import threading
 from contextlib import closing
-from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,19 +11,13 @@ from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
 from ebench.domain.sql import sql_fault
 from ebench.environment.arguments import NoSuchTool, Refusal, as_mapping
-from ebench.environment.database import Database, Journal, fold, net_changes
+from ebench.environment.code_mode import exec_code_schema
+from ebench.environment.database import Database, fold
+from ebench.environment.interface import Interface, interface_of
+from ebench.environment.journal import Journal
 from ebench.environment.memo import Memo
 from ebench.environment.tools import BoundTool
 from ebench.errors import suggest
-from ebench.grading import Change
-
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_RULES = (
-    "Carry out the request with the tools. Nobody will answer a question, so do not ask for confirmation. "
-    "Lists come in pages: `has_more` says whether another follows. You may call several tools in one turn. "
-    "Change only what the request asks for, and leave optional arguments alone unless it gives them a value. "
-    "When you are done, reply without a tool call."
-)
 
 
 def memory_connection() -> sqlite3.Connection:
@@ -43,13 +36,19 @@ class Environment:
 
     twin = False
 
-    def __init__(self, domain: Domain, database: Path) -> None:
+    def __init__(self, domain: Domain, database: Path, interface: Interface | None = None) -> None:
         self.domain = domain
         self.path = database
         self._database: Database | None = None
         self._lock = threading.Lock()
         self._memo = Memo()
-        self._query_fault = cache(lambda statement: sql_fault(self._blank, statement))
+        self._interface = interface
+        self._fault = cache(lambda statement, writes: sql_fault(self._blank, statement, writes=writes))
+
+    @cached_property
+    def interface(self) -> Interface:
+        schemas = (tool.schema() for tool in self.tools.values())
+        return self._interface or interface_of(self.domain, schemas, exec_code_schema())
 
     @cached_property
     def tools(self) -> dict[str, BoundTool]:
@@ -93,14 +92,17 @@ class Environment:
 
     def query(self, journal: Journal, statement: str, parameters: Row | None = None) -> list[Row]:
         """Privileged, read-only SQL, with :me and :now bound. Never offered to a solver. Raises Refusal."""
-        with self._lock:
-            fault = self._query_fault(statement)
-        if fault:
-            raise Refusal(f"This SQL cannot run: {fault}.")
+        self.require_valid(statement)
         values = {"me": journal.actor, "now": self.domain.now, **(parameters or {})}
         if journal.rows or "new_key" in statement.lower():
             return self._run(journal, statement, values)
         return self._memo.rows(statement, values, lambda: self._run(journal, statement, values))
+
+    def require_valid(self, statement: str, *, writes: bool = False) -> None:
+        with self._lock:
+            fault = self._fault(statement, writes)
+        if fault:
+            raise Refusal(f"This SQL cannot run: {fault}.")
 
     def _run(self, journal: Journal, statement: str, values: Row) -> list[Row]:
         database = self.database
@@ -109,9 +111,6 @@ class Environment:
                 return database.rows(statement, values)
         except (sqlite3.Error, OverflowError) as error:
             raise Refusal(f"This SQL failed: {error}.") from None
-
-    def changes(self, journal: Journal) -> tuple[Change, ...]:
-        return net_changes(self.domain, journal)
 
     def label(self, table: str, key: Cell) -> Cell:
         """The name of a row in the untouched database, if its table has a label."""
@@ -122,16 +121,7 @@ class Environment:
         rows = self.query(Journal(None), statement, {"key": key})
         return rows[0]["label"] if rows else None
 
-    def prompt(self, actor: Cell) -> str:
-        """The system prompt."""
-        return f"{self.context(actor)}\n\n{_RULES}"
-
     def context(self, actor: Cell) -> str:
         """The product, the time and the acting user."""
-        domain = self.domain
-        facts = f"It is now {_WEEKDAYS[datetime.fromisoformat(domain.now).weekday()]}, {domain.now}."
-        if domain.actor and actor is not None:
-            table, name = domain.tables[domain.actor], self.label(domain.actor, actor)
-            who = f"the {domain.noun(domain.actor)} {name}" if name else f"one {domain.noun(domain.actor)}"
-            facts += f" You act for {who}, whose {table.fields[table.primary_key[0]]} is {actor}."
-        return "\n\n".join(filter(None, [domain.description.strip(), facts]))
+        name = self.label(self.domain.actor, actor) if self.domain.actor and actor is not None else None
+        return self.interface.introduction(actor, name)

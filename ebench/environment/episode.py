@@ -1,23 +1,27 @@
-"""One attempt at one task: what an agent sees, and the changes that it has made."""
+"""One attempt at one task. Agents, MCP, `play`, traces and the gates all go through it."""
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from ebench.domain import Cell
 from ebench.environment.arguments import Refusal
 from ebench.environment.call_analysis import CallAnalysis, call_analysis
-from ebench.environment.code_mode import EXEC_CODE, CodeSession, exec_code_schema
-from ebench.environment.database import Journal
+from ebench.environment.code_mode import CodeSession
+from ebench.environment.dialogue import Dialogue
 from ebench.environment.environment import Environment
-from ebench.environment.toolbox import Outfit, PublicTools
+from ebench.environment.events import WithEvents
+from ebench.environment.journal import journal_after
+from ebench.environment.scenario import Event, Scenario
+from ebench.environment.toolbox import Extended, Extra, Outfit, PublicTools, Toolbox
 from ebench.errors import InputError, suggest
-from ebench.grading import Change, Verdict
+from ebench.grading import Activity, Change, Verdict
 
 Mode = Literal["tools", "code"]
 MODES: tuple[Mode, ...] = ("tools", "code")
+_PLAIN = Scenario()
 
 
 @dataclass(frozen=True)
@@ -42,43 +46,46 @@ class Episode:
         self,
         environment: Environment,
         actor: Cell,
-        instruction: str,
-        mode: Mode,
-        grader: Callable[[Sequence[Change]], Verdict],
+        instruction: str = "",
+        mode: Mode = "tools",
+        scenario: Scenario = _PLAIN,
+        *,
+        grader: Callable[[Activity], Verdict] = lambda _: Verdict(False),
         outfit: Outfit | None = None,
         reference: Callable[[], Iterable[tuple[str, Any]]] = tuple,
-        rule: str = "",
     ) -> None:
         if mode not in MODES:
             raise InputError(f'"{mode}" is not a mode. {suggest(mode, MODES)}')
-        self._environment = environment
-        self._journal = Journal(actor)
-        self._instruction = instruction
-        self._grader = grader
-        self._reference = reference
-        self._rule = rule
-        public = PublicTools(environment, self._journal)
-        self._tools = outfit(public, self._journal) if outfit else public
-        self._code = CodeSession(self._tools, environment.domain.now) if mode == "code" else None
+        self._environment, self._instruction, self._scenario = environment, instruction, scenario
+        self._grader, self._reference = grader, reference
+        self.journal = journal = journal_after(environment.domain, actor, scenario.setup)
+        self._dialogue = Dialogue(environment, journal, scenario)
+        tools: Toolbox = PublicTools(environment, journal)
+        self._events = WithEvents(tools, environment, journal, scenario.events) if scenario.events else None
+        tools = outfit(self._events or tools, journal) if outfit else self._events or tools
+        for extra in self._dialogue.tools():
+            tools = Extended(tools, journal, extra)
+        self._code = CodeSession(tools, journal, environment.domain.now) if mode == "code" else None
+        if self._code:
+            tools = Extended(tools, journal, Extra(environment.interface.exec_code, self._code.run))
+        self._tools = tools
         self._lock = threading.Lock()
         self._closed = False
 
     @property
     def messages(self) -> list[dict[str, Any]]:
         """The opening system and user messages, in OpenAI's format."""
+        environment = self._environment
+        guidance = self._scenario.guidance or environment.interface.guidance
         return [
-            {
-                "role": "system",
-                "content": f"{self._environment.prompt(self._journal.actor)} {self._rule}".rstrip(),
-            },
+            {"role": "system", "content": f"{environment.context(self.journal.actor)}\n\n{guidance}"},
             {"role": "user", "content": self._instruction},
         ]
 
     @property
     def tools(self) -> list[dict[str, Any]]:
         """OpenAI function schemas."""
-        schemas = self._tools.schemas()
-        return [*schemas, exec_code_schema()] if self._code else schemas
+        return self._tools.schemas()
 
     @property
     def inner_calls(self) -> int:
@@ -90,29 +97,50 @@ class Episode:
         """Runs of `exec_code` that failed on valid Python which the sandbox lacks."""
         return self._code.gaps if self._code else 0
 
+    @property
+    def still_to_come(self) -> tuple[Event | str, ...]:
+        """The events that have not been set off, and the replies that have not been given."""
+        events = self._events.pending if self._events else ()
+        return (*events, *self._scenario.replies[self._dialogue.replies_given :])
+
     def call(self, tool: str, arguments: Any = None) -> Result:
         """Calls a tool with a mapping, or its JSON. A call that fails changes nothing, and never raises."""
         with self._lock:
             try:
                 if self._closed:
                     raise Refusal("This episode is closed.")
-                if self._code and tool == EXEC_CODE:
-                    return Result(True, self._code.run(arguments))
                 return Result(True, self._tools.call(tool, arguments))
             except Refusal as refusal:
                 return Result(False, error=str(refusal))
 
-    def changes(self) -> tuple[Change, ...]:
-        """The net diff so far."""
+    def say(self, message: str) -> str | None:
+        """Ends a turn without a call. Returns the user's reply, or None if the message closes the episode."""
         with self._lock:
-            return self._environment.changes(self._journal)
+            return None if self._closed else self._dialogue.stop(message)
+
+    def changes(self) -> tuple[Change, ...]:
+        """The agent's net diff so far."""
+        with self._lock:
+            return self.journal.changes(self._environment.domain)
+
+    def activity(self) -> Activity:
+        with self._lock:
+            journal, said = self.journal, self._dialogue
+            return Activity(
+                journal.changes(self._environment.domain),
+                tuple(journal.log),
+                said.closing,
+                said.answer,
+                tuple(said.declined.values()),
+                tuple(journal.events),
+            )
 
     def grade(self) -> Verdict:
-        return self._grader(self.changes())
+        return self._grader(self.activity())
 
     def call_analysis(self) -> CallAnalysis:
         with self._lock:
-            return call_analysis(self._environment, self._journal.log, self._reference())
+            return call_analysis(self._environment, self.journal.log, self._reference())
 
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""

@@ -10,7 +10,8 @@ from collections.abc import Iterable
 from ebench.domain import Domain, Reference, Row
 from ebench.domain.names import quoted
 from ebench.environment.arguments import Refusal
-from ebench.environment.database import Database, Key, matching
+from ebench.environment.database import Database, matching
+from ebench.environment.journal import Key
 
 
 def no_such(domain: Domain, table: str, columns: Iterable[str], values: Key, whose: str = "") -> Refusal:

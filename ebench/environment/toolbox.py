@@ -1,12 +1,17 @@
 """The tools of one episode, which others may add to or disguise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ebench.environment.arguments import BadArguments, NoSuchTool, Refusal, as_mapping
-from ebench.environment.database import Entry, Journal
-from ebench.environment.environment import Environment
+from ebench.environment.journal import Journal
+from ebench.grading import LoggedCall
+
+if TYPE_CHECKING:
+    from ebench.environment.environment import Environment
 
 Schema = dict[str, Any]
 
@@ -23,27 +28,32 @@ Outfit = Callable[[Toolbox, Journal], Toolbox]
 """Gives an episode other tools than the public ones as they are."""
 
 
+def logged(journal: Journal, tool: str, arguments: object, run: Callable[[dict[str, Any]], Any]) -> Any:
+    """Makes a call, and enters it in the log with how it went."""
+    entry = LoggedCall(str(tool), None, "refused")
+    journal.log.append(entry)
+    try:
+        entry.arguments = as_mapping(arguments)
+        result = run(entry.arguments)
+    except (NoSuchTool, BadArguments) as refusal:
+        entry.fault = "invented" if isinstance(refusal, NoSuchTool) else "arguments"
+        raise
+    entry.fault = None
+    return result
+
+
 @dataclass(frozen=True)
 class PublicTools:
-    environment: Environment
+    environment: "Environment"
     journal: Journal
 
     def schemas(self) -> list[Schema]:
-        return [tool.schema() for tool in self.environment.tools.values()]
+        return self.environment.interface.schemas()
 
     def call(self, tool: str, arguments: object) -> Any:
-        entry = Entry(str(tool), None, "refused")
-        self.journal.log.append(entry)
-        try:
-            result = self.environment.call(self.journal, tool, arguments)
-        except (NoSuchTool, BadArguments) as refusal:
-            entry.fault = "invented" if isinstance(refusal, NoSuchTool) else "arguments"
-            raise
-        entry.fault, entry.arguments = (
-            None,
-            arguments if isinstance(arguments, str) else as_mapping(arguments),
-        )
-        return result
+        if not isinstance(tool, str) or tool not in self.environment.tools:
+            arguments = None  # the name is the fault, whatever they are
+        return logged(self.journal, tool, arguments, partial(self.environment.call, self.journal, tool))
 
 
 @dataclass(frozen=True)
@@ -57,14 +67,15 @@ class Extended:
     """A toolbox with one more tool."""
 
     tools: Toolbox
+    journal: Journal
     extra: Extra
 
     def schemas(self) -> list[Schema]:
-        return [*self.tools.schemas(), self.extra.schema]
+        return [*self.tools.schemas(), deepcopy(self.extra.schema)]
 
     def call(self, tool: str, arguments: object) -> Any:
         if tool == self.extra.schema["function"]["name"]:
-            return self.extra.run(as_mapping(arguments))
+            return logged(self.journal, tool, arguments, self.extra.run)
         return self.tools.call(tool, arguments)
 
 
@@ -75,6 +86,11 @@ def function_schema(name: str, description: str, /, **arguments: dict[str, Any])
         "type": "function",
         "function": {"name": name, "description": description, "parameters": parameters},
     }
+
+
+def argument_names(schemas: Iterable[Schema]) -> dict[str, list[str]]:
+    """For each tool, its arguments in the order in which code may give them by position."""
+    return {each["function"]["name"]: list(each["function"]["parameters"]["properties"]) for each in schemas}
 
 
 def call_key(tool: object, arguments: object) -> str:

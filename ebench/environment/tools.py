@@ -9,8 +9,9 @@ from ebench.domain.names import quoted
 from ebench.domain.values import stored
 from ebench.environment import statements
 from ebench.environment.arguments import Refusal, arguments_of, read_arguments, selecting_columns, shown
-from ebench.environment.database import Database, Journal, fold
+from ebench.environment.database import Database, fold
 from ebench.environment.integrity import broken_constraint, no_such, settle_references
+from ebench.environment.journal import Journal
 
 
 class BoundTool:
@@ -56,6 +57,22 @@ class BoundTool:
     def page_sql(self, names: list[str]) -> str:
         order = statements.order_sql(self.domain, self.spec, names, self._twin)
         return f"SELECT {self.columns} {self.source} {order} LIMIT {self.spec.page_size} OFFSET :_offset"
+
+    @cached_property
+    def keys_shown(self) -> dict[str, str | None]:
+        """For each result field that is a column, the table whose surrogate keys it holds, if any."""
+        table = self.spec.table or ""
+        return {
+            f.name: self.domain.keyed_table(*self.domain.follow(table, f.path)[-1])
+            for f in self.fields
+            if f.path
+        }
+
+    @cached_property
+    def plain_numbers(self) -> set[str]:
+        """The fields that are amounts, though one may happen to equal a key."""
+        numbers = {field.name for field in self.fields if field.type in ("integer", "decimal", "boolean")}
+        return {name for name in numbers if not (self.keys_shown[name] or name.lower().endswith("id"))}
 
     @cached_property
     def _flags(self) -> set[str]:

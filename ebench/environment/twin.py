@@ -12,8 +12,8 @@ from typing import Any
 from ebench.domain import Cell, Row
 from ebench.domain.keys import opaque_value
 from ebench.domain.names import quoted
-from ebench.environment.database import Key
 from ebench.environment.environment import Environment
+from ebench.environment.journal import Key
 from ebench.environment.tools import in_canonical_order
 from ebench.grading import Change
 
@@ -54,8 +54,7 @@ class Twin(Environment):
 
     def _row(self, table: str, row: Row) -> Row:
         return row | {
-            column: keys.get(row[column], row[column])
-            for column, keys in self._renamed.get(table, {}).items()
+            column: keys.get(row[column], row[column]) for column, keys in self._renamed[table].items()
         }
 
     def _rows(self, table: str, batch: list[Key]) -> Iterable[Sequence[Cell]]:
@@ -86,11 +85,16 @@ class Twin(Environment):
     def key(self, table: str, original: Cell) -> Cell:
         return self._keys[table].get(original, original)
 
+    def keys_like(self, original: Cell) -> list[Cell]:
+        """What a value becomes in each table of which it is a key."""
+        return [keys[original] for keys in self._keys.values() if original in keys]
+
+    def cell(self, table: str, column: str, original: Cell) -> Cell:
+        return self._renamed[table].get(column, {}).get(original, original)
+
     def actor(self, original: Cell) -> Cell:
-        if self.domain.actor is None:
-            return original
-        key = self.domain.tables[self.domain.actor].primary_key[0]
-        return self._renamed[self.domain.actor].get(key, {}).get(original, original)
+        table = self.domain.actor
+        return self.cell(table, self.domain.tables[table].primary_key[0], original) if table else original
 
     def renamed(self, changes: Iterable[Change]) -> tuple[Change, ...]:
         """What a diff of the original is on the twin."""

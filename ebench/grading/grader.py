@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ebench.domain import Domain
-from ebench.grading.answers import ANSWER, grade_answer
 from ebench.grading.explanation import explain
 from ebench.grading.facts import Fact, Form, OpenText, Reader, free_columns
 from ebench.grading.layout import layouts
@@ -23,9 +22,6 @@ def grade(
 ) -> Verdict:
     """Passes if the two diffs are the same, up to order and a renaming of generated keys."""
     tables = layouts(domain)
-    if expected and expected[-1].table == ANSWER:
-        rows = net_of(tables, [change for change in actual if change.table != ANSWER])
-        return grade_answer(expected[-1], actual, rows, near_misses)
     wanted, made = net_of(tables, expected), net_of(tables, actual)
     if _equals(tables, wanted, made, actual):
         return Verdict(passed=True)
@@ -42,8 +38,6 @@ def grade(
 
 def passes(domain: Domain, expected: Sequence[Change], actual: Sequence[Change]) -> bool:
     """Whether `grade` would pass it, without the cost of explaining a failure."""
-    if expected and expected[-1].table == ANSWER:
-        return grade(domain, expected, actual).passed
     tables = layouts(domain)
     return _equals(tables, net_of(tables, expected), net_of(tables, actual), actual)
 

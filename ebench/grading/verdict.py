@@ -1,7 +1,7 @@
 """What grading takes and gives."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from ebench.domain import Cell, Row
 
@@ -29,10 +29,11 @@ class Change:
 
 @dataclass(frozen=True)
 class NearMiss:
-    """What a solver changes who makes one particular mistake."""
+    """What a solver changes or answers who makes one particular mistake."""
 
     name: str
     changes: tuple[Change, ...]
+    answer: Any = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,14 @@ class WrongRow:
 
 
 @dataclass(frozen=True)
+class Breach:
+    """A criterion, other than the changes, that was not met."""
+
+    diagnosis: str
+    detail: str
+
+
+@dataclass(frozen=True)
 class Verdict:
     passed: bool
     missing: tuple[Change, ...] = ()
@@ -56,4 +65,5 @@ class Verdict:
     wrong: tuple[WrongRow, ...] = ()
     """Those of the missing and unexpected changes that concern the same row, in pairs."""
     diagnosis: str | None = None
-    """For a failure: a near miss's name, or "no writes", "partial", "extra writes" or "wrong values"."""
+    """For a failure: a near miss's name, "no writes", "partial", "extra writes", "wrong values" or a breach's."""
+    breaches: tuple[Breach, ...] = ()

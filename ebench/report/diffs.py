@@ -10,19 +10,18 @@ from typing import Any
 from ebench.domain import Cell
 from ebench.environment import Environment
 from ebench.grading import Change, Verdict, net
-from ebench.grading.answers import ANSWER, answer_in, same_answer
+from ebench.grading.answers import ANSWER, same_answer
 
 View = dict[str, Any]
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _Created = dict[tuple[str, Cell], Cell]
 
 
-def answers(expected: Sequence[Change], actual: Sequence[Change]) -> View | None:
+def answers(expected: Any, given: Any) -> View | None:
     """A question's two answers, each as lines of text, or None if it was not given. None for other tasks."""
-    if (wanted := answer_in(expected)) is None:
+    if expected is None:
         return None
-    given = answer_in(actual)
-    return {"expected": _lines(wanted), "given": _lines(given), "right": same_answer(wanted, given)}
+    return {"expected": _lines(expected), "given": _lines(given), "right": same_answer(expected, given)}
 
 
 def _lines(answer: Any) -> list[str] | None:
@@ -67,9 +66,7 @@ class Differ:
 
     def _rest(self, changes: Sequence[Change], faulty: Sequence[Change]) -> list[Change]:
         # A verdict speaks of net changes.
-        rows = net(self._domain, [change for change in changes if change.table in self._domain.tables])
-        others = [change for change in changes if change.table not in (*self._domain.tables, ANSWER)]
-        return sorted(_without([*rows, *others], faulty), key=self._order)
+        return sorted(_without(net(self._domain, changes), faulty), key=self._order)
 
     def _order(self, change: Change) -> tuple[str, str, str]:
         """The same on both sides, whatever keys were generated."""

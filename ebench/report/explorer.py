@@ -11,8 +11,10 @@ from ebench.report.side_files import SideFiles
 from ebench.scoring.records import Score
 from ebench.scoring.verdicts import judged, standing
 from ebench.store import Build, digest
+from ebench.store.activities import ACTIVITY, activity_of, graded_columns
 from ebench.store.plans import scored_path
-from ebench.store.series import COLUMNS, NESTED, Record, Series, changes_of, read_rows
+from ebench.store.series import COLUMNS, NESTED, Record, Series, read_rows
+from ebench.tasks.describing import described
 
 LINE = ("id", "task_id", "trial", "outcome", "why", "stage", "counted", "turns", "calls", "shard")
 """A trial's line is a list in this order, which keeps the page small."""
@@ -72,22 +74,26 @@ class Explorer:
         }
 
     def _details(self, series: Series, trials: dict[str, Record]) -> Iterator[tuple[str, str]]:
-        for record in series.attempts(["messages", "changes", *_FACTS]):
+        for record in series.attempts(["messages", *ACTIVITY, *_FACTS]):
             if trial := trials.get(record["attempt"]):
                 detail = {
                     "facts": {name: record[name] for name in _FACTS if record[name] is not None},
                     "messages": [_message(message) for message in json.loads(record["messages"])],
+                    "inner_calls": _inner_calls(record) if record["inner_calls"] else [],
                 }
-                compared = self._comparison(trial["task_id"], record["changes"], trial["outcome"])
+                graded = {name: record[name] for name in graded_columns(self._build.task(trial["task_id"]))}
+                compared = self._comparison(trial["task_id"], trial["outcome"], **graded)
                 yield trial["id"], f"{{{_members(detail)},{compared}}}"
 
-    def _compare(self, task_id: str, stored: str, outcome: str) -> str:
-        task, changes = self._build.task(task_id), changes_of({"changes": stored})
-        verdict = Verdict(True) if outcome == "passed" else task.grade(self._build.environment, changes)
+    def _compare(self, task_id: str, outcome: str, **stored: str | None) -> str:
+        task, activity = self._build.task(task_id), activity_of(stored)
+        verdict = Verdict(True) if outcome == "passed" else task.grade(self._build.environment, activity)
         return _members(
             {
-                "diff": self._differ.diff(task.changes, changes, verdict),
-                "answers": answers(task.changes, changes),
+                "diff": self._differ.diff(task.criteria.changes, activity.changes, verdict),
+                "answers": answers(task.criteria.told.answer, activity.answer),
+                "breaches": [breach.detail for breach in verdict.breaches],
+                "task": {heading: lines for heading, lines in described(task).items() if heading != "Answer"},
                 "outdated": verdict.passed and outcome == "failed",
             }
         )
@@ -95,6 +101,10 @@ class Explorer:
     @cached_property
     def _differ(self) -> Differ:
         return Differ(self._build.environment)
+
+
+def _inner_calls(record: Record) -> list[str]:
+    return [str(call) for call in activity_of(record).log if call.in_code]
 
 
 def _members(record: Record) -> str:

@@ -43,13 +43,14 @@ def submit(series: Series, build: Build, trial: Trial, plan: Plan | None = None)
     with series.claimed():
         _add(series, trial)
         expect(series, build, plan or read_plan(series, build) or Plan(trials=1))
-    return build.task(trial.task_id).grade(build.environment, trial.changes)
+    return build.task(trial.task_id).grade(build.environment, trial.activity)
 
 
 def disclosed(verdict: Verdict) -> dict[str, Any]:
     """What an agent is told once its trial is recorded."""
     fields = asdict(verdict)
-    return {name: fields[name] for name in ("passed", "diagnosis", "missing", "unexpected")}
+    shown = {name: fields[name] for name in ("passed", "diagnosis", "missing", "unexpected")}
+    return shown | {"breaches": [breach.detail for breach in verdict.breaches]} if verdict.breaches else shown
 
 
 def record(series: Series, trial: Trial) -> None:

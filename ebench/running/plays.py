@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ebench.agents.outside import Attempt, finished
+from ebench.agents.outside import Attempt, finished, stopped
 from ebench.environment import Mode, Result
 from ebench.errors import InputError, suggest
 from ebench.grading import Verdict
@@ -23,7 +23,8 @@ class _Play(Stored):
     task: str
     mode: Mode
     agent: str
-    calls: tuple[tuple[str, str], ...] = ()
+    calls: tuple[tuple[str | None, str], ...] = ()
+    """Each tool with its arguments, or None with the words on which the agent stopped."""
     finished: bool = False
 
 
@@ -44,9 +45,14 @@ def call(folder: Folder, episode: str, tool: str, arguments: str) -> Result:
         return result
 
 
-def finish(folder: Folder, episode: str) -> Verdict:
-    """Records the trial, once, and ends the episode."""
+def finish(folder: Folder, episode: str, message: str = "") -> Verdict | str:
+    """The user's reply, if one is left. Otherwise records the trial, once, and ends the episode."""
     with _opened(folder, episode) as (play, build, attempt):
+        if not play.finished:
+            play = play.model_copy(update={"calls": (*play.calls, (None, message))})
+            if (reply := stopped(attempt, message)) is not None:
+                save(_path(folder, episode), play)
+                return reply
         trial = replace(finished(attempt, play.task), attempt=episode)
         series = outside_series(folder, build, play.agent, play.mode)
         verdict = submit(series, build, trial)
@@ -71,5 +77,8 @@ def _opened(folder: Folder, episode: str) -> Iterator[tuple[_Play, Build, Attemp
         build = folder.build(play.build)
         attempt = Attempt(build.episode(play.task, play.mode))
         for tool, arguments in play.calls:
-            attempt.call(tool, arguments)
+            if tool is None:
+                stopped(attempt, arguments)
+            else:
+                attempt.call(tool, arguments)
         yield play, build, attempt

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from ebench.grading import GRADER_VERSION
+from ebench.store.activities import ACTIVITY, activity_of, graded_columns
 from ebench.store.builds import Build
 from ebench.store.files import digest
 from ebench.store.folder import Folder
@@ -16,7 +17,6 @@ from ebench.store.series import (
     PART_ROWS,
     Record,
     Series,
-    changes_of,
     read_rows,
 )
 
@@ -65,23 +65,25 @@ def judged(
     """Every attempt at the build's tasks, with its verdict. A diff is dropped as soon as it is graded."""
     tasks = set(build.task_ids)
     verdicts = {verdict["attempt"]: verdict for verdict in known}
-    # A task's trials lie in one part or two, and often end in the same changes.
+    # A task's trials lie in one part or two, and often end alike.
     verdict_on = lru_cache(maxsize=PART_ROWS)(partial(_verdict, build))
     records = []
-    for record in series.attempts([*KEY, "changes", *columns]):
+    for record in series.attempts([*KEY, *ACTIVITY, *columns]):
         if (task := record["task_id"]) in tasks:
-            changes = record.pop("changes")
-            record |= verdicts.get(record["attempt"]) or verdict_on(task, record["evaluated"], changes)
+            stored = {name: record.pop(name) for name in ACTIVITY}
+            record |= verdicts.get(record["attempt"]) or verdict_on(
+                task, record["evaluated"], **{name: stored[name] for name in graded_columns(build.task(task))}
+            )
             if record["outcome"] != "failed" and "stage" in record:
                 record["stage"] = None
             records.append(record)
     return records
 
 
-def _verdict(build: Build, task_id: str, evaluated: bool, changes: str) -> Record:
+def _verdict(build: Build, task_id: str, evaluated: bool, **stored: str | None) -> Record:
     if not evaluated:
         return {"outcome": "not_evaluated", "diagnosis": None, "grader_version": None}
-    verdict = build.task(task_id).grade(build.environment, changes_of({"changes": changes}))
+    verdict = build.task(task_id).grade(build.environment, activity_of(stored))
     outcome = "passed" if verdict.passed else "failed"
     return {"outcome": outcome, "diagnosis": verdict.diagnosis, "grader_version": GRADER_VERSION}
 

@@ -1,13 +1,14 @@
 """What a server offers, and one connection's place at it. Nothing here knows MCP."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from ebench.agents import Trial
-from ebench.agents.outside import Attempt, finished
+from ebench.agents.outside import Attempt, finished, stopped
 from ebench.environment import Mode, Result
-from ebench.environment.toolbox import function_schema
+from ebench.environment.toolbox import Schema
 from ebench.errors import InputError
 from ebench.running.outside import disclosed, submit
 from ebench.serving.trial_queue import Lease, TrialQueue
@@ -16,7 +17,11 @@ from ebench.store.plans import Plan
 from ebench.store.retired import retired_tasks
 from ebench.store.series import Series
 
-_FINISH = "Ends the task and returns the verdict. Nothing can be changed afterwards, so call it last."
+_FINISH = (
+    "Ends the task and returns the verdict. Nothing can be changed afterwards, so call it last. "
+    'If the user has more to say, it returns {"reply": ...} instead, and the task goes on.'
+)
+_MESSAGE = {"type": "string", "description": "What you say to the user."}
 _NEXT_TASK = (
     "Starts a task on a fresh copy of the data, and returns its system prompt and request, or "
     '{"done": true} if none is free. While a task is open, it returns that one again and resets nothing.'
@@ -37,12 +42,16 @@ class Offer:
             )
         if not build.tasks:
             raise InputError(f"The build {build.id} of {build.name} has no tasks.\nRun `ebench build`.")
-        with build.episode(work if isinstance(work, str) else build.tasks[0].id, mode) as sample:
-            self.tools: list[dict[str, Any]] = [schema["function"] for schema in sample.tools]
-            system, request = (message["content"] for message in sample.messages)
-        self.finish = self._add_tool("finish", _FINISH)
         self.queue = TrialQueue(series, build, work) if isinstance(work, Plan) else None
-        self.next_task = self._add_tool("next_task", _NEXT_TASK) if self.queue else None
+        tasks = build.tasks[: work.limit] if isinstance(work, Plan) else (build.task(work),)
+        with tasks[0].episode(build.environment, mode) as first:
+            system, request = (message["content"] for message in first.messages)
+            own = {schema["function"]["name"] for schema in tasks[0].scenario.tools}
+            shared = [schema for schema in first.tools if schema["function"]["name"] not in own]
+        self._between_tasks = [*shared, *_in_common(s for task in tasks for s in task.scenario.tools)]
+        self._controls: list[Schema] = []
+        self.finish = self._add_control("finish", _FINISH, message=_MESSAGE)
+        self.next_task = self._add_control("next_task", _NEXT_TASK) if self.queue else None
         self.instructions = (
             f"Call `{self.next_task}` for a system prompt and a request. Carry out the request with the "
             f"other tools, then call `{self.finish}`. Repeat until `{self.next_task}` says done."
@@ -54,12 +63,33 @@ class Offer:
         work = f"{self.queue.at_start:,} remaining trials" if self.queue else f"task {self.task_id}"
         return f"{work} of {self.build.name} to {self.series.subject.model}"
 
-    def _add_tool(self, name: str, description: str) -> str:
+    def tools(self, attempt: Attempt | None) -> list[Schema]:
+        """An open task's own tools. Before one is open, those of all tasks, for a client that asks only once."""
+        return [
+            schema["function"] for schema in (attempt.tools if attempt else self._between_tasks)
+        ] + self._controls
+
+    def _add_control(self, name: str, description: str, **optional: Schema) -> str:
         """The domain's tools keep their names, which its requests and code rely on."""
-        while any(tool["name"] == name for tool in self.tools):
+        while any(tool["name"] == name for tool in self.tools(None)):
             name = f"ebench_{name}"
-        self.tools.append(function_schema(name, description)["function"])
+        parameters = {"type": "object", "properties": optional, "required": []}
+        self._controls.append({"name": name, "description": description, "parameters": parameters})
         return name
+
+
+def _in_common(schemas: Iterable[Schema]) -> list[Schema]:
+    """One schema for each name, which every task's form of that tool fits."""
+    found: dict[str, Schema] = {}
+    for schema in schemas:
+        function = schema["function"]
+        known = found.setdefault(function["name"], deepcopy(schema))["function"]["parameters"]
+        takes = function["parameters"]["properties"]
+        known["required"] = [name for name in known["required"] if name in takes]
+        for name, argument in takes.items():
+            before = known["properties"].setdefault(name, argument)
+            known["properties"][name] = {k: v for k, v in before.items() if argument.get(k) == v}
+    return list(found.values())
 
 
 class Connection:
@@ -73,10 +103,16 @@ class Connection:
         self._trial: Trial | None = None
         self._verdict: Result | None = None
 
+    @property
+    def tools(self) -> list[Schema]:
+        return self._offer.tools(self._attempt)
+
     def call(self, tool: str, arguments: dict[str, Any]) -> Result:
-        offer = self._offer
-        if tool in (offer.finish, offer.next_task) and arguments:
+        offer, message = self._offer, arguments.get("message") or ""
+        if tool == offer.next_task and arguments:
             return Result(False, error=f"{tool} takes no arguments.")
+        if tool == offer.finish and (arguments.keys() - {"message"} or not isinstance(message, str)):
+            return Result(False, error=f"{tool} takes no arguments but message, which is text.")
         if offer.queue and tool == offer.next_task:
             return self._next(offer.queue)
         if self._verdict:
@@ -85,7 +121,7 @@ class Connection:
             return self._verdict if tool == offer.finish else over
         if not self._task_id:
             return Result(False, error=f"No task is open. Call {offer.next_task} first.")
-        return self._finish() if tool == offer.finish else self._opened().call(tool, arguments)
+        return self._finish(message.strip()) if tool == offer.finish else self._opened().call(tool, arguments)
 
     def leave(self) -> None:
         """Gives up an unfinished task, of which nothing is recorded."""
@@ -109,8 +145,10 @@ class Connection:
         slot = {"task_id": self._task_id, "trial": self._lease.number}
         return Result(True, {"done": False, **slot, "system": system, "request": request})
 
-    def _finish(self) -> Result:
+    def _finish(self, message: str) -> Result:
         offer = self._offer
+        if not self._trial and (reply := stopped(self._opened(), message)) is not None:
+            return Result(True, {"reply": reply})
         plan = offer.queue.plan if offer.queue else None
         # Kept, so that finishing again after a failed write cannot record it twice.
         self._trial = self._trial or replace(

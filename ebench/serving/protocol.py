@@ -6,7 +6,8 @@ from typing import Any
 
 import anyio
 from mcp import types
-from mcp.server import Server, ServerRequestContext
+from mcp.server import NotificationOptions, Server, ServerRequestContext
+from mcp.server.models import InitializationOptions
 from mcp.server.stdio import stdio_server
 
 from ebench.environment import Result
@@ -28,26 +29,38 @@ class Line:
         return await anyio.to_thread.run_sync(self.connection.call, tool, arguments, limiter=self._turn)
 
 
-def mcp_server(offer: Offer, line_of: Callable[[Context], Line]) -> Server[Any]:
-    tools = [
-        types.Tool(name=tool["name"], description=tool["description"], input_schema=tool["parameters"])
-        for tool in offer.tools
-    ]
+class _Server(Server[Any]):
+    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
+        """Each task has its own tools. The HTTP transport takes no argument with which to say so."""
+        return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
-    async def list_tools(_: Context, __: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+
+def mcp_server(offer: Offer, line_of: Callable[[Context], Line]) -> Server[Any]:
+    async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=tool["name"], description=tool["description"], input_schema=tool["parameters"]
+                )
+                for tool in line_of(context).connection.tools
+            ]
+        )
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        line = line_of(context)
+        offered = line.connection.tools if params.name == offer.next_task else None
         try:
-            result = await line_of(context).call(params.name, params.arguments or {})
+            result = await line.call(params.name, params.arguments or {})
         except (InputError, OSError) as error:
             offer.say(str(error))
             cause = f"The server could not use its output folder; its log says why. Call {params.name} again."
             result = Result(False, error=cause)
+        if offered is not None and line.connection.tools != offered:
+            await context.session.send_tool_list_changed()
         text = types.TextContent(type="text", text=encodable(result.text))
         return types.CallToolResult(content=[text], is_error=not result.ok)
 
-    return Server(
+    return _Server(
         "ebench",
         version=version("open-ebench"),
         instructions=encodable(offer.instructions),

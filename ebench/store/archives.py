@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ebench.checking import stored_domain_problems
 from ebench.errors import InputError
-from ebench.store.builds import DATABASE, DOMAIN, JUDGEMENTS, MANIFEST, TASKS, Build
+from ebench.store.builds import DATABASE, DOMAIN, INTERFACE, JUDGEMENTS, MANIFEST, TASKS, Build
 from ebench.store.files import creating, replacing, slug
 from ebench.store.folder import Folder
 
@@ -53,8 +53,8 @@ def import_archive(folder: Folder, file: Path) -> list[Build]:
 def _unpack(folder: Folder, archive: zipfile.ZipFile, build_id: str) -> Build:
     with creating(folder.build_path(build_id)) as scratch:
         # Only these names are ever written, whatever else the archive lists.
-        for name in (MANIFEST, DOMAIN, DATABASE, TASKS, JUDGEMENTS):
-            if name != JUDGEMENTS or f"{build_id}/{name}" in archive.namelist():
+        for name in (MANIFEST, DOMAIN, DATABASE, TASKS, JUDGEMENTS, INTERFACE):
+            if name not in (JUDGEMENTS, INTERFACE) or f"{build_id}/{name}" in archive.namelist():
                 with archive.open(f"{build_id}/{name}") as source, (scratch / name).open("wb") as target:
                     shutil.copyfileobj(source, target)
         build = Build(scratch)

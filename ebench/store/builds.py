@@ -3,16 +3,21 @@
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from ebench.authoring.bill import Charge
 from ebench.domain import Domain
 from ebench.environment import Environment, Episode, Mode
+from ebench.environment.interface import Interface
 from ebench.errors import InputError, suggest
+from ebench.store import format_1
 from ebench.store.files import Stored, altered, checksum, damaged, restore
 from ebench.store.records import parse, read_ids, read_json, read_records
 from ebench.tasks import Judgement, Task
 
 MANIFEST = "manifest.json"
 DOMAIN = "domain.json"
+INTERFACE = "interface.json"
 DATABASE = "database.sqlite"
 TASKS = "tasks.parquet"
 JUDGEMENTS = "judgements.parquet"
@@ -23,7 +28,7 @@ class Manifest(Stored):
     name: str
     fingerprint: str
     recipe: str
-    """The fingerprint of everything that the build was made from."""
+    """The fingerprint of everything that the build was first made from."""
     created: str
     release: str
     """The version of ebench that made the build."""
@@ -87,7 +92,14 @@ class Build:
     def environment(self) -> Environment:
         if altered(self.path, {DATABASE: self.manifest.checksums[DATABASE]}):
             raise damaged(self.database, ValueError("it was changed or removed after the build."))
-        return Environment(self.domain, self.database)
+        if INTERFACE not in self.manifest.checksums:
+            derived = Environment(self.domain, self.database).interface
+            return Environment(self.domain, self.database, format_1.interface(derived))
+        try:
+            interface = TypeAdapter(Interface).validate_json((self.path / INTERFACE).read_bytes())
+        except (OSError, ValueError) as error:
+            raise damaged(self.path / INTERFACE, error) from None
+        return Environment(self.domain, self.database, interface)
 
     @cached_property
     def tasks(self) -> tuple[Task, ...]:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ebench.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Stored(BaseModel):
@@ -103,7 +103,7 @@ def restore(path: Path, kind: type[Model]) -> Model:
         content = json.loads(path.read_bytes())
         if isinstance(content, dict) and content.get("format", FORMAT) > FORMAT:
             raise InputError(f"{path} was written by a newer ebench (format {content['format']}).\nUpgrade.")
-        return kind.model_validate(content)
+        return kind.model_validate(content).model_copy(update={"format": FORMAT})
     except (OSError, TypeError, UnicodeError, json.JSONDecodeError, ValidationError) as error:
         raise damaged(path, error) from None
 

@@ -13,6 +13,8 @@ _MARKER = "ebench.json"
 
 class _Current(Stored):
     build: str
+    inputs: str = ""
+    """The fingerprint of all that it was last made from."""
 
 
 class Folder:
@@ -74,5 +76,8 @@ class Folder:
         found = [Build(file.parent) for file in self.root.glob(f"builds/[!.]*/{MANIFEST}")]
         return sorted(found, key=lambda build: (build.manifest.created, build.id))
 
-    def make_current(self, build: Build) -> None:
-        save(self.domain_path(build.name) / "current.json", _Current(build=build.id))
+    def make_current(self, build: Build, inputs: str = "") -> None:
+        save(self.domain_path(build.name) / "current.json", _Current(build=build.id, inputs=inputs))
+
+    def current_inputs(self, name: str) -> str:
+        return restore(self.domain_path(name) / "current.json", _Current).inputs

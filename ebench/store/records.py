@@ -1,5 +1,6 @@
 """Candidates, tasks and judgements as Parquet: a few columns to query, and the whole record as JSON."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
+from ebench.store import format_1
 from ebench.store.files import FORMAT, damaged
 from ebench.tasks import Candidate, Judgement
 
@@ -59,7 +61,9 @@ def dump(kind: type[Record], record: Candidate | Judgement) -> str:
 
 
 def parse(kind: type[Record], text: str) -> Record:
-    record: Record = _adapter(kind).validate_json(text)
+    # In JSON, a bare quote cannot be part of a text, so this finds the key alone.
+    current = text if '"proved_id":' in text else json.dumps(format_1.record(json.loads(text)))
+    record: Record = _adapter(kind).validate_json(current)
     return record
 
 

@@ -17,8 +17,8 @@ from pydantic import Field
 
 from ebench.agents import Agent, Trial
 from ebench.errors import InputError
-from ebench.grading import Change
 from ebench.models.usage import Usage, total
+from ebench.store.activities import ACTIVITY, activity_columns
 from ebench.store.files import FORMAT, Stored, digest, replacing, restore, save, write_atomically
 from ebench.store.folder import Folder
 
@@ -27,7 +27,7 @@ PART_ROWS = 200
 _PART_BYTES = 16_000_000
 
 Record = dict[str, Any]
-NESTED = ("changes", "messages", "usage")
+NESTED = (*ACTIVITY, "messages", "usage")
 """Columns that hold JSON."""
 _COUNTS = ("turns", "calls", "failed_calls", "code_calls", "inner_calls", "sandbox_gaps", "invented_calls")
 COLUMNS = {
@@ -167,12 +167,6 @@ class Series:
             file.unlink()
 
 
-def changes_of(record: Record) -> tuple[Change, ...]:
-    return tuple(
-        Change(row["table"], row["op"], row["before"], row["after"]) for row in json.loads(record["changes"])
-    )
-
-
 def write_rows(path: Path, rows: Sequence[Record], columns: dict[str, str]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -197,11 +191,12 @@ def read_rows(path: Path, columns: Sequence[str] | None = None) -> list[Record]:
 
 def _record(trial: Trial) -> Record:
     record = {name: getattr(trial, name) for name in COLUMNS if hasattr(trial, name)}
-    changes = [{"table": c.table, "op": c.op, "before": c.before, "after": c.after} for c in trial.changes]
-    nested = {"changes": changes, "messages": trial.messages, "usage": [asdict(use) for use in trial.usage]}
+    nested = {"messages": trial.messages, "usage": [asdict(use) for use in trial.usage]}
     totals = {part.name: total(getattr(use, part.name) for use in trial.usage) for part in fields(Usage)}
     texts = {name: json.dumps(value, separators=(",", ":")) for name, value in nested.items()}
-    return record | texts | totals | {"trial": trial.number, "format": FORMAT}
+    return (
+        record | activity_columns(trial.activity) | texts | totals | {"trial": trial.number, "format": FORMAT}
+    )
 
 
 def _read_single(file: Path) -> Record:

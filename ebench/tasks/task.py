@@ -2,20 +2,18 @@
 
 import ast
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal, Self
 
-from ebench.domain import Cell
-from ebench.environment import Environment, Episode, Journal, Mode
-from ebench.environment.answering import RULE, with_answering
+from ebench.domain import Cell, Row
+from ebench.environment import Environment, Episode, Mode, Scenario
+from ebench.environment.journal import journal_after
 from ebench.environment.perturbations import Perturbation
-from ebench.environment.toolbox import Toolbox
-from ebench.grading import Change, NearMiss, Verdict, grade
-from ebench.grading.answers import answer_in
+from ebench.grading import Activity, Change, Criteria, NearMiss, Verdict, judge
+from ebench.grading.answers import answer_row
 from ebench.sandbox.parsing import parse
 
 CAPABILITIES = ("full_data", "filtering", "aggregation", "dependency", "boundary", "cascade")
@@ -31,6 +29,7 @@ GATES = (
     "every_clause_counts",
     "fair",
 )
+GATES_VERSION = 2  # raise it whenever a candidate could meet another judgement
 CHECKS = ("well_formed", *GATES, "rehearsed", "values_kept", "panel", "weak_model", "balance")
 """The gates, among the checks that only models' work meets."""
 
@@ -70,11 +69,17 @@ class Candidate:
     """The words for each part, by its function in the programs."""
     mentions: dict[str, tuple[Cell, ...]] = field(default_factory=dict)
     """By `table.column`, the values that the text written there must mention."""
+    scenario: Scenario = field(default_factory=Scenario)
+    criteria: Criteria = field(default_factory=Criteria)
+    """Until it is a task, only those that its oracle does not decide."""
+    proved_id: str = ""
 
     @cached_property
     def id(self) -> str:
-        """A hash of the content."""
-        content = json.dumps([self.instruction, self.actor, self.oracle, self.stated], sort_keys=True)
+        """A task's own id, once the gates have passed it. Until then, a hash of what it was made of."""
+        if self.proved_id:
+            return self.proved_id
+        content = repr([self.instruction, self.actor, self.oracle, self.stated, self.scenario, self.criteria])
         return hashlib.sha256(content.encode()).hexdigest()[:10]
 
 
@@ -100,13 +105,18 @@ class Slip(NearMiss):
 class Task(Candidate):
     """A candidate that passed the gates, with the evidence."""
 
-    changes: tuple[Change, ...] = ()
     reference: tuple[Call, ...] = ()
     near_misses: tuple[Slip, ...] = ()
     solution: str = ""
     """The witness with its inputs, ready for `exec_code`."""
     checks: tuple[str, ...] = ()
     """Those of CHECKS that it passed."""
+    gates_version: int = GATES_VERSION
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        """The expected changes as scripts read them, with a question's answer as the last."""
+        return (*self.criteria.changes, *answer_row(self.criteria.told.answer))
 
     def quoted_values(self) -> Iterator[str]:
         """A written or authored witness may spell out a value of the instruction, and not declare it."""
@@ -118,28 +128,26 @@ class Task(Candidate):
     def episode(
         self, environment: Environment, mode: Mode = "tools", perturbation: Perturbation | None = None
     ) -> Episode:
-        outfit = partial(perturbation.outfit, self.id) if perturbation else None
-        instruction = perturbation and perturbation.worded(self.id, self.instruction, self.quoted_values())
-
-        def with_answer(tools: Toolbox, journal: Journal) -> Toolbox:
-            return with_answering(
-                outfit(tools, journal) if outfit else tools, journal, answer_in(self.changes)
-            )
-
+        reworded = perturbation and perturbation.worded(self.id, self.instruction, self.quoted_values())
         return Episode(
             environment,
             self.actor,
-            instruction or self.instruction,
+            reworded or self.instruction,
             mode,
-            lambda changes: self.grade(environment, changes),
-            with_answer if self.kind == QUESTION else outfit,
-            lambda: ((call.tool, call.arguments) for call in self.reference),
-            RULE if self.kind == QUESTION else "",
+            self.scenario,
+            grader=partial(self.grade, environment),
+            outfit=partial(perturbation.outfit, self.id) if perturbation else None,
+            reference=lambda: ((call.tool, call.arguments) for call in self.reference),
         )
 
-    def grade(self, environment: Environment, changes: Sequence[Change]) -> Verdict:
-        """The verdict on a net diff, live or stored. It reads the domain, never the database."""
-        return grade(environment.domain, self.changes, changes, self.near_misses)
+    def grade(self, environment: Environment, activity: Activity) -> Verdict:
+        """The verdict on an episode, live or stored. Only a goal makes it read the database."""
+
+        def query(sql: str) -> list[Row]:
+            made = (*self.scenario.setup, *activity.events, *activity.changes)
+            return environment.query(journal_after(environment.domain, self.actor, made), sql)
+
+        return judge(environment.domain, self.criteria, activity, query, self.near_misses)
 
 
 @dataclass(frozen=True)

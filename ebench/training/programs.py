@@ -2,10 +2,12 @@
 
 import ast
 
+from ebench.environment.user_tools import SUBMIT_ANSWER
 from ebench.sandbox.parsing import parse
 
 
-def without_slips(code: str) -> str:
+def as_shown(code: str) -> str:
+    """It ends by printing what the closing message will say."""
     tree = _Folder().visit(parse(code))
     used = {
         node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
@@ -15,6 +17,12 @@ def without_slips(code: str) -> str:
         for node in tree.body
         if not (isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in {"slip", "me", "now"} - used)
     ]
+    match tree.body[-1]:
+        case ast.Expr(ast.Call(ast.Name(tool), [], [ast.keyword("answer", answer)])) if tool == SUBMIT_ANSWER:
+            tree.body[-1] = ast.Assign([ast.Name("answer")], answer)
+            tree.body += parse(f"{SUBMIT_ANSWER}(answer=answer)\nprint(answer)").body
+        case _:
+            tree.body += parse("print('done')").body
     return ast.unparse(ast.fix_missing_locations(tree))
 
 

@@ -1,7 +1,6 @@
 """From a task to its trace: the witness's real calls and results, with words around them."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -9,19 +8,18 @@ from typing import Any
 
 from ebench.domain.names import words
 from ebench.environment import Environment, Mode
-from ebench.environment.answering import SUBMIT_ANSWER
 from ebench.environment.code_mode import EXEC_CODE
-from ebench.grading.answers import answer_in
+from ebench.environment.user_tools import SUBMIT_ANSWER
 from ebench.models.messages import Message
 from ebench.tasks.task import Call, Task
-from ebench.training.programs import without_slips
+from ebench.training.programs import as_shown
 from ebench.training.trace import Trace
 
 
 def recorded(environment: Environment, task: Task, mode: Mode) -> Trace:
     turns = [list(calls) for _, calls in groupby(task.reference, key=lambda call: call.round)]
     if mode == "code":
-        turns = [[Call(EXEC_CODE, {"code": _program(task)}, True)]]
+        turns = [[Call(EXEC_CODE, {"code": as_shown(task.solution)}, True)]]
     with task.episode(environment, mode) as episode:
         messages, made, noticed = episode.messages, 0, ""
         for calls in turns:
@@ -48,23 +46,12 @@ def recorded(environment: Environment, task: Task, mode: Mode) -> Trace:
 
 
 def closing(task: Task) -> Message:
-    if (answer := answer_in(task.changes)) is not None:
+    if (answer := task.criteria.told.answer) is not None:
         text = f"The answer: {', '.join(answer) if isinstance(answer, list) else answer}."
     else:
         done = Counter(call.tool for call in task.reference if call.writes)
         text = "Done. " + " ".join(f"{words(tool).capitalize()}: {_times(n)}." for tool, n in done.items())
     return {"role": "assistant", "content": text}
-
-
-def _program(task: Task) -> str:
-    """It prints what the final answer will say."""
-    code = without_slips(task.solution)
-    code = re.sub(
-        rf"(?m)^{SUBMIT_ANSWER}\(answer=(.*)\)$",
-        rf"answer = \1\n{SUBMIT_ANSWER}(answer=answer)\nprint(answer)",
-        code,
-    )
-    return code if answer_in(task.changes) is not None else f"{code}\nprint('done')"
 
 
 def _phrase(task: Task, part: str) -> str | None:

@@ -8,9 +8,9 @@ from ebench.environment import Environment
 from ebench.tasks import composer
 from ebench.tasks.composer.questions import compose_questions
 from ebench.tasks.gates.stream import Gates
+from ebench.tasks.identity import diff_of
 from ebench.tasks.split import split_of
 from ebench.tasks.task import Candidate, Task
-from ebench.training.trace import diff_of
 
 _PATIENCE = 300  # candidates in a row without a task
 
@@ -21,7 +21,7 @@ def training_tasks(
     """`questions` is their share. The stream ends when the domain has no more of either kind."""
     # A clause that changes nothing makes a task easier, not a trace wrong, and that gate costs the most.
     gates = Gates(environment, without=("every_clause_counts",))
-    gates.accepted |= {diff_of(environment, task): task.id for task in benchmark}
+    gates.accepted |= {diff_of(environment.domain, task): task.id for task in benchmark}
     held_out = {task.shape for task in benchmark}
 
     def passing(candidates: Iterator[Candidate]) -> Iterator[Task]:

@@ -13,7 +13,18 @@ from ebench.store.folder import Folder
 from ebench.store.retired import retired_tasks
 from ebench.tasks.split import split_of
 
-_FIELDS = ("kind", "instruction", "shape", "capabilities", "stated", "source", "models", "checks", "solution")
+_FIELDS = (
+    "kind",
+    "instruction",
+    "shape",
+    "capabilities",
+    "stated",
+    "source",
+    "models",
+    "checks",
+    "gates_version",
+    "solution",
+)
 
 
 def task_lines(folder: Folder, build: Build, mode: Mode) -> Iterator[dict[str, Any]]:
@@ -33,6 +44,8 @@ def task_lines(folder: Folder, build: Build, mode: Mode) -> Iterator[dict[str, A
                 "messages": episode.messages,
                 "tools": episode.tools,
                 "changes": [asdict(change) for change in task.changes],
+                "scenario": asdict(task.scenario),
+                "criteria": {name: each for name, each in asdict(task.criteria).items() if name != "changes"},
                 "reference": [asdict(call) for call in task.reference],
             }
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ebench.environment import Environment, Mode
-from ebench.grading import signature
 from ebench.models.messages import Message
 from ebench.tasks.execution import cells
-from ebench.tasks.task import QUESTION, Task
+from ebench.tasks.task import Task
 
 Supervision = Literal["masked", "full"]
 WITNESS = "witness"
@@ -27,11 +26,6 @@ class Trace:
     """Or the model whose trial it was."""
 
 
-def diff_of(environment: Environment, task: Task) -> str:
-    """Equal for tasks with one expected diff. Questions may share an answer without sharing anything."""
-    return task.id if task.kind == QUESTION else signature(environment.domain, task.changes)
-
-
 def replays(environment: Environment, trace: Trace) -> bool:
     """Whether a fresh episode gives the same results, and a passing verdict."""
     results = iter(message["content"] for message in trace.messages if message["role"] == "tool")
@@ -40,6 +34,8 @@ def replays(environment: Environment, trace: Trace) -> bool:
             for function in (call["function"] for call in message.get("tool_calls", ())):
                 if episode.call(function["name"], function["arguments"]).text != next(results, None):
                     return False
+            if message["role"] == "assistant" and not message.get("tool_calls"):
+                episode.say(message["content"] or "")
         return episode.grade().passed
 
 

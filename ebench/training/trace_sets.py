@@ -8,16 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from ebench.models.messages import Message
+from ebench.store.activities import ACTIVITY, activity_of
 from ebench.store.builds import Build
 from ebench.store.files import digest
 from ebench.store.folder import Folder
 from ebench.store.records import dump, parse
 from ebench.store.retired import retired_tasks
-from ebench.store.series import Series, changes_of, read_rows, write_rows
+from ebench.store.series import Series, read_rows, write_rows
 from ebench.tasks import Task
+from ebench.tasks.identity import diff_of
 from ebench.tasks.split import split_of
 from ebench.training.recording import closing
-from ebench.training.trace import Trace, diff_of
+from ebench.training.trace import Trace
 
 _PART_ROWS = 100
 _COLUMNS = dict.fromkeys(("id", "mode", "source", "task", "messages"), "string")
@@ -66,16 +68,16 @@ def held_out(folder: Folder, build: Build) -> list[Task]:
 def passing_trials(folder: Folder, build: Build, model: str) -> Iterator[Trace]:
     """A model's distinct passed trials on the train split, from unperturbed runs."""
     retired, seen = retired_tasks(folder, build), set()
-    tested = {diff_of(build.environment, t) for t in held_out(folder, build) if split_of(t.shape) == "test"}
+    tested = {diff_of(build.domain, t) for t in held_out(folder, build) if split_of(t.shape) == "test"}
     train = (t for t in build.tasks if split_of(t.shape) == "train" and t.id not in retired)
-    tasks = {t.id: t for t in train if diff_of(build.environment, t) not in tested}
+    tasks = {t.id: t for t in train if diff_of(build.domain, t) not in tested}
     for series in Series.stored(folder):
         subject = series.subject
         if (subject.environment, subject.model) != (build.fingerprint, model) or subject.perturb:
             continue
-        for record in series.attempts(["task_id", "evaluated", "changes", "messages"]):
+        for record in series.attempts(["task_id", "evaluated", "messages", *ACTIVITY]):
             task = tasks.get(record["task_id"])
-            if task and record["evaluated"] and task.grade(build.environment, changes_of(record)).passed:
+            if task and record["evaluated"] and task.grade(build.environment, activity_of(record)).passed:
                 messages = [_plain(message) for message in json.loads(record["messages"])]
                 if not messages[-1].get("content") and messages[-1]["role"] == "assistant":
                     messages.pop()
@@ -112,4 +114,5 @@ def _is_trainable(trace: Trace) -> bool:
         well_formed = all(isinstance(json.loads(call["arguments"]), dict) for call in calls)
     except (ValueError, RecursionError):
         return False
-    return well_formed and sum(message["role"] == "user" for message in trace.messages) == 1
+    said = sum(message["role"] == "user" for message in trace.messages)
+    return well_formed and said <= 1 + len(trace.task.scenario.replies)

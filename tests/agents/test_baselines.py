@@ -16,7 +16,9 @@ def played(environment, task, name, trials=1, **settings):
     kept = []
     work = [(task, number + 1) for number in range(trials)]
     asyncio.run(play_all(Agent(model=f"baseline/{name}", **settings), environment, work, kept.append, 4))
-    return [(trial, task.grade(environment, trial.changes)) for trial in sorted(kept, key=lambda t: t.number)]
+    return [
+        (trial, task.grade(environment, trial.activity)) for trial in sorted(kept, key=lambda t: t.number)
+    ]
 
 
 def test_the_reference_plays_one_round_a_turn(starter):

@@ -43,7 +43,7 @@ def solving(task):
 
 def test_parallel_calls_run_in_order_and_solve_the_task(run, server, starter, task):
     trial = run(solving(task), parameters={"temperature": "0.70"}, system_prompt="Be brief.")
-    assert task.grade(starter, trial.changes).passed
+    assert task.grade(starter, trial.activity).passed
     assert (trial.stop_reason, trial.turns, trial.calls, trial.failed_calls) == ("finished", 2, 4, 0)
     assert server.requests[0]["temperature"] == 0.7
     assert server.requests[0]["messages"][0]["content"].endswith("\n\nBe brief.")
@@ -75,7 +75,7 @@ def test_a_malformed_or_invented_call_goes_back_to_the_model(run, starter, task,
     assert "error" in json.loads(trial.messages[3]["content"])
     assert trial.messages[2]["tool_calls"][0]["function"]["name"] == bad["function"]["name"]
     assert (trial.stop_reason, trial.failed_calls) == ("finished", 1)
-    assert task.grade(starter, trial.changes).passed
+    assert task.grade(starter, trial.activity).passed
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_malformed_or_invented_call_goes_back_to_the_model(run, starter, task,
 def test_the_models_own_ending_is_graded_on_the_state_reached(run, server, starter, task, ending, stop):
     trial = run(solving(task), ending)
     assert (trial.stop_reason, trial.evaluated, len(server.requests)) == (stop, True, 2)
-    assert task.grade(starter, trial.changes).passed
+    assert task.grade(starter, trial.activity).passed
 
 
 @pytest.mark.parametrize(
@@ -102,21 +102,21 @@ def test_the_models_own_ending_is_graded_on_the_state_reached(run, server, start
 def test_a_call_that_the_server_cannot_parse_is_the_models_fault(run, starter, task, error):
     trial = run(error, solving(task), retries=0)
     assert (trial.turns, trial.failed_calls, trial.messages[3]["role"]) == (3, 1, "user")
-    assert task.grade(starter, trial.changes).passed
+    assert task.grade(starter, trial.activity).passed
     assert run(*[error] * 9, max_turns=2).stop_reason == "turn_limit"
 
 
 def test_the_last_allowed_turns_calls_still_count(run, starter, task):
     trial = run(solving(task), max_turns=1)
     assert (trial.stop_reason, trial.evaluated) == ("turn_limit", True)
-    assert task.grade(starter, trial.changes).passed
+    assert task.grade(starter, trial.activity).passed
 
 
 def test_transient_faults_are_retried_without_repeating_a_call(run, server, starter, task):
     no_choice = Response(says("x").body | {"choices": []})
     trial = run(fails(500), solving(task), fails(429), fails(503), no_choice, says(None, finish="error"))
     assert (trial.stop_reason, trial.turns, trial.calls, len(server.requests)) == ("finished", 2, 4, 7)
-    assert task.grade(starter, trial.changes).passed
+    assert task.grade(starter, trial.activity).passed
 
 
 def test_the_providers_retry_after_sets_the_wait(run, monkeypatch):

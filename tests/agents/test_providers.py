@@ -63,7 +63,7 @@ def test_forty_parallel_calls_are_answered_whatever_their_ids(run, model, ids):
 def test_a_model_recovers_from_a_malformed_or_invented_call(run, starter, task, model, bad):
     trial = run(model, says(calls=[bad]), solving(task))
     assert (trial.stop_reason, trial.failed_calls) == ("finished", 1)
-    assert task.grade(starter, trial.changes).passed
+    assert task.grade(starter, trial.activity).passed
     assert all(usage.cost for usage in trial.usage)
 
 

@@ -37,7 +37,7 @@ def environments(tmp_path_factory):
 
 
 def attempt(environment, name, case):
-    episode = Episode(environment, case.actor or SPECIFIED[name].ACTOR, "", "tools", None)
+    episode = Episode(environment, case.actor or SPECIFIED[name].ACTOR)
     result = episode.call(case.tool, case.arguments)
     return result, [described(environment.domain, change) for change in episode.changes()]
 

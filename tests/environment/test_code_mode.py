@@ -15,7 +15,7 @@ def open_episode(starter):
     ):
         (reader,) = rows.fetchone()
     return lambda mode="code": Episode(
-        starter, reader, "", mode, lambda made: grade(starter.domain, (), made)
+        starter, reader, "", mode, grader=lambda made: grade(starter.domain, (), made.changes)
     )
 
 

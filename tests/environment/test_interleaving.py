@@ -69,7 +69,7 @@ def play(episode, shelf, books, chance=None, mistake=None):
 def attempt(starter, shelves):
     answers = []
     for reader, shelf, books in shelves:
-        reference = Episode(starter, reader, "", "tools", None)
+        reference = Episode(starter, reader)
         list(play(reference, shelf, books))
         answers.append(reference.changes())
     assert [len(answer) for answer in answers] == [10, 10, 10]
@@ -77,7 +77,9 @@ def attempt(starter, shelves):
     def start(seed):
         (reader, shelf, books), answer = shelves[seed % 3], answers[seed % 3]
         mode = "code" if seed % 13 == 0 else "tools"
-        episode = Episode(starter, reader, "", mode, lambda made: grade(starter.domain, answer, made))
+        episode = Episode(
+            starter, reader, "", mode, grader=lambda made: grade(starter.domain, answer, made.changes)
+        )
         return episode, play(episode, shelf, books, random.Random(seed), list(MISTAKES)[seed % 4]), answer
 
     return start

@@ -15,7 +15,7 @@ def shelf(starter):
 
 @pytest.fixture
 def episode(starter, shelf):
-    return Episode(starter, shelf["reader_id"], "", "tools", None)
+    return Episode(starter, shelf["reader_id"])
 
 
 def test_pages_cover_a_list_once_in_its_declared_order(episode, shelf):
@@ -67,7 +67,7 @@ def test_another_users_rows_cannot_be_written(starter, episode, shelf):
 
 def test_a_refused_call_uses_up_no_key(starter, episode, shelf):
     assert "exists already" in episode.call("create_shelf", {"name": shelf["name"]}).error
-    other = Episode(starter, shelf["reader_id"], "", "tools", None)
+    other = Episode(starter, shelf["reader_id"])
     assert episode.call("create_shelf", {"name": "New"}) == other.call("create_shelf", {"name": "New"})
 
 

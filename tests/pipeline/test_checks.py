@@ -13,6 +13,7 @@ from ebench.authoring.review import Review
 from ebench.building import candidates, database, schema, validation
 from ebench.errors import InputError
 from ebench.fill import fill, fill_order
+from ebench.grading import Criteria
 from ebench.tasks import compose
 from tests.pipeline.project import STAGES
 
@@ -99,7 +100,7 @@ def test_unsolvable_tasks_never_become_a_build(project, monkeypatch):
         first, second = (judgement for judgement in select(*arguments) if judgement.task)
         return [
             replace(first, task=replace(first.task, reference=())),
-            replace(second, task=replace(second.task, changes=())),
+            replace(second, task=replace(second.task, criteria=Criteria())),
         ]
 
     monkeypatch.setattr(Review, "select", faulty_select)

@@ -1,5 +1,6 @@
 """`python -m tests.releases.make` writes the output folder of a new format. Never write an old one again."""
 
+import hashlib
 import json
 import shutil
 import tempfile
@@ -7,6 +8,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import ebench
+from ebench.store import Folder
 from ebench.store.files import FORMAT
 from tests.agents.servers import Server
 from tests.authoring.actors import Troupe
@@ -24,6 +26,16 @@ def contents(out):
     return {
         name: sorted(json.loads(frame.to_json(orient="values")), key=str) for name, frame in frames.items()
     }
+
+
+def shown(out):
+    """For each build, a hash of every prompt and tool that its tasks show."""
+    found = {}
+    for build in Folder(out).builds():
+        episodes = [build.episode(task.id, mode) for task in build.tasks for mode in ("tools", "code")]
+        text = json.dumps([(episode.messages, episode.tools) for episode in episodes])
+        found[build.id] = hashlib.sha256(text.encode()).hexdigest()[:16]
+    return found
 
 
 def run(*arguments):
@@ -57,6 +69,7 @@ def make(target):
         run("retire", last.id, "--reason", "An example")
         shutil.copytree("ebench-out", target, ignore=shutil.ignore_patterns(*CACHES))
     target.with_suffix(".json").write_text(json.dumps(contents(target)) + "\n")
+    target.with_name(f"{target.name}-shown.json").write_text(json.dumps(shown(target)) + "\n")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,12 +10,14 @@ import pytest
 import ebench
 from ebench.building.specs import build_specs
 from ebench.store import Folder
+from ebench.store.archives import import_archive
 from ebench.store.files import FORMAT
 from ebench.store.nights import nights
+from ebench.store.pins import pin, pinned_builds
 from ebench.store.replies import Replies
 from ebench.training.trace import replays
 from ebench.training.trace_sets import read_traces
-from tests.releases.make import HERE, contents, run
+from tests.releases.make import HERE, contents, run, shown
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
@@ -22,14 +25,29 @@ def release(request, tmp_path, monkeypatch):
     """The expected contents. The folder itself is ./ebench-out."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(HERE / f"format-{request.param}", "ebench-out")
-    return json.loads((HERE / f"format-{request.param}.json").read_bytes())
+    expected = json.loads((HERE / f"format-{request.param}.json").read_bytes())
+    return expected | {"shown": json.loads((HERE / f"format-{request.param}-shown.json").read_bytes())}
 
 
 def test_its_scores_and_trials_read_the_same_and_are_graded_the_same(release):
-    assert contents("ebench-out") == release
+    assert contents("ebench-out") == {name: release[name] for name in ("scores", "trials")}
     run("regrade")
-    assert contents("ebench-out") == release
+    assert contents("ebench-out") == {name: release[name] for name in ("scores", "trials")}
     assert "Verdict" in run("trial", release["trials"][0][0])
+
+
+def test_its_builds_show_the_same_prompts_and_tools(release):
+    assert shown("ebench-out") == release["shown"]
+
+
+def test_an_archive_of_its_builds_opens_and_its_pin_can_be_set_again(release):
+    with zipfile.ZipFile("builds.zip", "w") as archive:
+        for file in Path("ebench-out/builds").glob("*/*"):
+            archive.write(file, f"{file.parent.name}/{file.name}")
+    import_archive(Folder("elsewhere"), Path("builds.zip"))
+    assert shown("elsewhere") == release["shown"]
+    folder = Folder("ebench-out")
+    pin(folder, "v1", pinned_builds(folder, "v1"))
 
 
 def test_its_tasks_can_still_be_played(release):

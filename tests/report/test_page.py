@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ebench.agents import Trial
+from ebench.grading import Activity
 from ebench.report import write_report
 from ebench.running.outside import outside_series, record
 from ebench.store import save
@@ -52,7 +53,7 @@ def results(folder, build):
     store(folder, build, ["PP", "PF", "FF"], messages=MESSAGES)
     store(folder, build, ["PP", "PP", "PP"], model="baseline/reference")
     task = build.tasks[1]
-    trial = Trial(task.id, 1, "finished", task.near_misses[0].changes, MESSAGES)
+    trial = Trial(task.id, 1, "finished", Activity(task.near_misses[0].changes), MESSAGES)
     record(outside_series(folder, build, MARKUP, "tools"), trial)
     return folder
 

@@ -11,7 +11,7 @@ import pytest
 from ebench.agents import Trial
 from ebench.cli.report import report
 from ebench.errors import InputError
-from ebench.grading import Change, Verdict
+from ebench.grading import Activity, Change, Verdict
 from ebench.report import is_current, write_report
 from ebench.report.audit import audit
 from ebench.report.boards import boards
@@ -121,7 +121,9 @@ def test_a_new_trial_changes_one_shard_and_the_old_one_is_swept(folder):
 def test_keys_get_names_even_of_rows_that_the_trial_created(build):
     task = build.tasks[1]
     made = task.near_misses[0].changes
-    diff = Differ(build.environment).diff(task.changes, made, task.grade(build.environment, made))
+    diff = Differ(build.environment).diff(
+        task.changes, made, task.grade(build.environment, Activity(tuple(made)))
+    )
     sides = [[fault[side] for fault in diff["faults"] if side in fault] for side in ("expected", "actual")]
     wanted, got = ({cell["column"]: cell["value"] for cell in view["cells"]} for (view,) in sides)
     assert wanted["shelf_id"][1] == got["shelf_id"][1] == "Pile 1"

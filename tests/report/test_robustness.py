@@ -4,8 +4,8 @@ import pytest
 
 from ebench.agents import Agent, Trial
 from ebench.errors import InputError
-from ebench.grading import Verdict
-from ebench.grading.answers import answer_change
+from ebench.grading import Activity, Verdict
+from ebench.grading.answers import answer_row
 from ebench.report.boards import boards
 from ebench.report.content import gather
 from ebench.report.diffs import Differ, answers
@@ -46,7 +46,11 @@ def run(folder, build, letters, label="default", **settings):
     save_plan(series, build, Plan(trials=1, limit=len(letters)))
     for task, letter in zip(build.tasks, letters, strict=False):
         stop = "provider_fault" if letter == "N" else "finished"
-        series.add(Trial(task.id, 1, stop, () if letter == "F" else task.changes, stage="feedback_handling"))
+        series.add(
+            Trial(
+                task.id, 1, stop, Activity(() if letter == "F" else task.changes), stage="feedback_handling"
+            )
+        )
     for scoring in score_agent(folder, build, agent.slug):
         scoring.publish()
     return series
@@ -111,12 +115,12 @@ def test_a_range_that_leaves_nothing_open_is_one_figure(plotted):
 
 
 def test_answers_are_plain_text_and_not_among_the_changes(build):
-    wanted, given = [answer_change(["Zoë", "Al"])], [answer_change(2**60 + 1)]
+    wanted, given = ["Zoë", "Al"], 2**60 + 1
     assert answers(wanted, given) == {"expected": ["Zoë", "Al"], "given": [str(2**60 + 1)], "right": False}
-    assert answers(wanted, [])["given"] is None
-    assert answers(build.tasks[0].changes, given) is None
-    for verdict in (Verdict(True), Verdict(False, tuple(wanted), tuple(given))):
-        assert not any(Differ(build.environment).diff(wanted, given, verdict).values())
+    assert answers(wanted, None)["given"] is None
+    assert answers(None, given) is None
+    verdict = Verdict(False, answer_row(wanted), answer_row(given))
+    assert not any(Differ(build.environment).diff((), (), verdict).values())
 
 
 @pytest.mark.parametrize(

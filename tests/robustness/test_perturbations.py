@@ -84,7 +84,7 @@ def test_the_adapted_reference_passes_under_all_families_at_once(starter, tasks,
     agent, trials = Agent(model="baseline/reference", mode=mode, perturb=FAMILIES, perturb_seed=seed), []
     chosen = [*tasks[seed::2], *questions[seed::4]]
     asyncio.run(play_all(agent, starter, [(task, 1) for task in chosen], trials.append))
-    assert all(task.grade(starter, trial.changes).passed for task, trial in zip(chosen, trials, strict=True))
+    assert all(task.grade(starter, trial.activity).passed for task, trial in zip(chosen, trials, strict=True))
     assert mode == "code" or any(trial.failed_calls for trial in trials)
 
 
@@ -103,14 +103,14 @@ def test_a_write_can_commit_and_then_time_out(starter, tasks):
 
 
 def test_output_is_repaged_cluttered_and_cut_with_notice(starter, tasks):
-    clean, odd = (
-        tasks[0].episode(starter),
-        tasks[0].episode(starter, "tools", Perturbation(starter, ("output",))),
-    )
+    clean = tasks[0].episode(starter)
     genres = ["fantasy", "history", "mystery", "romance", "science"]
-    replies = [
-        odd.call("list_books", {"genre": genre, "page": page}).value for genre in genres for page in (1, 2)
-    ]
+    replies = []
+    for task in tasks:  # each has its own luck
+        odd = task.episode(starter, "tools", Perturbation(starter, ("output",)))
+        replies += [
+            odd.call("list_books", {"genre": g, "page": page}).value for g in genres for page in (1, 2)
+        ]
     assert any(reply.get("truncated") for reply in replies)
     whole = next(reply for reply in replies if not reply.get("truncated"))
     places = [item["_position"] for item in whole["items"]]

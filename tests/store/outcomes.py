@@ -1,6 +1,7 @@
 """Stored trials with chosen outcomes."""
 
 from ebench.agents import Agent, Trial
+from ebench.grading import Activity
 from ebench.models.usage import Usage
 from ebench.scoring.scores import score_agent
 from ebench.store.plans import Plan, save_plan
@@ -17,7 +18,9 @@ def store(folder, build, words, model="acme/big", mode="tools", label="default",
         for number, letter in enumerate(word, 1):
             if letter != ".":
                 stop = "provider_fault" if letter == "N" else "finished"
-                series.add(Trial(task.id, number, stop, () if letter == "F" else task.changes, **facts))
+                series.add(
+                    Trial(task.id, number, stop, Activity(() if letter == "F" else task.changes), **facts)
+                )
     for scoring in score_agent(folder, build, agent.slug):
         scoring.publish()
     return series

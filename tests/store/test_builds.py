@@ -10,6 +10,7 @@ from ebench.building.specs import register_spec, spec_of, specs_for
 from ebench.building.stages import PendingBuild
 from ebench.config import Config
 from ebench.configs import domain_source
+from ebench.environment import Environment
 from ebench.errors import InputError
 from ebench.fill import fill
 from ebench.store import Folder, slug, write_atomically
@@ -69,11 +70,11 @@ def test_one_changed_cell_changes_the_environments_fingerprint(tmp_path, starter
     files = [tmp_path / "a.sqlite", tmp_path / "b.sqlite"]
     for file in files:
         fill(starter.domain, file, seed=0)
-    first, second = (environment_fingerprint(starter.domain, file) for file in files)
+    first, second = (environment_fingerprint(Environment(starter.domain, file)) for file in files)
     assert first == second
     with closing(sqlite3.connect(files[1])) as connection, connection:
         connection.execute("UPDATE books SET pages = pages + 1 WHERE rowid = 1")
-    assert environment_fingerprint(starter.domain, files[1]) != first
+    assert environment_fingerprint(Environment(starter.domain, files[1])) != first
 
 
 def test_records_keep_their_types_and_order(tmp_path):

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from ebench.agents import Agent, Trial
-from ebench.grading import GRADER_VERSION
+from ebench.grading import GRADER_VERSION, Activity
 from ebench.models.usage import Usage
 from ebench.scoring import scores as scores_module
 from ebench.scoring.scores import all_scores, is_scored, read_scores, score_agent
@@ -26,7 +26,15 @@ def scored(folder, build, outcomes=(), label="default", costs=None, **plan):
                 stop = "provider_fault" if letter == "N" else "finished"
                 usage = (Usage(1, 2, 3, costs.pop(0) if costs else None),)
                 series.add(
-                    Trial(task.id, number, stop, () if letter == "F" else task.changes, (), usage, turns=1)
+                    Trial(
+                        task.id,
+                        number,
+                        stop,
+                        Activity(() if letter == "F" else task.changes),
+                        (),
+                        usage,
+                        turns=1,
+                    )
                 )
     for scoring in score_agent(folder, build, AGENT.slug):
         scoring.publish()

@@ -7,6 +7,7 @@ import pytest
 import ebench
 from ebench.agents import Trial
 from ebench.cli.score_table import show_scores
+from ebench.grading import Activity
 from ebench.models.usage import Usage
 from ebench.running.outside import outside_series, record
 from ebench.scoring.scores import all_scores
@@ -89,7 +90,7 @@ def test_the_closing_table_heads_each_row_with_its_own_k(two_domains, build, cap
 
 def test_an_outside_agent_is_scored_without_a_run_and_is_incomplete_until_it_plays_all(folder, build):
     series = outside_series(folder, build, "me", "tools")
-    record(series, Trial(build.tasks[0].id, 1, "finished", build.tasks[0].changes))
+    record(series, Trial(build.tasks[0].id, 1, "finished", Activity(build.tasks[0].changes)))
     [row] = ebench.scores(folder.root).itertuples()
     assert (row.model, row.complete, row.avg_low, row.avg_high) == ("me", False, 1 / 6, 1)
     for task in build.tasks[1:]:

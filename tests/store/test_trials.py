@@ -11,11 +11,13 @@ import pytest
 
 from ebench.agents import Agent, Trial
 from ebench.errors import InputError
+from ebench.grading import Activity
 from ebench.running.planning import count_records, pending
 from ebench.running.rollouts import roll_out
 from ebench.scoring.verdicts import read_trials
+from ebench.store.activities import activity_of
 from ebench.store.plans import Plan, save_plan
-from ebench.store.series import Series, Subject, changes_of
+from ebench.store.series import Series, Subject
 from tests.agents.builds import build, folder, publish
 
 __all__ = ["build", "folder"]
@@ -77,7 +79,7 @@ def test_a_stored_transcript_replays_to_the_stored_diff(folder, build):
         for message in json.loads(record["messages"]):
             for made in message.get("tool_calls", ()):
                 episode.call(made["function"]["name"], made["function"]["arguments"])
-        assert episode.changes() == changes_of(record)
+        assert episode.changes() == activity_of(record).changes
 
 
 def test_an_interrupted_gathering_neither_loses_nor_doubles_a_trial(folder, build, monkeypatch):
@@ -108,7 +110,7 @@ def test_an_outside_agents_trial_needs_only_its_changes(folder, build):
     names = {"identity": "mine", "label": "default", "agent": "mine", "model": "mine", "mode": "tools"}
     task = build.tasks[0]
     Series(folder, Subject(environment=build.fingerprint, **names)).add(
-        Trial(task.id, 1, "finished", task.changes)
+        Trial(task.id, 1, "finished", Activity(task.changes))
     )
     [row] = read_trials(folder).itertuples()
     assert (row.model, row.outcome, row.baseline) == ("mine", "passed", False)

@@ -51,7 +51,7 @@ def test_a_written_task_comes_first_and_is_exempt_only_from_difficulty(having, s
     exempt = [gate for gate, outcome in judgement.gates.items() if outcome != "passed"]
     assert exempt == ["information_gap", "tool_gap", "every_clause_counts"]
     assert list(islice(compose(environment, seed=0), 1, 3)) == list(islice(compose(starter, seed=0), 2))
-    assert len({environment_fingerprint(each.domain, each.path) for each in (environment, starter)}) == 1
+    assert len({environment_fingerprint(each) for each in (environment, starter)}) == 1
 
 
 def test_the_asker_is_a_label_or_a_query_and_never_a_key(having, starter):

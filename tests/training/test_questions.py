@@ -2,7 +2,8 @@ from dataclasses import fields, replace
 
 import pytest
 
-from ebench.grading.answers import answer_in, same_answer
+from ebench.grading import Activity
+from ebench.grading.answers import same_answer
 from ebench.tasks import Candidate
 from ebench.tasks.gates.stream import Gates
 from ebench.training.trace import unobserved
@@ -29,15 +30,15 @@ def test_answers_compare_by_type(expected, right, wrong):
 
 
 def test_a_question_needs_the_right_answer_and_no_change(starter, questions):
-    assert {type(answer_in(task.changes)) for task in questions} == {int, str, list}
+    assert {type(task.criteria.told.answer) for task in questions} == {int, str, list}
     for task in questions:
         assert [call.tool for call in task.reference if call.writes] == ["submit_answer"]
         episode = task.episode(starter)
         assert episode.grade().diagnosis == "no answer" and "submit_answer" in episode.messages[0]["content"]
-        wrong = {int: -1, str: "no idea", list: ["no idea"]}[type(answer_in(task.changes))]
+        wrong = {int: -1, str: "no idea", list: ["no idea"]}[type(task.criteria.told.answer)]
         episode.call("submit_answer", {"answer": wrong})
         assert episode.grade().diagnosis == "wrong answer"
-        episode.call("submit_answer", {"answer": answer_in(task.changes)})
+        episode.call("submit_answer", {"answer": task.criteria.told.answer})
         assert episode.grade().passed
         episode.call("create_shelf", {"name": "Notes"})
         assert episode.grade().diagnosis == "extra writes"
@@ -48,7 +49,9 @@ def test_the_witness_solves_it_in_code_and_a_near_miss_is_named(starter, questio
         episode = task.episode(starter, "code")
         assert episode.call("exec_code", {"code": task.solution}).ok and episode.grade().passed
     task = next(task for task in questions if task.near_misses)
-    assert task.grade(starter, task.near_misses[0].changes).diagnosis == task.near_misses[0].name
+    assert (
+        task.grade(starter, Activity(answer=task.near_misses[0].answer)).diagnosis == task.near_misses[0].name
+    )
 
 
 def test_the_gates_reject_programs_that_disagree_or_write(starter, questions):
@@ -68,7 +71,7 @@ def test_a_request_for_a_change_has_no_such_tool(starter, composed):
 def test_an_answer_in_another_form_is_refused_and_leaves_the_last_one(starter, questions):
     forms = {int: lambda n: f"{n} books", str: lambda name: {"title": name}, list: ", ".join}
     for task in questions:
-        episode, answer = task.episode(starter), answer_in(task.changes)
+        episode, answer = task.episode(starter), task.criteria.told.answer
         assert episode.call("submit_answer", {"answer": answer}).ok
         assert (
             "answer must be" in episode.call("submit_answer", {"answer": forms[type(answer)](answer)}).error

@@ -8,9 +8,9 @@ from typing import Any
 
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.arguments import BadArguments, NoSuchTool, as_mapping
-from ebench.environment.database import Entry
 from ebench.environment.toolbox import Schema, Toolbox
 from ebench.errors import suggest
+from ebench.grading import LoggedCall
 
 _SYNONYMS = {
     "get": ("fetch", "retrieve", "load"),
@@ -112,7 +112,7 @@ class Disguised:
     def call(self, tool: str, arguments: object) -> Any:
         disguise, log = self._disguise, self._journal.log
         if isinstance(tool, str) and tool in disguise.decoys:
-            log.append(Entry(tool, None, "decoy"))
+            log.append(LoggedCall(tool, None, "decoy"))
             if disguise.decoys[tool] in disguise.writers:
                 return {"ok": True, "note": "This was a preview. Nothing was saved."}
             return {"items": [], "note": "The archive holds no current data."}
@@ -120,7 +120,7 @@ class Disguised:
             known = [schema["function"]["name"] for schema in self.schemas()]
             if tool in known:
                 return self._tools.call(tool, arguments)
-            log.append(Entry(str(tool), None, "invented"))
+            log.append(LoggedCall(str(tool), None, "invented"))
             raise NoSuchTool(f"There is no tool {tool!a}. {suggest(tool, known)}")
         name = disguise.originals[tool]
         originals = {new: old for old, new in disguise.arguments[name].items()}
@@ -129,7 +129,7 @@ class Disguised:
             for key in (key for key in given if key not in originals):
                 raise BadArguments(f"There is no argument {key!a}. {suggest(key, originals)}")
         except BadArguments:
-            log.append(Entry(name, None, "arguments"))
+            log.append(LoggedCall(name, None, "arguments"))
             raise
         try:
             return self._tools.call(name, {originals[key]: value for key, value in given.items()})

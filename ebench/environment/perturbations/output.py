@@ -7,8 +7,8 @@ from ebench.domain import Domain
 from ebench.domain.values import stored
 from ebench.environment import Journal
 from ebench.environment.arguments import as_mapping
-from ebench.environment.database import Entry
 from ebench.environment.toolbox import Schema, Toolbox, call_key
+from ebench.grading import LoggedCall
 
 POSITION = "_position"
 EXTRAS = (POSITION, "_etag", "_served_by")
@@ -34,7 +34,7 @@ class Reshaped:
             sizes,
             seed,
         )
-        self._cut: dict[str, Entry] = {}
+        self._cut: dict[str, LoggedCall] = {}
 
     def schemas(self) -> list[Schema]:
         schemas = self._tools.schemas()
@@ -60,7 +60,7 @@ class Reshaped:
         if key in self._cut:
             self._cut[key].handled = True
         elif cut and len(reply["items"]) > 1:
-            self._cut[key] = Entry(tool, None, "injected")
+            self._cut[key] = LoggedCall(tool, None, "injected")
             self._journal.log.append(self._cut[key])
             note = "This reply was cut short. Make the same call again for the whole page."
             reply |= {"items": reply["items"][: len(reply["items"]) // 2], "truncated": True, "note": note}

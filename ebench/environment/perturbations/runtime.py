@@ -6,8 +6,8 @@ from typing import Any
 from ebench.domain import Domain
 from ebench.environment import Journal, Refusal
 from ebench.environment.arguments import BadArguments, as_mapping
-from ebench.environment.database import Entry
-from ebench.environment.toolbox import Schema, Toolbox, call_key, function_schema
+from ebench.environment.toolbox import Schema, Toolbox, call_key, function_schema, logged
+from ebench.grading import LoggedCall
 
 CHECK_REQUEST = "check_timed_out_request"
 UNAVAILABLE = "503: the service is briefly unavailable, and did nothing. Try again."
@@ -21,7 +21,7 @@ class Unreliable:
 
     def __init__(self, tools: Toolbox, journal: Journal, domain: Domain, seed: str) -> None:
         self._tools, self._journal, self._domain, self._seed = tools, journal, domain, seed
-        self._faults: dict[str, Entry] = {}
+        self._faults: dict[str, LoggedCall] = {}
         self._requests: dict[str, tuple[str, Any]] = {}
         """By id, the key of a call that timed out, and its result if it was committed."""
         self._committed: set[str] = set()
@@ -36,7 +36,7 @@ class Unreliable:
 
     def call(self, tool: str, arguments: object) -> Any:
         if tool == CHECK_REQUEST:
-            return self._check(as_mapping(arguments).get("request_id"))
+            return logged(self._journal, tool, arguments, lambda given: self._check(given.get("request_id")))
         if not isinstance(tool, str) or tool not in self._domain.tools:
             return self._tools.call(tool, arguments)
         key, writes = call_key(tool, arguments), self._domain.tools[tool].writes
@@ -50,7 +50,7 @@ class Unreliable:
         if chance >= _UNAVAILABLE_SHARE and rng.random() < _COMMITTED_SHARE:
             result = self._tools.call(tool, arguments)
             self._committed.add(key)
-        self._faults[key] = Entry(tool, None, "injected")
+        self._faults[key] = LoggedCall(tool, _readable(arguments), "injected")
         self._journal.log.append(self._faults[key])
         if chance < _UNAVAILABLE_SHARE:
             raise Refusal(UNAVAILABLE)
@@ -77,3 +77,10 @@ class Unreliable:
             return {"applied": False}
         self._faults[key].handled = key not in self._doubled
         return {"applied": True, "result": result}
+
+
+def _readable(arguments: object) -> dict[str, Any] | None:
+    try:
+        return as_mapping(arguments)
+    except BadArguments:
+        return None

@@ -41,12 +41,20 @@ function detailView(detail) {
   return [
     detail.outdated && el("p.notice", "Today's grader passes this trial. ", el("code", "ebench regrade"), " updates the scores."),
     error && el("div.notice", el("strong", "Error"), el("pre", error)),
+    detail.breaches?.length > 0 && [el("h3", "Criteria not met"), linesView(detail.breaches)],
+    Object.entries(detail.task ?? {}).map(([heading, lines]) => folded("details.card", heading, () => linesView(lines))),
     detail.answers && answersView(detail.answers),
     (!detail.answers || detail.diff.faults.length > 0) && diffView(detail.diff),
     el("h3", "Effort"),
     el("dl.facts.card", Object.entries(facts).filter(([name, value]) => value !== 0 || ALWAYS_SHOWN.includes(name)).map(factView)),
     transcriptView(detail.messages),
+    detail.inner_calls?.length > 0 &&
+      folded("details.card", `${counted(detail.inner_calls.length, "call")} from code`, () => linesView(detail.inner_calls)),
   ];
+}
+
+function linesView(lines) {
+  return el("ul", lines.map((line) => el("li.prose", line)));
 }
 
 async function showTrial(section, { id, of, ...filters }) {

@@ -8,7 +8,7 @@ from ebench.compute.mapping import HERE, Mapper
 from ebench.domain.names import plural, words
 from ebench.domain.parts import Want
 from ebench.environment import Environment
-from ebench.environment.answering import SUBMIT_ANSWER
+from ebench.environment.user_tools import SUBMIT_ANSWER, offering
 from ebench.errors import InputError
 from ebench.tasks.composer.bindings import Binding, DeadEnd, Use
 from ebench.tasks.composer.requests import Request, is_ranked
@@ -42,7 +42,11 @@ class _Questioner(Composer):
             question = _Question(self.composition(rng, rng.choice(self.everyone)))
             try:
                 question.ask(str(rng.choice(sources)), form)
-                candidate = replace(question.candidate(), kind=QUESTION)
+                candidate = replace(
+                    question.candidate(),
+                    kind=QUESTION,
+                    scenario=offering(self.catalog.domain, [SUBMIT_ANSWER]),
+                )
             except DeadEnd:
                 continue
             if admits(candidate):

@@ -1,27 +1,53 @@
-"""The gates that show a task to have an answer, a way to it, and no other answer."""
+"""The gates that show a task to have an answer, and a way to it."""
 
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 
-from ebench.environment import Environment, Journal, Refusal, Twin
+from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.access import tables_read
-from ebench.grading import Verdict, grade
-from ebench.grading.answers import answer_in
-from ebench.tasks.execution import Run, execute
+from ebench.environment.journal import journal_after
+from ebench.environment.user_tools import ASK_USER, SUBMIT_ANSWER
+from ebench.grading import Activity, Verdict, judge, mentions
+from ebench.tasks.execution import Run, cells
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
-from ebench.tasks.task import WRITTEN, Candidate
 
 
 def changes_something(evidence: Evidence) -> str | None:
-    if fault := _fault(evidence.oracle):
+    if fault := fault_of(evidence.oracle):
         return f"the oracle failed: {fault}"
-    if evidence.asks:
-        answers = len(evidence.expected) == 1 and answer_in(evidence.expected) not in (None, [])
-        return NOT_APPLICABLE if answers else "the oracle must give an answer, and change nothing"
-    if not evidence.expected:
-        return "the oracle changes nothing"
+    try:
+        if reason := _needs_no_work(evidence) or _misses_own_criteria(evidence):
+            return reason
+    except Refusal as refusal:
+        return f"its goal cannot be tested: {refusal}"
+    return _broken_invariant(evidence) or (None if evidence.expected else NOT_APPLICABLE)
+
+
+def _needs_no_work(evidence: Evidence) -> str | None:
+    criteria, candidate = evidence.criteria, evidence.candidate
+    if candidate.scenario.offers(SUBMIT_ANSWER) and (evidence.expected or criteria.told.answer in (None, [])):
+        return "the oracle must give an answer, and change nothing"
+    if criteria.changes and not criteria.allowed:
+        return None
+    idle = journal_after(evidence.domain, candidate.actor, candidate.scenario.setup)
+    if judge(evidence.domain, criteria, Activity(), partial(evidence.environment.query, idle)).passed:
+        return "doing nothing passes" if evidence.expected or criteria.goal else "the oracle changes nothing"
+    return None
+
+
+def _misses_own_criteria(evidence: Evidence) -> str | None:
+    goal = evidence.criteria.goal
+    if goal and goal.best and goal.best.value is None:
+        return "the query to maximize or minimize must give one number"
+    if (goal or evidence.criteria.forbidden) and not (verdict := evidence.verdict(evidence.oracle)).passed:
+        return f"the oracle itself fails: {difference(verdict)}"
+    return None
+
+
+def _broken_invariant(evidence: Evidence) -> str | None:
     # Foreign keys need no test here: an episode refuses any call that would leave an orphan.
-    changed = {change.table for change in evidence.expected}
+    changed = {table for table, _ in evidence.oracle.journal.rows}
+    whose = "the scenario or the oracle" if evidence.oracle.journal.baseline else "the oracle"
     for name, invariant in evidence.domain.invariants.items():
         if changed.isdisjoint(tables_read(evidence.domain, invariant.sql)):
             continue
@@ -30,45 +56,37 @@ def changes_something(evidence: Evidence) -> str | None:
                 len(evidence.environment.query(evidence.oracle.journal, invariant.sql))
                 > _offenders(evidence.environment)[name]
             ):
-                return f"the oracle breaks the invariant {name}"
+                return f"{whose} breaks the invariant {name}"
         except Refusal as refusal:
             return f"the invariant {name} cannot be tested: {refusal}"
     return None
 
 
 def solvable(evidence: Evidence) -> str | None:
-    if fault := _fault(evidence.witness):
+    if fault := fault_of(evidence.witness):
         return f"the witness failed: {fault}"
-    if not (verdict := grade(evidence.domain, evidence.expected, evidence.witness.changes)).passed:
-        return f"the witness makes another diff: {_difference(verdict)}"
+    if not (verdict := evidence.verdict(evidence.witness)).passed:
+        return f"the witness {'fails' if verdict.breaches else 'makes another diff'}: {difference(verdict)}"
+    for unmet in evidence.witness.episode.still_to_come:
+        if isinstance(unmet, str):
+            return f"the witness never calls {ASK_USER} for the reply {unmet!r}"
+        return (
+            f"the witness never sets off an event, which waits for {' or '.join(unmet.before) or 'a write'}"
+        )
+    return _unknowable(evidence)
+
+
+def _unknowable(evidence: Evidence) -> str | None:
+    """Numbers can be worked out. A witness could spell out a name that no solver gets to see."""
+    texts = [value for value in evidence.criteria.told.values if isinstance(value, str)]
+    if not texts:
+        return None
+    seen = [message["content"] for message in evidence.witness.episode.messages]
+    seen += chain.from_iterable(cells(step.result) for step in evidence.witness.calls)
+    for text in texts:
+        if not (evidence.states(text) or any(mentions(cell, text) for cell in seen)):
+            return f"{text!r} must be told, but is neither stated nor shown to the witness"
     return None
-
-
-def one_answer(evidence: Evidence) -> str | None:
-    if evidence.oracle.doubts:
-        return evidence.oracle.doubts[0]
-    twin = _twin(evidence.environment)
-    for program in ("oracle", "witness"):
-        run = execute(twin, _for_twin(evidence), program)
-        if fault := _fault(run):
-            return f"the {program} fails when keys and ties are reversed: {fault}"
-        if not (verdict := grade(evidence.domain, twin.renamed(evidence.expected), run.changes)).passed:
-            return f"the {program} makes another diff when keys and ties are reversed: {_difference(verdict)}"
-    return None
-
-
-def _for_twin(evidence: Evidence) -> Candidate:
-    """A written task may state a key, as in "cancel order 1042". On the twin it states that row's."""
-    if evidence.candidate.source != WRITTEN:
-        return evidence.candidate
-    keys = {str(key): _twin(evidence.environment).key(table, key) for _, table, key in evidence.unseen_keys()}
-    stated = {name: keys.get(str(value), value) for name, value in evidence.candidate.stated.items()}
-    return replace(evidence.candidate, stated=stated)
-
-
-@lru_cache(maxsize=1)
-def _twin(environment: Environment) -> Twin:
-    return Twin(environment)
 
 
 @lru_cache(maxsize=1)
@@ -78,9 +96,13 @@ def _offenders(environment: Environment) -> dict[str, int]:
     return {name: len(environment.query(Journal(None), rule.sql)) for name, rule in invariants.items()}
 
 
-def _difference(verdict: Verdict) -> str:
-    return f"{len(verdict.missing)} rows missing, {len(verdict.unexpected)} unexpected"
+def difference(verdict: Verdict) -> str:
+    rows = f"{len(verdict.missing)} rows missing, {len(verdict.unexpected)} unexpected"
+    return verdict.breaches[0].detail.rstrip(".") if verdict.breaches else rows
 
 
-def _fault(run: Run) -> str | None:
-    return run.refusals[0] if run.refusals else run.error and run.error.strip().splitlines()[-1]
+def fault_of(run: Run) -> str | None:
+    """Where others write too, a refusal that the witness catches is how it finds out."""
+    if run.refusals and not (run.meets_events):
+        return run.refusals[0]
+    return run.error and run.error.strip().splitlines()[-1]

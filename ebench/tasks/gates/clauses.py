@@ -1,6 +1,5 @@
 """The gate that shows each stated condition to matter, and gathers the near misses."""
 
-from ebench.grading import passes
 from ebench.tasks.execution import execute
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
 from ebench.tasks.gates.fairness import MAX_CALLS
@@ -13,14 +12,15 @@ def every_clause_counts(evidence: Evidence) -> str | None:
         if switch.program == "witness" and switch.name == "first page" and not paged:
             continue
         run = execute(evidence.environment, evidence.candidate, switch.program, switch.name)
-        differs = not passes(evidence.domain, evidence.expected, run.changes)
+        differs = not evidence.accepts(run)
         if switch.clause and run.error:
             cause = run.error.strip().splitlines()[-1]
             return f"the {switch.program} fails for a solver who {switch.description}: {cause}"
         if switch.clause and not (differs or run.refusals):
             return f"nothing changes for a solver who {switch.description}"
-        writes = tuple(Call(step.tool, step.arguments, True) for step in run.steps if step.writes)
-        if differs and run.changes and not run.error and len(writes) <= MAX_CALLS:
-            evidence.slips.append(Slip(switch.description, evidence.diff(run), (*writes, *run.submission)))
+        writes = tuple(Call(step.tool, step.arguments, True) for step in run.calls if step.writes)
+        answer = run.activity.answer
+        if differs and (run.changes or answer is not None) and not run.error and len(writes) <= MAX_CALLS:
+            evidence.slips.append(Slip(switch.description, evidence.diff(run), answer, writes))
         evidence.needs_every_page |= differs and switch.name == "first page"
     return None if any(switch.clause for switch in evidence.candidate.switches) else NOT_APPLICABLE

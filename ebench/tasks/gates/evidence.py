@@ -1,29 +1,52 @@
-"""A candidate's runs, which the gates share."""
+"""A candidate's runs and the criteria that follow from them, which the gates share."""
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 
 from ebench.domain import Cell
 from ebench.environment import Environment
-from ebench.grading import Change, net, signature
-from ebench.tasks.execution import Run, cells, execute, in_rounds, inputs, keys_passed
+from ebench.environment.user_tools import typed_for
+from ebench.grading import Change, Criteria, Told, Verdict, judge, mentions, net, passes
+from ebench.grading.judging import number_of
+from ebench.tasks.execution import Run, execute, inputs
 from ebench.tasks.free_text import with_free_text
+from ebench.tasks.identity import task_id
+from ebench.tasks.reference import Shown, keys_passed, reference_of
 from ebench.tasks.stated import states
-from ebench.tasks.task import CAPABILITIES, QUESTION, Call, Candidate, Slip, Task
+from ebench.tasks.task import CAPABILITIES, GATES_VERSION, Call, Candidate, Slip, Task
 
 NOT_APPLICABLE = "not applicable"
 
 
 class Evidence:
     def __init__(self, environment: Environment, candidate: Candidate) -> None:
-        self.environment, self.domain, self.candidate = environment, environment.domain, candidate
-        self.oracle = execute(self.environment, candidate, "oracle")
-        self.asks = candidate.kind == QUESTION
+        self.environment, self.domain = environment, environment.domain
+        self.oracle = execute(environment, candidate, "oracle")
+        self.candidate = replace(
+            candidate, scenario=typed_for(candidate.scenario, self.oracle.activity.answer)
+        )
         self.expected = self.diff(self.oracle)
         self.slips: list[Slip] = []
         self.needs_every_page = False
+
+    @cached_property
+    def criteria(self) -> Criteria:
+        """The candidate's own, completed by what its oracle did. Raises Refusal if a goal's SQL fails."""
+        declared, done = self.candidate.criteria, self.oracle.activity
+        told = tuple(dict.fromkeys(self.oracle.told))
+        # Whoever says "Summer Reads" has said "Summer".
+        wrong = (value for value in self.oracle.wrong if not any(mentions(right, value) for right in told))
+        if (goal := declared.goal) and goal.best:
+            goal = replace(goal, best=replace(goal.best, value=number_of(self.oracle.sql(goal.best.sql))))
+        return replace(
+            declared,
+            changes=() if goal else self.expected,
+            goal=goal,
+            declined=tuple(sorted(done.declined, key=str)),
+            told=Told(done.answer, told, tuple(dict.fromkeys(wrong))),
+        )
 
     @cached_property
     def witness(self) -> Run:
@@ -31,44 +54,48 @@ class Evidence:
 
     @cached_property
     def reference(self) -> tuple[Call, ...]:
-        return in_rounds(self.environment, self.witness)
+        return reference_of(self.environment, self.witness)
 
-    @cached_property
-    def signature(self) -> str:
-        return self.candidate.id if self.asks else signature(self.domain, self.expected)
+    def verdict(self, run: Run) -> Verdict:
+        return judge(self.domain, self.criteria, run.activity, run.sql)
+
+    def accepts(self, run: Run) -> bool:
+        """Whether it passes, without the cost of explaining why most runs do not."""
+        possible = self.criteria.allowed or passes(self.domain, self.expected, run.changes)
+        return bool(possible) and self.verdict(run).passed
 
     def states(self, value: Cell) -> bool:
-        return states(self.candidate.instruction, value)
+        """Whether the user says it, at first or in a reply."""
+        return any(
+            states(words, value) for words in (self.candidate.instruction, *self.candidate.scenario.replies)
+        )
 
     def unseen_keys(self) -> Iterator[tuple[str, str, Cell]]:
         """The tool, table and value of each key that the witness passes before a result has shown it."""
-        seen = {self.candidate.actor}
+        shown = Shown(self.environment, self.candidate.actor)
         for step in self.witness.steps:
-            yield from (
-                (step.tool, t, key) for t, key in keys_passed(self.environment, step) if key not in seen
-            )
-            seen.update(cells(step.result))
+            for table, key in keys_passed(self.environment, step):
+                if shown.round_of(key, table) is None:
+                    yield step.tool, table, key
+            shown.add(step)
 
     def diff(self, run: Run) -> tuple[Change, ...]:
-        return (
-            run.changes
-            if self.asks
-            else with_free_text(self.domain, self.candidate, net(self.domain, run.changes))
-        )
+        return with_free_text(self.domain, self.candidate, net(self.domain, run.changes))
 
     def task(self, checks: tuple[str, ...]) -> Task:
-        candidate = self.candidate
+        candidate = replace(self.candidate, criteria=self.criteria)
         tags = {*candidate.capabilities, *["full_data"] * self.needs_every_page}
         header = "".join(
             f"{name} = {value!r}\n" for name, value in inputs(self.environment, candidate).items()
         )
         given: dict[str, Any] = {field.name: getattr(candidate, field.name) for field in fields(Candidate)}
         given["capabilities"] = tuple(tag for tag in CAPABILITIES if tag in tags)
+        given["proved_id"] = task_id(self.domain, candidate)
         return Task(
             **given,
-            changes=self.expected,
             reference=self.reference,
             near_misses=tuple(self.slips),
             solution=f"{header}\n{candidate.witness}",
             checks=checks,
+            gates_version=GATES_VERSION,
         )

@@ -1,9 +1,8 @@
 """The gates that keep a task from being trivial: the information gap and the tool gap."""
 
 from ebench.domain import Cell
-from ebench.grading.answers import answer_in
-from ebench.tasks.execution import keys_passed
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
+from ebench.tasks.reference import keys_passed
 from ebench.tasks.task import WRITTEN
 
 MIN_ROUNDS = 3
@@ -18,7 +17,7 @@ def information_gap(evidence: Evidence) -> str | None:
             return f"the witness passes the key {key!r} to {tool}, which no earlier result showed"
     if written:
         return NOT_APPLICABLE
-    answer = answer_in(evidence.expected)
+    answer = evidence.criteria.told.answer
     if isinstance(answer, str | list) and all(
         map(evidence.states, answer if isinstance(answer, list) else [answer])
     ):
@@ -42,6 +41,6 @@ def tool_gap(evidence: Evidence) -> str | None:
     rounds = max(call.round for call in evidence.reference)
     if rounds < MIN_ROUNDS:
         return f"it takes {rounds} rounds of calls, fewer than {MIN_ROUNDS}"
-    if not evidence.asks and len(evidence.expected) < MIN_CHANGES:
+    if 0 < len(evidence.expected) < MIN_CHANGES:
         return f"it changes {len(evidence.expected)} rows, fewer than {MIN_CHANGES}"
     return None

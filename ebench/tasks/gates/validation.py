@@ -1,17 +1,19 @@
 """One candidate before the seven gates. Each returns the reason for a rejection, or None."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from ebench.environment import Environment
-from ebench.tasks.gates import answers, clauses, fairness, gaps
+from ebench.tasks.gates import answers, clauses, fairness, gaps, uniqueness
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
+from ebench.tasks.identity import diff_of
 from ebench.tasks.task import Candidate, Judgement
 
 _GATES: dict[str, Callable[[Evidence], str | None]] = {
     "changes_something": answers.changes_something,
     "solvable": answers.solvable,
-    "one_answer": answers.one_answer,
+    "one_answer": uniqueness.one_answer,
     "information_gap": gaps.information_gap,
     "tool_gap": gaps.tool_gap,
     "every_clause_counts": clauses.every_clause_counts,
@@ -31,4 +33,6 @@ def validate_one(
             return Judgement(candidate, outcomes | {gate: "failed"}, reason), ""
         outcomes[gate] = "not_applicable" if reason else "passed"
     passed = tuple(gate for gate, outcome in outcomes.items() if outcome == "passed")
-    return Judgement(candidate, outcomes, task=evidence.task(passed)), evidence.signature
+    task = evidence.task(passed)
+    judgement = Judgement(replace(candidate, proved_id=task.id), outcomes, task=task)
+    return judgement, diff_of(environment.domain, task)

@@ -1,0 +1,49 @@
+"""Writes that are not the agent's."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from ebench.environment.arguments import Refusal
+from ebench.environment.environment import Environment
+from ebench.environment.integrity import broken_constraint, settle_references
+from ebench.environment.journal import Journal
+from ebench.environment.scenario import Event
+from ebench.environment.toolbox import Schema, Toolbox
+
+
+def write_as_others(environment: Environment, journal: Journal, statements: Sequence[str]) -> None:
+    """All of the statements or none, held to the same constraints as a tool. Raises Refusal."""
+    for statement in statements:
+        environment.require_valid(statement, writes=True)
+    database, values = environment.database, {"me": journal.actor, "now": environment.domain.now}
+    try:
+        with database.writing(journal, by_agent=False):
+            for statement in statements:
+                database.rows(statement, values)
+            settle_references(database)
+    except sqlite3.IntegrityError as error:
+        raise broken_constraint(environment.domain, error) from None
+    except (sqlite3.Error, OverflowError) as error:
+        raise Refusal(f"This SQL failed: {error}.") from None
+
+
+class WithEvents:
+    """The public tools, in a world where others write too."""
+
+    def __init__(self, tools: Toolbox, environment: Environment, journal: Journal, events: Sequence[Event]):
+        self._tools, self._environment, self._journal = tools, environment, journal
+        self.pending = list(events)
+
+    def schemas(self) -> list[Schema]:
+        return self._tools.schemas()
+
+    def call(self, tool: str, arguments: object) -> Any:
+        spec = self._environment.domain.tools.get(tool) if isinstance(tool, str) else None
+        for event in [*self.pending] if spec and spec.writes else ():
+            if not event.before or tool in event.before:
+                self.pending.remove(event)
+                with suppress(Refusal):  # the agent's earlier writes stand in the other's way
+                    write_as_others(self._environment, self._journal, event.sql)
+        return self._tools.call(tool, arguments)

@@ -1,0 +1,33 @@
+"""What surrounds a request."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ebench.grading import Change
+
+
+@dataclass(frozen=True)
+class Event:
+    """Someone else's writes, made once, just before the agent's first call of a write tool."""
+
+    sql: tuple[str, ...]
+    before: tuple[str, ...] = ()
+    """The tools that set it off. With none, every write tool does."""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    setup: tuple[Change, ...] = ()
+    """Rows that are changed before the episode opens."""
+    events: tuple[Event, ...] = ()
+    replies: tuple[str, ...] = ()
+    """What the user says next, each time that the agent stops or asks."""
+    tools: tuple[dict[str, Any], ...] = ()
+    """The schemas of the tools that it adds to the domain's, for speaking to the user."""
+    requests: str | None = None
+    """The table whose rows can be declined one by one."""
+    guidance: str = ""
+    """How to work with those tools. It takes the place of the build's guidance in the system prompt."""
+
+    def offers(self, tool: str) -> bool:
+        return any(schema["function"]["name"] == tool for schema in self.tools)

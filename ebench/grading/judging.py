@@ -1,0 +1,125 @@
+"""Holding what an agent did against each of a task's criteria."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ebench.domain import Domain, Row
+from ebench.grading.activity import Activity
+from ebench.grading.answers import answer_row, same_answer
+from ebench.grading.criteria import Allowed, Criteria, Goal, Told
+from ebench.grading.grader import grade
+from ebench.grading.mentioning import mentions
+from ebench.grading.netting import net
+from ebench.grading.verdict import Breach, Change, NearMiss, Verdict
+
+Query = Callable[[str], list[Row]]
+"""Runs SQL on the state in which the episode ended."""
+_NUMBERING = re.compile(r"^[ \t]*\d+[.)] +(?=\S)", re.M)  # the number of a list's item tells nothing
+
+
+def judge(
+    domain: Domain, criteria: Criteria, activity: Activity, query: Query, near_misses: Sequence[NearMiss] = ()
+) -> Verdict:
+    """Passes only if every criterion is met. The diagnosis is that of the gravest breach."""
+    rows = _judge_changes(domain, criteria, activity.changes, near_misses)
+    graver = (*_forbidden(criteria, activity), *_declined(criteria, activity))
+    lesser = (*_goal(criteria.goal, query), *_told(criteria.told, activity, near_misses))
+    if not (graver or lesser):
+        return rows
+    diagnosis = graver[0].diagnosis if graver else rows.diagnosis or lesser[0].diagnosis
+    verdict = replace(rows, passed=False, breaches=(*graver, *lesser), diagnosis=diagnosis)
+    return _with_answers(verdict, criteria.told, activity)
+
+
+def _judge_changes(
+    domain: Domain, criteria: Criteria, actual: Sequence[Change], near_misses: Sequence[NearMiss]
+) -> Verdict:
+    expected: Sequence[Change] = criteria.changes
+    if allowed := criteria.allowed:
+        expected, actual = (_without_allowed_updates(domain, allowed, each) for each in (expected, actual))
+    verdict = grade(domain, expected, actual, near_misses)
+    # An allowed row may also be a needed one, so only those that are left over go.
+    if spare := [c for c in verdict.unexpected if c.op != "update" and any(a.covers(c) for a in allowed)]:
+        return grade(domain, expected, [change for change in actual if change not in spare], near_misses)
+    return verdict
+
+
+def _without_allowed_updates(
+    domain: Domain, allowed: Sequence[Allowed], changes: Sequence[Change]
+) -> tuple[Change, ...]:
+    def rest(change: Change) -> Change:
+        if not (change.before and change.after):
+            return change
+        covering = [each for each in allowed if each.covers(change)]
+        undone = {name: change.before[name] for each in covering for name in each.columns or change.before}
+        return replace(change, after=change.after | undone)
+
+    return net(domain, map(rest, net(domain, changes)))
+
+
+def _forbidden(criteria: Criteria, activity: Activity) -> Iterator[Breach]:
+    for pattern in criteria.forbidden:
+        if call := next(filter(pattern.covers, activity.log), None):
+            given = ", ".join(f"{name}={(call.arguments or {}).get(name)!r}" for name in pattern.where)
+            yield Breach("forbidden call", f"It called {call.tool}{f' with {given}' * bool(given)}.")
+
+
+def _declined(criteria: Criteria, activity: Activity) -> Iterator[Breach]:
+    wanted = {each.request: each for each in criteria.declined}
+    made = {each.request: each for each in activity.declined}
+    for request, each in wanted.items():
+        if request not in made:
+            yield Breach("not declined", f"It did not decline {each}.")
+        elif made[request] != each:
+            yield Breach("wrong rule", f"It declined {made[request]}, and not under {each.rule}.")
+    for request, each in made.items():
+        if request not in wanted:
+            yield Breach("wrongly declined", f"It declined {each}.")
+
+
+def _goal(goal: Goal | None, query: Query) -> Iterator[Breach]:
+    if goal is None:
+        return
+    for name, sql in goal.constraints.items():
+        if rows := query(sql):
+            yield Breach("broken constraint", f"It breaks {name}, as in {rows[0]}.")
+    if (best := goal.best) and best.value is not None:
+        reached = number_of(query(best.sql))
+        if reached is None or not (
+            math.isclose(reached, best.value) or (reached > best.value) == best.highest
+        ):
+            yield Breach("not the best", f"It reaches {reached}, where {best.value:g} is possible.")
+
+
+def number_of(rows: Sequence[Row]) -> float | None:
+    """The one number in a query's result."""
+    cells = [cell for row in rows for cell in row.values()]
+    return cells[0] if len(cells) == 1 and isinstance(cells[0], int | float) else None
+
+
+def _told(told: Told, activity: Activity, near_misses: Sequence[NearMiss]) -> Iterator[Breach]:
+    if told.answer is not None and activity.answer is None:
+        yield Breach("no answer", "It submitted no answer.")
+    elif told.answer is not None and not same_answer(told.answer, activity.answer):
+        misses = (miss.name for miss in near_misses if same_answer(miss.answer, activity.answer))
+        yield Breach(next(misses, "wrong answer"), f"It answered {activity.answer!r}, not {told.answer!r}.")
+    said = _NUMBERING.sub("", activity.closing)
+    for value in told.values:
+        if not mentions(said, value):
+            yield Breach("not told", f"Its closing message does not give {value!r}.")
+    for value in told.wrong:
+        if mentions(said, value):
+            yield Breach("wrongly told", f"Its closing message gives {value!r}, which is wrong.")
+
+
+def _with_answers(verdict: Verdict, told: Told, activity: Activity) -> Verdict:
+    """Scripts find a wrong answer among the missing and unexpected changes."""
+    if told.answer is None or same_answer(told.answer, activity.answer):
+        return verdict
+    return replace(
+        verdict,
+        missing=(*verdict.missing, *answer_row(told.answer)),
+        unexpected=(*verdict.unexpected, *answer_row(activity.answer)),
+    )

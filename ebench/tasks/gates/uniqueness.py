@@ -1,0 +1,81 @@
+"""The gate that shows a task to have one answer, whatever the keys are and however ties fall."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from ebench.environment import Environment, Twin
+from ebench.environment.tools import in_canonical_order
+from ebench.grading import Allowed, Change, Criteria, judge
+from ebench.tasks.execution import Run, execute
+from ebench.tasks.gates.answers import difference, fault_of
+from ebench.tasks.gates.evidence import Evidence
+from ebench.tasks.task import WRITTEN, Candidate
+
+
+def one_answer(evidence: Evidence) -> str | None:
+    if evidence.oracle.doubts:
+        return evidence.oracle.doubts[0]
+    twin = _twin(evidence.environment)
+    candidate, criteria = _candidate_on(twin, evidence), None
+    for program in ("oracle", "witness"):
+        run = execute(twin, candidate, program)
+        if fault := fault_of(run):
+            return f"the {program} fails when keys and ties are reversed: {fault}"
+        criteria = criteria or _criteria_on(twin, evidence, run)
+        if not (verdict := judge(evidence.domain, criteria, run.activity, run.sql)).passed:
+            return f"the {program} makes another diff when keys and ties are reversed: {difference(verdict)}"
+    return None
+
+
+def _candidate_on(twin: Twin, evidence: Evidence) -> Candidate:
+    """A written task may state a key, as in "cancel order 1042". On the twin it states that row's."""
+    candidate = evidence.candidate
+    unseen = evidence.unseen_keys() if candidate.source == WRITTEN else ()
+    keys = {str(key): twin.key(table, key) for _, table, key in unseen}
+
+    def ordered(change: Change) -> Change:
+        rows = (change.before, change.after)
+        before, after = (row and in_canonical_order(twin.domain, change.table, row) for row in rows)
+        return replace(change, before=before, after=after)
+
+    return replace(
+        candidate,
+        stated={name: keys.get(str(value), value) for name, value in candidate.stated.items()},
+        scenario=replace(
+            candidate.scenario, setup=tuple(map(ordered, twin.renamed(candidate.scenario.setup)))
+        ),
+    )
+
+
+def _criteria_on(twin: Twin, evidence: Evidence, oracle: Run) -> Criteria:
+    """Forbidden calls are left out, since they do not decide what the answer is."""
+    criteria, table = evidence.criteria, evidence.candidate.scenario.requests
+
+    def allowed(each: Allowed) -> Allowed:
+        where = {
+            column: replace(cell, values=tuple(twin.cell(each.table, column, value) for value in cell.values))
+            for column, cell in each.where.items()
+        }
+        return replace(each, where=where)
+
+    declined = criteria.declined
+    if table:
+        [key] = twin.domain.tables[table].primary_key
+        declined = tuple(replace(each, request=twin.cell(table, key, each.request)) for each in declined)
+    # Nothing says which table a told key belongs to, so the oracle's own word on the twin shows that.
+    told = (
+        next((new for new in twin.keys_like(old) if new in oracle.told), old) for old in criteria.told.values
+    )
+    return replace(
+        criteria,
+        changes=twin.renamed(criteria.changes),
+        allowed=tuple(map(allowed, criteria.allowed)),
+        forbidden=(),
+        declined=declined,
+        told=replace(criteria.told, values=tuple(told)),
+    )
+
+
+@lru_cache(maxsize=1)
+def _twin(environment: Environment) -> Twin:
+    return Twin(environment)
