@@ -73,7 +73,7 @@ def changes(environment, actor, calls):
         result = environment.call(journal, tool, {k: new if v is NEW else v for k, v in arguments.items()})
         if new is None and tool.startswith("create"):
             new = result.get("id")
-    return environment.changes(journal)
+    return journal.changes(environment.domain)
 
 
 @pytest.mark.parametrize(
