@@ -38,7 +38,7 @@ def open_teacher(
     name: str | None,
     api_base: str | None,
 ) -> RoleModels:
-    configured = models.settings().with_flags(teacher=name, roles_base=api_base).roles
+    configured = models.settings().with_flags(teacher=name, roles_api_base=api_base).roles
     roles = Roles(teacher=configured.teacher)
     terms = _terms(context, folder, roles, build.name if build.real_data else None, models, config)
     # A teacher calls no tool, so there is nothing to probe.

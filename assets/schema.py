@@ -7,8 +7,12 @@ from ebench.assets.source import domain_yaml
 from ebench.assets.stages import Materialized, blocking, described, table
 from ebench.building.code import code_version
 from ebench.building.schema import build_schema
+from ebench.building.specs import apply_settings
 from ebench.building.stages import PendingBuild
+from ebench.resources.authoring import Authoring
+from ebench.resources.models import Models
 from ebench.resources.store import Store
+from ebench.run_config import BuildSettings
 
 
 @dg.asset(
@@ -23,9 +27,13 @@ from ebench.resources.store import Store
         reachable_tables="Some tool reads or writes every table.",
     ),
 )
-def schema(context: dg.AssetExecutionContext, store: Store) -> Materialized:
+def schema(
+    context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring
+) -> Materialized:
     """The domain's tables, tools and parts, read from its YAML."""
-    outcome = build_schema(PendingBuild.begin(store.hold_domain(context), context.partition_key))
+    folder, name = store.hold_domain(context), context.partition_key
+    apply_settings(folder, name, authoring.part(BuildSettings), models.settings())
+    outcome = build_schema(PendingBuild.begin(folder, name))
     summary = outcome.summary
     graph = [(name, ", ".join(parents)) for name, parents in summary.parents.items()]
     return described(

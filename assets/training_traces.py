@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 import dagster as dg
-from pydantic import Field
 
 from ebench.assets.expectations import failures
 from ebench.assets.model_access import lazy_mapper, open_teacher
@@ -17,6 +16,7 @@ from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
+from ebench.run_config import TraceSettings
 from ebench.store.pins import chosen_build
 from ebench.training.trace_building import TracesSpec, build_traces
 
@@ -28,19 +28,8 @@ _CHECKS = {
 }
 
 
-class TracesConfig(dg.Config):
-    count: int = Field(default=100, ge=1)
-    modes: list[str] = Field(default=["tools"], min_length=1)
-    """`tools`, `code` or both."""
-    questions: float = Field(default=0.25, ge=0, le=1)
-    """Their share of the tasks."""
-    seed: int = 0
-    build: str | None = None
-    teacher: str | None = None
-    """A model that writes the reasoning. Default: roles.teacher, else the parts' own phrases."""
-    api_base: str | None = None
-    model: str | None = None
-    """Take all of this model's passed trials, in place of fresh traces."""
+class TracesConfig(dg.Config, TraceSettings):
+    """The flags of `ebench export traces`."""
 
 
 @dg.asset(

@@ -71,7 +71,7 @@ class Config(Section):
 
     def with_settings(self, settings: Settings) -> Self:
         """This config under a run's settings. Those that only a run can have, such as its label, are no part of it."""
-        known = {*type(self).model_fields, "api_base", "author", "roles_base"}
+        known = {*type(self).model_fields, "api_base", "author", "roles_api_base"}
         origin = "the command line" if isinstance(settings, RunConfig) else "the run config"
         return self.with_flags(origin, **settings.model_dump(include=known))
 
@@ -82,13 +82,13 @@ class Config(Section):
         api_base: str | None = None,
         author: str | None = None,
         teacher: str | None = None,
-        roles_base: str | None = None,
+        roles_api_base: str | None = None,
         **flags: Any,
     ) -> Self:
         """This config under a command's flags, named as its keys are. None and [] mean "not given".
 
         `models` is a list of names, and a name that the config lists keeps its settings. So do
-        `author` and `teacher`. `api_base` moves those, and `roles_base` every role.
+        `author` and `teacher`. `api_base` moves those, and `roles_api_base` every role.
         """
         data = self.model_dump() | {key: value for key, value in flags.items() if value not in (None, [], ())}
         if names := flags.get("models"):
@@ -109,8 +109,8 @@ class Config(Section):
                 entries = filter(None, (getattr(self.roles, role), *self.models))
                 entry = next((m.model_dump() for m in entries if m.model == name), {"model": name})
                 data["roles"][role] = entry | ({"api_base": api_base} if api_base else {})
-        if roles_base is not None:
-            data["roles"] = served_at(data["roles"], roles_base)
+        if roles_api_base is not None:
+            data["roles"] = served_at(data["roles"], roles_api_base)
         return Document(data, dict.fromkeys(_locations(data), origin)).parse(type(self))
 
 

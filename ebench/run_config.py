@@ -8,6 +8,9 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 Part = TypeVar("Part", bound="Settings")
+_Pinned = Annotated[
+    str | None, Field(description="A build's name or id, or an archive. It is never rebuilt.")
+]
 
 
 class Settings(BaseModel):
@@ -42,7 +45,9 @@ class CallSettings(Settings):
 
 
 class _Served(Settings):
-    api_base: Annotated[str | None, Field(description="Where the models are served.")] = None
+    api_base: Annotated[
+        str | None, Field(description="Where the evaluated models, and an author named here, are served.")
+    ] = None
 
 
 class BuildSettings(_Served):
@@ -57,7 +62,7 @@ class BuildSettings(_Served):
     author: Annotated[
         str | None, Field(description="A model that writes the tasks, in place of the composer.")
     ] = None
-    roles_base: Annotated[
+    roles_api_base: Annotated[
         str | None, Field(description="Where every model that takes part in the build is served.")
     ] = None
 
@@ -87,9 +92,7 @@ class RolloutSettings(CallSettings):
     """Which trials of one agent are played."""
 
     label: Annotated[str | None, Field(description="Trials are reused only under one label.")] = None
-    build: Annotated[
-        str | None, Field(description="A build's name or id, or an archive. It is never rebuilt.")
-    ] = None
+    build: _Pinned = None
     trials: Annotated[int | None, Field(description="Trials of each task.")] = None
     limit: Annotated[int | None, Field(description="Run only so many of each domain's tasks.")] = None
     dry_run: Annotated[
@@ -105,3 +108,25 @@ class RunConfig(EvaluationSettings, AuthoringSettings):
     """A whole run. In the UI, the domains are partitions."""
 
     domains: Annotated[list[str] | None, Field(description="Bundled names, or paths.")] = None
+
+
+class TraceSettings(Settings):
+    """Which training traces are made from a build."""
+
+    count: Annotated[int, Field(ge=1, description="Traces per domain.")] = 100
+    modes: Annotated[list[str], Field(min_length=1, description="Any of tools and code. Default: tools.")] = [
+        "tools"
+    ]
+    questions: Annotated[float, Field(ge=0, le=1, description="The share of read-only questions.")] = 0.25
+    seed: Annotated[int, Field(description="Another seed gives other traces.")] = 0
+    build: _Pinned = None
+    model: Annotated[
+        str | None, Field(description="Take this model's passed trials, in place of fresh traces.")
+    ] = None
+    teacher: Annotated[
+        str | None,
+        Field(
+            description="A model that writes the reasoning. Default: roles.teacher, else the parts' own phrases."
+        ),
+    ] = None
+    api_base: Annotated[str | None, Field(description="Where the teacher is served.")] = None

@@ -25,7 +25,7 @@ from ebench.pipelines.jobs import (
     rollouts_config,
 )
 from ebench.resources.terminal import attended
-from ebench.run_config import AuthoringSettings, RolloutSettings
+from ebench.run_config import AuthoringSettings, RolloutSettings, TraceSettings
 from ebench.running.rollouts import TrialCounts
 from ebench.store import Build, Folder
 
@@ -69,9 +69,9 @@ class Runner:
         add_partitions(self.instance, [domain])
         return self.execute(regenerate_domain.name, domain, authoring_config(settings or AuthoringSettings()))
 
-    def traces(self, build: Build, asked: Mapping[str, Any], settings: AuthoringSettings) -> Run:
+    def traces(self, build: Build, asked: TraceSettings, settings: AuthoringSettings) -> Run:
         add_partitions(self.instance, [build.name])
-        ops = {"training_traces": {"config": {"build": build.id, **asked}}}
+        ops = {"training_traces": {"config": asked.given() | {"build": build.id}}}
         return self.execute(record_traces.name, build.name, {"ops": ops, **authoring_config(settings)})
 
     def evaluate(self, build: Build, agent: Agent, settings: RolloutSettings) -> Run:

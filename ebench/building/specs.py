@@ -11,6 +11,7 @@ from ebench.config import Config
 from ebench.configs import bundled_domains, domain_source
 from ebench.domain import Domain, read_domain
 from ebench.errors import InputError
+from ebench.run_config import BuildSettings
 from ebench.store.files import Stored, digest, restore, save, slug
 from ebench.store.folder import Folder
 from ebench.tasks.task import QUESTION
@@ -97,6 +98,24 @@ def specs_for(folder: Folder, config: Config, unflagged: Config) -> list[BuildSp
                 update=asking | {"roles": Roles(filler=spec.roles.filler)}
             )
     return list(specs.values())
+
+
+def apply_settings(folder: Folder, name: str, settings: BuildSettings, unflagged: Config) -> None:
+    """Does to a known domain's spec what the same flags of `ebench build` do. With none given, it stays."""
+    if not settings.given():
+        return
+    known = spec_of(folder, name)
+    config = unflagged.with_settings(settings).model_copy(update={"domains": (str(known.path(folder)),)})
+    if known.kind == QUESTION:
+        config = config.model_copy(update={"questions": config.questions or known.tasks})
+    specs = {spec.name: spec for spec in specs_for(folder, config, unflagged)}
+    if name not in specs:
+        raise InputError(
+            f'{known.path(folder)} is no longer named "{name}".\nLaunch "{next(iter(specs))}" instead.'
+        )
+    # A domain's run also offers its questions as a partition. A run of those leaves the domain alone.
+    for spec in [specs[name]] if known.kind == QUESTION else specs.values():
+        register_spec(folder, spec)
 
 
 def questions_name(domain: str) -> str:

@@ -13,7 +13,7 @@ from ebench.cli.tasks import chosen_domains
 from ebench.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from ebench.scoring.disputes import Rescoring
+    from ebench.scoring.rescoring import Rescoring
     from ebench.store import Folder
 
 
@@ -86,7 +86,7 @@ def _find(folder: Folder, names: Sequence[str], start: str) -> tuple[str, str]:
 
 
 def _rescore(folder: Folder, names: Sequence[str]) -> list[Rescoring]:
-    from ebench.scoring.disputes import rescore
+    from ebench.scoring.rescoring import rescore
     from ebench.scoring.scores import scored_pairs
 
     pairs = [(series, build, plan) for series, build, plan in scored_pairs(folder) if build.name in names]

@@ -5,15 +5,23 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ebench.run_config import RunConfig
+from ebench.run_config import RunConfig, Settings
 
 DEFAULT_OUT = Path("ebench-out")
 
 
-def flag(name: str, metavar: str | None = None, *, setting: str | None = None, repeats: bool = False) -> Any:
-    """The flag for a setting of the run config, which by default has the flag's name."""
-    described = RunConfig.model_fields[setting or name.removeprefix("--").replace("-", "_")].description
-    return Option(name, metavar=metavar, help=f"{described}{' Repeats.' * repeats}")
+def flag(
+    name: str,
+    metavar: str | None = None,
+    *,
+    setting: str | None = None,
+    of: type[Settings] = RunConfig,
+    repeats: bool = False,
+    **limits: Any,
+) -> Any:
+    """The flag for a setting, which by default has the flag's name."""
+    described = of.model_fields[setting or name.removeprefix("--").replace("-", "_")].description
+    return Option(name, metavar=metavar, help=f"{described}{' Repeats.' * repeats}", **limits)
 
 
 Out = Annotated[Path, Option("--out", metavar="DIR", help="The output folder.")]
@@ -28,7 +36,6 @@ Seed = Annotated[int | None, flag("--seed", "S")]
 Scale = Annotated[float | None, flag("--scale", "X")]
 Pinned = Annotated[str | None, flag("--build", "NAME")]
 Author = Annotated[str | None, flag("--author", "MODEL")]
-ApiBase = Annotated[str | None, flag("--api-base", "URL")]
 Budget = Annotated[float | None, flag("--budget", "USD")]
 NoProbe = Annotated[bool, Option("--no-probe", help="Do not check first that each model returns tool calls.")]
 AllowRealData = Annotated[bool, flag("--allow-real-data")]

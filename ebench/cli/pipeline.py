@@ -8,7 +8,6 @@ from typer import Option
 from ebench.cli.options import (
     DEFAULT_OUT,
     AllowRealData,
-    ApiBase,
     Author,
     Budget,
     ConfigFile,
@@ -32,7 +31,7 @@ def build(
     seed: Seed = None,
     scale: Scale = None,
     author: Author = None,
-    api_base: ApiBase = None,
+    api_base: Annotated[str | None, flag("--api-base", "URL", setting="roles_api_base")] = None,
     budget: Budget = None,
     no_probe: NoProbe = False,
     allow_real_data: AllowRealData = False,
@@ -51,7 +50,7 @@ def build(
         seed=seed,
         scale=scale,
         author=author,
-        roles_base=api_base,
+        roles_api_base=api_base,
         budget=budget,
         probe=False if no_probe else None,
         allow_real_data=allow_real_data or None,
@@ -74,7 +73,7 @@ def run(
     agent: Annotated[
         list[str] | None, Option(metavar="MODULE:FUNCTION", help="A Python agent. Repeats.")
     ] = None,
-    api_base: ApiBase = None,
+    api_base: Annotated[str | None, flag("--api-base", "URL")] = None,
     mode: Annotated[list[str] | None, flag("--mode", "tools|code", setting="modes", repeats=True)] = None,
     perturb: Annotated[list[str] | None, flag("--perturb", "P", repeats=True)] = None,
     trials: Annotated[int | None, flag("--trials", "K")] = None,

@@ -1,5 +1,6 @@
 """`ebench export traces`."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
@@ -9,36 +10,38 @@ from typer import Option
 from ebench.cli.options import (
     DEFAULT_OUT,
     AllowRealData,
-    ApiBase,
     Budget,
     ConfigFile,
     Domains,
     Out,
     Pinned,
     To,
+    flag,
 )
 from ebench.cli.tasks import selected_builds
 from ebench.errors import InputError
-from ebench.run_config import RunConfig
+from ebench.run_config import RunConfig, TraceSettings
+
+_DEFAULT = TraceSettings.model_fields
 
 
 def traces(
     to: To,
     domain: Domains = None,
-    count: Annotated[int, Option(metavar="N", min=1, help="Traces per domain.")] = 100,
-    mode: Annotated[list[str] | None, Option(metavar="tools|code", help="Repeats. Default: tools.")] = None,
-    questions: Annotated[
-        float, Option(metavar="SHARE", min=0, max=1, help="The share of read-only questions.")
-    ] = 0.25,
+    count: Annotated[int, flag("--count", "N", of=TraceSettings, min=1)] = _DEFAULT["count"].default,
+    mode: Annotated[
+        list[str] | None, flag("--mode", "tools|code", setting="modes", of=TraceSettings, repeats=True)
+    ] = None,
+    questions: Annotated[float, flag("--questions", "SHARE", of=TraceSettings, min=0, max=1)] = _DEFAULT[
+        "questions"
+    ].default,
     supervision: Annotated[
         Literal["masked", "full"], Option(help="Whether reasoning is in the loss.")
     ] = "masked",
-    seed: Annotated[int, Option(metavar="S", help="Another seed gives other traces.")] = 0,
-    model: Annotated[
-        str | None, Option(metavar="M", help="Export this model's passed trials instead.")
-    ] = None,
-    teacher: Annotated[str | None, Option(metavar="MODEL", help="A model that writes the reasoning.")] = None,
-    api_base: ApiBase = None,
+    seed: Annotated[int, flag("--seed", "S", of=TraceSettings)] = _DEFAULT["seed"].default,
+    model: Annotated[str | None, flag("--model", "M", of=TraceSettings)] = None,
+    teacher: Annotated[str | None, flag("--teacher", "MODEL", of=TraceSettings)] = None,
+    api_base: Annotated[str | None, flag("--api-base", "URL", of=TraceSettings)] = None,
     budget: Budget = None,
     allow_real_data: AllowRealData = False,
     build: Pinned = None,
@@ -53,6 +56,8 @@ def traces(
     from ebench.training.trace import chat_line
     from ebench.training.trace_sets import passing_trials, read_traces, trace_id, traces_path
 
+    if math.isnan(questions):
+        raise InputError("--questions should be a share from 0 to 1.")
     if model and teacher:
         raise InputError("A model's trials keep their own reasoning.\nLeave out --teacher or --model.")
     folder = Folder(out) if build else Folder(out).existing()
@@ -65,8 +70,15 @@ def traces(
             builds = [each for each in builds if each not in without]
             for each in without:
                 print(f"{each.name}: left out, since {model} has no passed trial on its train split")
-    asked = {"count": count, "modes": mode or ["tools"], "questions": questions, "seed": seed}
-    asked |= {"model": model, "teacher": teacher, "api_base": api_base}
+    asked = TraceSettings(
+        count=count,
+        modes=mode or _DEFAULT["modes"].default,
+        questions=questions,
+        seed=seed,
+        model=model,
+        teacher=teacher,
+        api_base=api_base,
+    )
     with open_session(
         out, config, RunConfig(budget=budget, allow_real_data=allow_real_data or None)
     ) as session:

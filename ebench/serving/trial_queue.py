@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from filelock import BaseFileLock, FileLock, Timeout
 
 from ebench.running.outside import expect, numbers, reindex
-from ebench.scoring.disputes import rescore
+from ebench.scoring.rescoring import rescore
 from ebench.store import Build
 from ebench.store.files import digest
 from ebench.store.plans import Plan

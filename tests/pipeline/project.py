@@ -38,7 +38,7 @@ class Project:
             self.register()
         return Runner(self.instance, self.definitions).build("shop")
 
-    def materialize_alone(self, name, partition="shop"):
+    def materialize_alone(self, name, partition="shop", run_config=None):
         """As a person does who selects one asset in the UI."""
         return dg.materialize(
             self.definitions.assets,
@@ -46,4 +46,5 @@ class Project:
             resources=self.definitions.resources,
             instance=self.instance,
             partition_key=partition,
+            run_config=run_config,
         )

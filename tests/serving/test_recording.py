@@ -5,7 +5,7 @@ from ebench.agents import Trial
 from ebench.environment import Environment
 from ebench.running import outside
 from ebench.running.outside import outside_series, submit
-from ebench.scoring.disputes import rescore
+from ebench.scoring.rescoring import rescore
 from ebench.serving.connections import Connection, Offer
 from ebench.store.plans import Plan
 from ebench.store.series import Series

@@ -1,0 +1,72 @@
+"""The command line and the launchpad take the same settings."""
+
+import pytest
+import typer
+
+from ebench.assets.rollouts import RolloutsConfig
+from ebench.assets.training_traces import TracesConfig
+from ebench.building.specs import build_specs
+from ebench.cli.app import app
+from ebench.errors import InputError
+from ebench.resources.authoring import Authoring
+from ebench.resources.evaluation import Evaluation
+
+SETTING_OF = {"model": "models", "agent": "models", "mode": "modes", "no_probe": "probe"}
+PLACES = {"domain", "out", "config"}  # a partition, and the resources `store` and `models`
+
+
+def launchpad(*kinds):
+    return {name: field.description for kind in kinds for name, field in kind.to_fields_dict().items()}
+
+
+def launch(project, partition="shop", **settings):
+    project.instance.add_dynamic_partitions("domain", [partition])
+    project.materialize_alone("schema", partition, {"resources": {"authoring": {"config": settings}}})
+    return build_specs(project.folder)
+
+
+@pytest.mark.parametrize(("command", "kinds"), [("build", [Authoring]), ("run", [Authoring, Evaluation])])
+def test_every_flag_is_a_field_of_the_launchpad(command, kinds):
+    flags = {flag.name for flag in typer.main.get_command(app).commands[command].params} - PLACES
+    assert {SETTING_OF.get(flag, flag) for flag in flags} <= set(launchpad(*kinds))
+
+
+@pytest.mark.parametrize(
+    ("kind", "released"),
+    [
+        (
+            RolloutsConfig,
+            "label build trials limit concurrency probe budget budget_key allow_real_data dry_run",
+        ),
+        (Evaluation, "label trials limit budget dry_run probe allow_real_data"),
+        (Authoring, "budget budget_key concurrency probe allow_real_data offline"),
+        (TracesConfig, "count modes questions seed build teacher api_base model"),
+    ],
+)
+def test_the_released_keys_remain_and_every_field_is_described(kind, released):
+    fields = launchpad(kind)
+    assert set(released.split()) <= set(fields)
+    assert all(fields.values())
+
+
+def test_a_launch_asks_for_the_same_build_as_the_flags(project):
+    flags = {"tasks": 3, "questions": 4, "seed": 5, "scale": 0.5}
+    project.register(**flags)
+    flagged = build_specs(project.folder)
+    project.register(tasks=9, questions=9)
+    assert launch(project, **flags) == flagged
+    assert launch(project) == flagged
+    asked = launch(project, "shop-questions", seed=6)
+    assert (asked["shop"], asked["shop-questions"].seed, asked["shop-questions"].tasks) == (
+        flagged["shop"],
+        6,
+        4,
+    )
+
+
+def test_a_bad_setting_of_a_launch_is_named_and_changes_nothing(project):
+    project.register()
+    before = build_specs(project.folder)
+    with pytest.raises(InputError, match="the run config: tasks"):
+        launch(project, tasks=0)
+    assert build_specs(project.folder) == before
