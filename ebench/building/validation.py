@@ -141,7 +141,7 @@ def _idle_passes(environment: Environment, task: Task) -> bool:
 
 
 def _reference_passes(environment: Environment, task: Task) -> bool:
-    """Every call is made, reads included, and none may be refused."""
+    """Every call is made, reads included. Only an event may get one refused."""
     with task.episode(environment) as episode:
-        accepted = all(episode.call(call.tool, call.arguments).ok for call in task.reference)
-        return accepted and episode.grade().passed
+        accepted = [episode.call(call.tool, call.arguments).ok for call in task.reference]
+        return bool(all(accepted) or task.scenario.events) and episode.grade().passed

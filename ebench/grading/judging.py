@@ -16,6 +16,7 @@ from ebench.grading.verdict import Breach, Change, NearMiss, Verdict
 
 Query = Callable[[str], list[Row]]
 """Runs SQL on the state in which the episode ended."""
+_ONE = re.compile(r"\bone\b", re.I)
 _NUMBERING = re.compile(r"^[ \t]*\d+[.)] +(?=\S)", re.M)  # the number of a list's item tells nothing
 
 
@@ -110,7 +111,8 @@ def _told(told: Told, activity: Activity, near_misses: Sequence[NearMiss]) -> It
         if not mentions(said, value):
             yield Breach("not told", f"Its closing message does not give {value!r}.")
     for value in told.wrong:
-        if mentions(said, value):
+        # As in "the newest one", which must not cost a right answer its pass.
+        if mentions(_ONE.sub("", said) if value == 1 else said, value):
             yield Breach("wrongly told", f"Its closing message gives {value!r}, which is wrong.")
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+import ebench
 from ebench.environment import Episode, Event, Scenario
 from tests.cli.test_commands import command
 from tests.scenarios.conftest import STARTER, TASKS, judgements, with_tasks
@@ -104,3 +105,14 @@ def test_a_setup_is_private_to_its_episode(world, tasks):
     for _ in range(2):
         assert "Attic" in with_attic.call("list_my_shelves").text
         assert "Attic" not in without.call("list_my_shelves").text
+
+
+def test_they_build_and_the_baselines_score_as_they_should(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop.yaml").write_text(f"{STARTER}\n{TASKS}", encoding="utf-8")
+    code, printed = command("run", "--domain", "shop.yaml", "--tasks", "11", "--trials", "1")
+    assert code == 0, printed
+    avg = ebench.scores().set_index("model").avg
+    assert (avg["baseline/reference"], avg["baseline/idle"]) == (1, 0)
+    [refusal] = [task for task in ebench.load("ebench-out", "shop").tasks if task.shape == "declined"]
+    assert "the request under the rule public" in command("tasks", refusal.id)[1]

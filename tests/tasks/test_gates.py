@@ -6,7 +6,9 @@ import pytest
 import yaml
 
 from ebench.tasks import GATES, Candidate, Switch, validate
+from ebench.tasks.execution import Step
 from ebench.tasks.gates import fairness
+from ebench.tasks.reference import Shown
 from tests.conftest import filled
 
 NAMES = ["Anvil", "Bellows", "Chisel", "Drill", "Easel", "File", "Gouge", "Hammer"]
@@ -164,3 +166,11 @@ def test_results_that_overflow_a_context_are_unfair(shop, monkeypatch):
 def test_a_second_task_with_the_same_diff_is_rejected(shop):
     first, second = validate(shop, [SOUND, replace(SOUND, **limit(25))], 2)
     assert (second.failed_gate, second.reason) == ("fair", f"task {first.task.id} has the same diff")
+
+
+def test_a_key_that_was_seen_for_one_table_is_not_seen_for_another(starter):
+    shown = Shown(starter, "rd_me")
+    shown.add(Step("get_book", {}, False, {"id": "7", "pages": 300}), turn=2)
+    assert [shown.round_of("7", table) for table in ("books", "shelves")] == [2, None]
+    assert [shown.round_of("rd_me", table) for table in ("readers", "shelves")] == [0, None]
+    assert shown.round_of(300, "books") is None

@@ -115,3 +115,13 @@ def test_written_tasks_build_alone_and_a_rejected_one_fails_the_build(tmp_path, 
     code, printed = command(*build)
     assert code == 1
     assert "The written task rename" in printed and "failed the gate solvable" in " ".join(printed.split())
+
+
+def test_a_write_that_changes_nothing_is_left_out_of_the_reference_and_harms_no_solver(having):
+    again = '      update_shelf(id=pages(list_my_shelves)[0]["id"], name=name)\n'
+    environment = having(TASK + again)
+    task = judged(environment).task
+    assert [call.tool for call in task.reference] == ["list_my_shelves", "update_shelf"]
+    episode = task.episode(environment)
+    assert all(episode.call(call.tool, call.arguments).ok for call in task.reference * 2)
+    assert episode.grade().passed
