@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from ebench.config import Config
 from ebench.domain import Domain
 from tests import reference
 from tests.cli.test_commands import command
+from tests.conftest import DOMAINS
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -73,10 +75,13 @@ def test_every_command_line_names_a_real_command_and_its_flags(page):
 
 
 @pytest.mark.slow
-def test_the_examples_of_a_domain_make_one_that_builds(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["domains.md", "tasks.md"])
+def test_the_yaml_examples_make_a_domain_that_builds(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     Path("library").mkdir()
-    for number, block in enumerate(examples(DOCS / "domains.md", "yaml")):
+    if name == "tasks.md":
+        shutil.copy(DOMAINS / "starter.yaml", "library")
+    for number, block in enumerate(examples(DOCS / name, "yaml")):
         if not block.startswith(" "):  # an indented one is an excerpt from another domain
             Path(f"library/{number}.yaml").write_text(block, encoding="utf-8")
     code, printed = command("build", "--domain", "./library", "--tasks", "5")
