@@ -108,7 +108,7 @@ def key_table(model, places):
         if values := choices(field.annotation):
             meaning.append(f"Takes {listed(values)}.")
         for place in (places[inner] for inner, _ in inner_sections(field.annotation, "") if inner in places):
-            meaning.append(f"See [`{place}`](#{place.replace('.', '').lower()}).")
+            meaning.append(f"A mapping here has the keys of [`{place}`](#{place.replace('.', '').lower()}).")
         # The reader supplies a domain's name.
         required = field.is_required() and (model, key) != (Domain, "name")
         default = "" if field.is_required() else shown(field.get_default(call_default_factory=True))
