@@ -19,6 +19,10 @@ from ebench.models.usage import Usage
 if TYPE_CHECKING:
     from ebench.environment import Episode, Result
 
+_CUT_OFF = json.dumps(
+    {"error": "Your reply was cut off at the output limit, so none of its calls ran. Send fewer at once."}
+)
+
 
 @dataclass
 class Talk:
@@ -28,6 +32,8 @@ class Talk:
     stop: Stop = "turn_limit"
     error: str | None = None
     usage: list[Usage] = field(default_factory=list)
+    turns: int = 0
+    cut_offs: int = 0
     calls: int = 0
     failed_calls: int = 0
     code_calls: int = 0
@@ -50,7 +56,8 @@ async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, n
         episode.activity(),
         tuple(talk.messages),
         tuple(talk.usage),
-        turns=len(talk.usage),
+        turns=talk.turns,
+        cut_offs=talk.cut_offs,
         calls=talk.calls,
         failed_calls=talk.failed_calls,
         code_calls=talk.code_calls if agent.mode == "code" else 0,
@@ -78,13 +85,16 @@ async def converse(
     """
     talk = Talk(list(opening))
     messages, ids = talk.messages, set[str]()
-    while turns is None or len(talk.usage) < turns:
+    while turns is None or talk.turns < turns:
         try:
             reply = await speaker.reply(messages, tools)
         except NoReply as ending:
             talk.stop, talk.error = ending.stop, encodable(str(ending))
+            talk.usage += [ending.usage] if ending.usage else []
             break
         talk.usage.append(reply.usage)
+        talk.turns += 1
+        talk.cut_offs += reply.stop == "output_limit"
         message = encodable(reply.message)
         messages.append(message)
         if reply.garbled:
@@ -100,6 +110,11 @@ async def converse(
             talk.stop = "empty_turn" if not words and reply.stop == "finished" else reply.stop
             break
         message["tool_calls"] = [_repaired(call, ids) for call in message["tool_calls"]]
+        if reply.stop == "output_limit":  # a server may close the last call's JSON, so that it looks whole
+            for call in message["tool_calls"]:
+                talk.calls, talk.failed_calls = talk.calls + 1, talk.failed_calls + 1
+                messages.append({"role": "tool", "tool_call_id": call["id"], "content": _CUT_OFF})
+            continue
         # In order, because the calls of one turn may write, and a stored trial must replay.
         for call in message["tool_calls"]:
             name, arguments = call["function"]["name"], call["function"]["arguments"]

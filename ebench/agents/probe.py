@@ -44,6 +44,7 @@ async def probe(speaker: Speaker) -> Probe:
         try:
             reply = await speaker.reply([_REQUEST], [_TOOL])
         except NoReply as ending:
+            usage += [ending.usage] if ending.usage else []
             return Probe(tuple(usage), str(ending) if ending.fatal else f"The probe failed: {ending}")
         usage.append(reply.usage)
         if any(map(_is_whole, reply.message.get("tool_calls", ()))):

@@ -21,7 +21,7 @@ class Trial:
     messages: tuple[Message, ...] = ()
     """The transcript, in OpenAI's format."""
     usage: tuple[Usage, ...] = ()
-    """One for each turn."""
+    """One for each turn, with its retries, and one more if requests were billed for a turn that never came."""
     turns: int = 0
     calls: int = 0
     """Tool calls that the agent emitted, whether or not they worked."""
@@ -35,6 +35,8 @@ class Trial:
     stage: str | None = None
     error: str | None = None
     seconds: float | None = None
+    cut_offs: int = 0
+    """Replies that reached the limit on output tokens."""
     ended_at: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="microseconds"))
     attempt: str = field(default_factory=lambda: uuid.uuid4().hex)
 

@@ -19,8 +19,9 @@ from ebench.errors import Unfinished
 from ebench.models.allowance import Allowance
 from ebench.models.budget import Budget
 from ebench.models.messages import Message, encodable
-from ebench.models.protocol import NoReply, Reply, Speaker
+from ebench.models.protocol import MeterableSpeaker, NoReply, Reply, Speaker
 from ebench.models.spec import Model
+from ebench.models.usage import Usage
 
 Result = TypeVar("Result")
 Tools = Sequence[dict[str, Any]]
@@ -58,7 +59,7 @@ class Terms:
 class _Connection:
     """One model's connection, which its roles share."""
 
-    client: Speaker
+    client: MeterableSpeaker
     allowance: Allowance
     probed: bool
     slots: asyncio.Semaphore = field(init=False)
@@ -101,9 +102,10 @@ class RoleModels:
             request = json.dumps([model.voice, role, sample, messages, tools], sort_keys=True)
             key = hashlib.sha256(request.encode()).hexdigest()[:32]
             answer = self._replies.get(key) or await self._ask_model(key, role, model, messages, tools)
+            if answer.ending is None or answer.reply.usage != Usage():
+                self._used[key] = Charge.of(role, model.model, answer.reply.usage)
             if answer.ending is not None:
                 raise NoReply(answer.reply.stop, answer.ending)
-            self._used[key] = Charge.of(role, model.model, answer.reply.usage)
             return answer.reply
 
         return _FunctionSpeaker(ask)
@@ -149,7 +151,8 @@ class RoleModels:
             except NoReply as ending:
                 if ending.stop == "provider_fault":
                     raise Unfinished(f"{who} was stopped. {ending}\n{_KEPT}") from None
-                answer = RoleReply(role, model.model, Reply({}, stop=ending.stop), encodable(str(ending)))
+                unanswered = Reply({}, ending.usage or Usage(), ending.stop)
+                answer = RoleReply(role, model.model, unanswered, encodable(str(ending)))
         self._replies.put(key, answer)
         return answer
 

@@ -39,6 +39,11 @@ def _evaluate(session: Session, request: RolloutRequest) -> bool:
         missing = f", {counts.not_evaluated} not evaluated" if counts.not_evaluated else ""
         ran = counts.played - counts.not_evaluated
         session.say(f"{request.title}: {ran} trials run, {counts.reused} reused{missing}")
+        if counts.cut_offs:
+            session.warn(
+                f"{request.title}: replies cut off at the output limit: {counts.cut_offs}. "
+                "To allow longer ones, raise max_tokens in the model's parameters."
+            )
     return session.passed(request.title, run)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ebench.models.budget import Budget, Charge, Metered, dollars, is_free, required_prices
-from ebench.models.protocol import Speaker
+from ebench.models.protocol import MeterableSpeaker, Speaker
 from ebench.models.spec import Model, Prices
 
 
@@ -47,7 +47,7 @@ class Allowance:
         return None
 
     @contextmanager
-    def metering(self, speaker: Speaker) -> Iterator[Speaker]:
+    def metering(self, speaker: MeterableSpeaker) -> Iterator[Speaker]:
         with self.charging() as charge:
             yield Metered(speaker, self._terms[0], charge) if self._terms else speaker
 

@@ -1,13 +1,14 @@
 """Counting what a model's requests cost, whatever they are made for."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Protocol
 
 from ebench.errors import InputError
 from ebench.models.messages import Message
-from ebench.models.protocol import Reply, Speaker
+from ebench.models.protocol import MeterableSpeaker, Reply
 from ebench.models.spec import Model, Prices
+from ebench.models.usage import Usage
 
 _BYTES_PER_TOKEN = 3
 """JSON full of ids runs denser than prose."""
@@ -26,24 +27,35 @@ class Charge(Protocol):
     def __call__(self, cost: float, *, guessed: bool = False) -> None: ...
 
 
-class Metered:
-    """A speaker whose every reply is charged to a budget as it arrives."""
+Gate = Callable[[], Awaitable[None]]
+"""Raises NoReply if no further request may be made."""
 
-    def __init__(self, speaker: Speaker, prices: Prices, charge: Charge) -> None:
+
+class Metered:
+    """A speaker whose every billed request is charged to a budget at once, also one that is then retried."""
+
+    def __init__(
+        self, speaker: MeterableSpeaker, prices: Prices, charge: Charge, gate: Gate | None = None
+    ) -> None:
         self._speaker = speaker
         self._prices = prices
         self._charge = charge
+        self._gate = gate
 
     async def reply(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]]) -> Reply:
-        reply = await self._speaker.reply(messages, tools)
-        usage = reply.usage
+        return await self._speaker.reply(messages, tools, self)
+
+    async def admit(self) -> None:
+        if self._gate:
+            await self._gate()
+
+    def bill(self, usage: Usage, sent: object, said: object) -> None:
         cost = usage.cost
         if cost is None:  # the provider bills it all the same
-            fresh = guess_tokens([messages, tools]) if usage.fresh_tokens is None else usage.fresh_tokens
-            output = guess_tokens(reply.message) if usage.output_tokens is None else usage.output_tokens
+            fresh = guess_tokens(sent) if usage.fresh_tokens is None else usage.fresh_tokens
+            output = guess_tokens(said) if usage.output_tokens is None else usage.output_tokens
             cost = cost_of(self._prices, fresh, usage.cached_tokens or 0, output)
         self._charge(cost, guessed=usage.cost is None)
-        return reply
 
 
 def is_free(model: Model) -> bool:

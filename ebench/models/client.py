@@ -6,7 +6,9 @@ import os
 import re
 import warnings
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, reduce
+from operator import add
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,7 +21,7 @@ from ebench.models.faults import Transient, classify, is_garbled
 from ebench.models.keys import key_of
 from ebench.models.messages import Message, Stop
 from ebench.models.pace import Pace
-from ebench.models.protocol import NoReply, Reply
+from ebench.models.protocol import Meter, NoReply, Reply
 from ebench.models.spec import Model
 from ebench.models.usage import Usage
 
@@ -53,7 +55,27 @@ class Client:
         self._queue: tuple[asyncio.AbstractEventLoop, asyncio.Lock] | None = None
         self.fatal: str | None = None
 
-    async def reply(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]] = ()) -> Reply:
+    async def reply(
+        self, messages: Sequence[Message], tools: Sequence[dict[str, Any]] = (), meter: Meter | None = None
+    ) -> Reply:
+        billed: list[Usage] = []
+
+        def bill(usage: Usage, said: object) -> None:
+            billed.append(usage)
+            if meter:
+                meter.bill(usage, [messages, tools], said)
+
+        async def attempt() -> Reply:
+            await self._await_turn(meter)
+            try:
+                reply = await self._request(messages, tools)
+            except Transient as fault:
+                if fault.usage:
+                    bill(fault.usage, None)
+                raise
+            bill(reply.usage, reply.message)
+            return reply
+
         # LiteLLM's own retries skip some providers, and ignore Retry-After.
         retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(Transient),
@@ -62,21 +84,27 @@ class Client:
             reraise=True,
         )
         try:
-            return await retrying(self._request, messages, tools)
+            return replace(await retrying(attempt), usage=reduce(add, billed))
         except Transient as fault:
-            raise NoReply("provider_fault", str(fault)) from None
-        except NoReply as ending:
-            if ending.fatal:
-                self.fatal = str(ending)
-            raise
+            ending = NoReply("provider_fault", str(fault))
+        except NoReply as raised:
+            ending = raised
+        if ending.fatal:
+            self.fatal = str(ending)
+        ending.usage = reduce(add, billed) if billed else None
+        raise ending
 
-    async def _request(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]]) -> Reply:
-        model, key = self._model, key_of(self._model)
+    async def _await_turn(self, meter: Meter | None) -> None:
         await self._single_file()
         if not self.fatal:
             await self._pace.wait()
         if self.fatal:
             raise NoReply("provider_fault", self.fatal, fatal=True)
+        if meter:
+            await meter.admit()
+
+    async def _request(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]]) -> Reply:
+        model, key = self._model, key_of(self._model)
         caching = breakpoints(messages, continues=bool(tools)) if self._asks_to_cache else {}
         log: list[dict[str, Any]] = []
         try:
@@ -103,9 +131,10 @@ class Client:
             raise Transient("The provider's response holds no message.")
         choice = response.choices[0]
         native = (getattr(choice, "provider_specific_fields", None) or {}).get("native_finish_reason")
-        if str(native).lower() in _BROKEN_OFF:
-            raise Transient(f"The provider broke off its response ({native}).")
         usage = self._usage(getattr(response, "usage", None), response._hidden_params.get("response_cost"))
+        if str(native).lower() in _BROKEN_OFF:
+            cause = f"The provider broke off its response ({native})."
+            raise Transient(cause, usage=None if usage == Usage() else usage)
         if str(native).lower() in _MALFORMED and not choice.message.tool_calls:
             return _garbled(usage)
         said = choice.message.model_dump(mode="json", exclude_none=True, warnings=False)
@@ -114,6 +143,8 @@ class Client:
         message = {"role": "assistant", "content": said.get("content") or said.get("refusal")}
         message |= {name: said[name] for name in _SENT_BACK if said.get(name)}
         stop = "refused" if said.get("refusal") else _STOPS.get(choice.finish_reason, "finished")
+        if native == "MAX_TOKENS":  # with calls, LiteLLM reports that as tool_calls
+            stop = "output_limit"
         return Reply(message, usage, stop)
 
     async def _single_file(self) -> None:

@@ -8,6 +8,7 @@ from email.utils import parsedate_to_datetime
 from ebench.models.keys import without_keys
 from ebench.models.protocol import NoReply
 from ebench.models.spec import Model
+from ebench.models.usage import Usage
 
 # Many servers report a full context as a plain bad request, each in its own words.
 _OVERFLOW = re.compile(
@@ -31,9 +32,10 @@ _LONGEST_WAIT = 600.0
 class Transient(Exception):
     """A fault that may pass. `wait` is the provider's own advice, in seconds."""
 
-    def __init__(self, cause: str, wait: float | None = None) -> None:
+    def __init__(self, cause: str, wait: float | None = None, usage: Usage | None = None) -> None:
         super().__init__(cause)
         self.wait = wait
+        self.usage = usage
 
 
 def is_garbled(error: Exception) -> bool:

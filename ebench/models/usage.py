@@ -1,7 +1,7 @@
 """What requests to a model used."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,10 @@ class Usage:
     cached_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        pairs = zip(astuple(self), astuple(other), strict=True)
+        return Usage(*(None if None in pair else sum(pair) for pair in pairs))
 
 
 def total(amounts: Iterable[float | None]) -> float | None:

@@ -28,6 +28,7 @@ class TrialRecords:
     evaluated: bool
     stop_reason: str
     """That of the last record."""
+    cut_offs: int = 0
 
 
 def planned_trials(folder: Folder, build: Build, plan: Plan) -> list[tuple[Task, int]]:
@@ -61,7 +62,7 @@ def count_records(series: Series, build: Build, plan: Plan) -> list[TrialRecords
         (task.id, number): [] for task, number in planned_trials(series.folder, build, plan)
     }
     planned = set(found)
-    for record in standing(series.attempts([*KEY, "stop_reason"])):
+    for record in standing(series.attempts([*KEY, "stop_reason", "cut_offs"])):
         if record["task_id"] in tasks:
             found.setdefault((record["task_id"], record["trial"]), []).append(record)
     return [
@@ -71,6 +72,7 @@ def count_records(series: Series, build: Build, plan: Plan) -> list[TrialRecords
             records=len(records),
             evaluated=bool(records and records[-1]["evaluated"]),
             stop_reason=records[-1]["stop_reason"] if records else "missing",
+            cut_offs=sum(record["cut_offs"] or 0 for record in records),
         )
         for (task, number), records in found.items()
     ]

@@ -49,6 +49,8 @@ class TrialCounts:
     reused: int
     not_evaluated: int
     stop_reasons: dict[str, int]
+    cut_offs: int = 0
+    """Replies that reached the limit on output tokens."""
     stopped: str | None = None
     """Why the run gave up, if it did."""
     budget: str | None = None
@@ -105,6 +107,7 @@ def play_rollouts(request: RolloutRequest, launcher: Launcher, check: RecordChec
         reused=len(planned) - len(work),
         not_evaluated=sum(not trial.evaluated for trial in planned),
         stop_reasons=dict(Counter(trial.stop_reason for trial in planned)),
+        cut_offs=sum(trial.cut_offs for trial in planned),
         stopped=stopped,
         budget=budget.summary() if budget else None,
     )

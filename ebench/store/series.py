@@ -33,6 +33,7 @@ _COUNTS = ("turns", "calls", "failed_calls", "code_calls", "inner_calls", "sandb
 COLUMNS = {
     **dict.fromkeys(("attempt", "task_id", "stop_reason", "error", "stage", "ended_at", *NESTED), "string"),
     **dict.fromkeys(("trial", *_COUNTS, "fresh_tokens", "cached_tokens", "output_tokens"), "int64"),
+    "cut_offs": "int64",
     "evaluated": "bool",
     "executed": "float64",
     "agreement": "float64",

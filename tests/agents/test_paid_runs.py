@@ -116,6 +116,6 @@ def test_scores_are_those_of_a_clean_run_when_a_third_of_requests_fail(run, serv
     assert run(models, "--label", "flaky", "--trials", "2")[0] == 0
 
     assert len(server.requests) - needed == pytest.approx(needed * 3 / 2, abs=1)
-    names = ["avg", "pass_at_k", "pass_hat_k", "coverage", "calls", "turns", "output_tokens"]
+    names = ["avg", "pass_at_k", "pass_hat_k", "coverage", "calls", "turns"]
     clean, flaky = ebench.scores(folder.root).sort_values("label")[names].to_dict("records")
     assert (flaky, clean["avg"]) == (clean, 0.5)
