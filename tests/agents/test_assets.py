@@ -4,13 +4,16 @@ import dagster as dg
 import pytest
 
 from ebench.agents import Agent, Trial
-from ebench.assets.partitions import agents, domains, pair_key
+from ebench.assets.partitions import add_partitions, agents, domains, pair_key
 from ebench.assets.rollouts import rollouts
 from ebench.assets.scores import scores
 from ebench.models.spec import BASELINES
+from ebench.pipelines.assembly import assemble
+from ebench.pipelines.jobs import rollouts_config
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.store import Store
+from ebench.run_config import RolloutSettings
 from ebench.scoring.metrics import METRICS, Bounds
 from ebench.scoring.scores import read_scores
 from ebench.scoring.verdicts import read_trials
@@ -99,3 +102,25 @@ def test_a_score_that_is_out_of_order_is_never_published(materialize, folder, mo
     result = materialize(Agent(model="baseline/careless"))
     assert (failed_checks(result), result.success) == (["metrics_in_order"], False)
     assert read_scores(folder).empty
+
+
+def test_scores_describe_the_label_that_the_run_played_or_else_the_last_one(folder, build):
+    register_agent(folder, REFERENCE)
+    job = assemble(str(folder.root), None).resolve_job_def("evaluate_agent")
+
+    def described(**launch):
+        key = pair_key(build.name, REFERENCE.slug)
+        result = job.execute_in_process(instance=instance, partition_key=key, **launch)
+        [coverage] = (
+            check for check in result.get_asset_check_evaluations() if check.check_name == "coverage"
+        )
+        return coverage.metadata["label"].value
+
+    with dg.DagsterInstance.ephemeral() as instance:
+        add_partitions(instance, [build.name], [REFERENCE.slug])
+        for label in ("default", "later", "default"):
+            assert (
+                described(run_config=rollouts_config(RolloutSettings(label=label, limit=1, trials=1)))
+                == label
+            )
+        assert described(asset_selection=[scores.key]) == "later"

@@ -41,9 +41,10 @@ def test_missing_trials_warn_without_blocking_and_a_dry_run_warns_of_nothing(
                 partition_key=pair_key("starter", agent.slug),
             )
         )
-    assert [
-        check.check_name for check in result.get_asset_check_evaluations() if not check.passed
-    ] == warnings
+    failed = [check for check in result.get_asset_check_evaluations() if not check.passed]
+    assert [check.check_name for check in failed] == warnings
+    for check in failed:
+        assert f"| {build.tasks[0].id} | 0 | 2 | 1 |" in check.metadata["failing rows"].value
     assert len(server.requests) == (0 if dry_run else 3)
 
 
