@@ -20,6 +20,8 @@ class Want(Section):
     """Sources, or an earlier set, of which one is drawn. The default is any source of the table."""
     where: Many[str] = ()
     """Filters that always apply. One that changes nothing is left out of the instruction."""
+    must: Many[str] = ()
+    """Filters that the instruction always states. A draw in which one changes nothing is given up."""
     among: Many[str] | None = None
     """The parts from which further filters and ranks are drawn. The default is all that fit."""
     filters: tuple[int, int] | None = None
@@ -35,6 +37,8 @@ class Want(Section):
     """In an action: a filter for the rows that it must pass over."""
     skipping: str | None = None
     """The words for that, such as "skipping any that are already there"."""
+    already: str | None = None
+    """In an action: a condition or source for the rows that are as wanted already, and get no write."""
     say: Many[str] = ()
     """A sentence that introduces the binding, with {it}, or with {source} and {where}."""
     called: str | None = None
@@ -58,6 +62,8 @@ class Part(Section):
     """In an action: by `table.column`, those of its `states` that the text written there must mention."""
     sql: str = ""
     code: str = ""
+    conditions: dict[str, str] = {}
+    """Words of the phrase, each with the test in `sql` that they state. Needed where they don't name its value."""
     near_misses: dict[str, str] = {}
     """Likely mistakes, each with the SQL that makes it."""
     within: Many[str] = ()

@@ -1,6 +1,5 @@
 """All of a domain's parts, derived and authored, and which of them fit where."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +7,7 @@ from functools import cached_property
 from ebench.domain import Domain
 from ebench.domain.parts import COMPARISONS, WORDING, Part
 from ebench.tasks.derived import derived_parts, getters
+from ebench.tasks.part_code import fields_read, names_read
 
 RANKS = ("most", "least")
 # The wording keys under which a part of each kind can filter a set.
@@ -53,11 +53,6 @@ def reworded(derived: Part, entry: Part) -> Part:
         for name, want in entry.takes.items()
     }
     return derived.model_copy(update=changes | {"states": derived.states | entry.states})
-
-
-def fields_read(part: Part) -> list[str]:
-    """The fields that a part's code reads from the row `x`."""
-    return list(dict.fromkeys(re.findall(r"""\bx\[["'](\w+)["']\]""", part.code)))
 
 
 def split_form(entry: str) -> tuple[str, str | None]:
@@ -111,14 +106,16 @@ class Catalog:
         known = {spec.fields[spec.primary_key[0]], *shows}
         if getter := self.getters.get(table):
             known |= {field.name for field in getter.tool.fields}
-        return part.kind == "source" or known >= set(fields_read(part))
+        return part.kind == "source" or known >= set(fields_read(part.code))
 
     def listing(self) -> Iterator[str]:
         """Each derived part's name, kind and wording, for an author who wants to change them."""
         for name, part in self.derived.items():
+            if not any(getattr(part, key) for key in WORDING[part.kind]) and part.kind != "recipe":
+                continue
             yield f"{name} ({part.kind}{f' of {part.of}' if part.of else ''})"
             for key in WORDING[part.kind]:
                 yield from (f"    {key}: {phrase}" for phrase in getattr(self.parts[name], key))
 
     def tools_called(self, part: Part) -> list[str]:
-        return [name for name in re.findall(r"\w+", part.code) if name in self.domain.tools]
+        return [name for name in names_read(part.code) if name in self.domain.tools]

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterator
-from textwrap import indent
 
 from ebench.domain import Domain, Problem
 from ebench.domain.base import Location
@@ -11,14 +10,16 @@ from ebench.domain.parts import COMPARISONS, WORDING, Part, Want
 from ebench.domain.sql import parameters
 from ebench.environment.inspection import sql_problems
 from ebench.errors import suggest
-from ebench.sandbox.parsing import parse
 from ebench.tasks.catalog import RANKS, Catalog, split_form
-from ebench.tasks.composer.bindings import per_row_sql, with_sets
+from ebench.tasks.composer.bindings import per_row_sql
 from ebench.tasks.composer.programs import PROVIDED
 from ebench.tasks.composer.wording import SLOT
+from ebench.tasks.conditions import is_said
 from ebench.tasks.free_text import mention_problems
+from ebench.tasks.part_code import statements
+from ebench.tasks.part_sql import with_sets
 
-_READS = {"sql", "code", "near_misses"}
+_READS = {"sql", "code", "conditions", "near_misses"}
 _KEYS_BY_KIND: dict[str | None, set[str]] = {
     "source": _READS | {"of", "shows"},
     "condition": _READS | {"of", "within"},
@@ -27,7 +28,17 @@ _KEYS_BY_KIND: dict[str | None, set[str]] = {
     "action": {"of", "code", "gives", "actors", "mentions"},
     "recipe": {"do", "actors"},
 }
-_OPTIONAL = {"near_misses", "shows", "within", "type", "thresholds", "gives", "actors", "mentions"}
+_OPTIONAL = {
+    "conditions",
+    "near_misses",
+    "shows",
+    "within",
+    "type",
+    "thresholds",
+    "gives",
+    "actors",
+    "mentions",
+}
 
 
 def part_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Problem]:
@@ -43,6 +54,7 @@ def part_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
             *_name_problems(catalog, at, part),
             *_wording_problems(at, part),
             *_program_problems(catalog, connection, at, part),
+            *_condition_problems(at, entry, part),
         )
 
 
@@ -91,6 +103,10 @@ def _name_problems(catalog: Catalog, at: Location, part: Part) -> Iterator[Probl
         yield from unknown(
             (*here, "from"), want.sources, names(table, "source") + earlier, f"a source of {table}"
         )
+        if want.already:
+            tests = names(table, "source", "condition")
+            tested = want.already.removeprefix("not ")
+            yield from unknown((*here, "already"), [tested], tests, f"a condition or source on {table}")
         for key, entries in _entries(want).items():
             known = names(table, "source", "condition", "measure")
             faults = list(
@@ -106,6 +122,7 @@ def _name_problems(catalog: Catalog, at: Location, part: Part) -> Iterator[Probl
 def _entries(want: Want) -> dict[str, list[str]]:
     return {
         "where": list(want.where),
+        "must": list(want.must),
         "among": list(want.among or ()),
         "ties": list(want.ties),
         "skip": [want.skip] if want.skip else [],
@@ -155,10 +172,25 @@ def _program_problems(
         ]
         if sql:
             yield from sql_problems(catalog.domain, connection, (*at, *place), with_sets(sql), known)
-    for wrapped in (f"({part.code or 0}\n)", f"def part():\n{indent(part.code, ' ')}"):
-        try:
-            parse(wrapped)
-            return
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            cause = getattr(error, "msg", "it cannot be parsed")
-    yield Problem((*at, "code"), f"is not valid Python: {cause}")
+    try:
+        statements(part.code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        yield Problem((*at, "code"), f"is not valid Python: {getattr(error, 'msg', 'it cannot be parsed')}")
+
+
+def _condition_problems(at: Location, entry: Part, part: Part) -> Iterator[Problem]:
+    # SQLGlot is slow to import, and playing a task has no use for it.
+    from ebench.tasks.conjuncts import conjuncts, terms
+
+    phrases = [phrase for key in WORDING[part.kind] for phrase in getattr(part, key)]
+    for said, test in entry.conditions.items():
+        known = [conjunct.sql for conjunct in conjuncts(with_sets(part.sql))]
+        if not is_said(said, phrases):
+            yield Problem(
+                (*at, "conditions", said), "is in none of the part's phrases", "Use their very words."
+            )
+        if not set(terms(with_sets(test))) <= set(known):
+            advice = suggest(test, known) if known else "The SQL has none that can be left out."
+            yield Problem(
+                (*at, "conditions", said), "is not one of the tests that the SQL joins with AND", advice
+            )

@@ -20,15 +20,15 @@ tables:
       seats: {type: integer, unique: true, fill: {range: [3, 40]}}
   meetings:
     label: title
-    rows: 20
+    rows: 60
     columns:
       id: {generated: true, prefix: mt_}
       title: {fill: {faker: catch_phrase}}
       room_id: {references: rooms}
-      starts_at: {type: datetime, fill: {range: ["2026-03-02 09:00:00", "2026-03-02 13:00:00"], step: 1h}}
+      starts_at: {type: datetime, fill: {range: ["2026-03-02 09:00:00", "2026-03-02 17:00:00"], step: 1h}}
   invitations:
     key: [meeting_id, staff_id]
-    rows: {per: meeting_id, range: [1, 2]}
+    rows: {per: meeting_id, range: [0, 1]}
     columns:
       meeting_id: {references: meetings}
       staff_id: {references: staff}
@@ -107,5 +107,5 @@ parts:
     takes:
       attendees: {set: staff, say: "The attendees are {it}.", called: the attendees}
       slot: {value: first_free_hour, say: "Find {it}.", called: that time}
-      room: {row: rooms, where: [seats_all, free_then], least: rooms.seats, filters: [0, 0]}
+      room: {row: rooms, must: [seats_all, free_then], least: rooms.seats, filters: [0, 0]}
     do: [book, invite_all]

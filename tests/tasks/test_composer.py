@@ -12,7 +12,7 @@ import pytest
 
 from ebench.tasks import compose, validate
 from ebench.tasks.composer.filters import top
-from ebench.tasks.composer.wording import READ_FIRST
+from ebench.tasks.composer.wording import READ_FIRST, fill
 from tests.conftest import DOMAINS, filled
 
 
@@ -72,6 +72,11 @@ def test_a_row_with_none_is_never_among_those_with_the_most(most, size, chosen):
     assert top([plays, tie_break], list("abcd"), size) == chosen
 
 
+@pytest.mark.parametrize(("n", "words"), [(1, "1 copy that was a hit"), (2, "2 copies that were hits")])
+def test_a_phrase_agrees_with_its_number(n, words):
+    assert fill("{n} {copy|copies} that {was a|were} hit{s}", {"n": n}) == words
+
+
 def test_asking_for_more_tasks_keeps_the_first_ones(starter, tasks):
     assert tasks_of(starter, 5) == tasks[:5]
 
@@ -114,6 +119,8 @@ def test_attendees_give_the_slot_which_gives_the_room_and_the_linked_writes(tmp_
         slot = next(hour for hour in hours if not any((row["staff_id"], hour) in busy for row in invited))
         room = next(room for room, seats in rooms if seats >= len(invited) and (room, slot) not in taken)
         assert (meeting["starts_at"], meeting["room_id"]) == (slot, room)
+        assert "seat all of" in task.instruction and "free at" in task.instruction
+        assert room != next(room for room, seats in rooms if seats >= len(invited))
         assert {"dependency", "cascade"} <= set(task.capabilities)
 
 

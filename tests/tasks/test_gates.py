@@ -122,6 +122,7 @@ FAULTS = {
         "ZeroDivisionError",
         {"oracle": 'if slip == "all":\n    1 / 0\n' + SOUND.oracle},
     ),
+    "a write that changes nothing": ("fair", "changes nothing", {"witness": SOUND.witness + TAG}),
     "a value inside another": (
         "fair",
         "does not state 'sale'",

@@ -28,10 +28,10 @@ parts:
   my_department:
     kind: source
     of: employees
-    phrase: the other people in my department
+    phrase: the people in my department
     shows: *listed
-    sql: SELECT id FROM employees WHERE id <> :me AND department_id = (SELECT department_id FROM employees WHERE id = :me)
-    code: '[e for e in pages(list_department_members, department_id=once(get_employee, id=me)["department_id"]) if e["id"] != me]'
+    sql: SELECT id FROM employees WHERE department_id = (SELECT department_id FROM employees WHERE id = :me)
+    code: pages(list_department_members, department_id=once(get_employee, id=me)["department_id"])
   my_reports:
     kind: source
     of: employees
@@ -52,11 +52,11 @@ parts:
     kind: source
     of: employees
     takes: {chat: &my_chat {row: chats, from: owned_chats, among: chat_size}}
-    phrase: the other members of {chat}
+    phrase: the members of {chat}
     inside: who are in {chat}
     outside: who aren't in {chat} yet
-    sql: SELECT employee_id FROM chat_members WHERE chat_id = :chat AND employee_id <> :me
-    code: '[m["employee_id"] for m in pages(list_chat_members, chat_id=chat) if m["employee_id"] != me]'
+    sql: SELECT employee_id FROM chat_members WHERE chat_id = :chat
+    code: '[m["employee_id"] for m in pages(list_chat_members, chat_id=chat)]'
   invited_before:
     kind: source
     of: employees
@@ -82,6 +82,14 @@ parts:
     sql: SELECT employee_id FROM participants WHERE meeting_id = :meeting AND response <> 'declined'
     code: '[p["employee_id"] for p in pages(list_participants, meeting_id=meeting) if p["response"] != "declined"]'
     weight: 0
+  optional_participants:
+    kind: source
+    of: employees
+    takes: {meeting: *my_meeting}
+    phrase: the optional participants of {meeting}
+    sql: SELECT employee_id FROM participants WHERE meeting_id = :meeting AND role = 'optional'
+    code: '[p["employee_id"] for p in pages(list_participants, meeting_id=meeting) if p["role"] == "optional"]'
+    weight: 0
 
   # People: what can be asked of them
   active:
@@ -91,6 +99,13 @@ parts:
     sql: x.status = 'active'
     code: x["status"] == "active"
     near_misses: {kept people who are on leave: x.status <> 'departed'}
+    weight: 0
+  not_me:
+    kind: condition
+    of: employees
+    phrase: who aren't me
+    sql: x.id <> :me
+    code: x["id"] != me
     weight: 0
   level:
     kind: measure
@@ -247,33 +262,44 @@ parts:
     of: meetings
     phrase: [the upcoming meetings I organize, the upcoming meetings that I'm organizing]
     named: my meeting {name}
+    conditions: {upcoming: status = 'scheduled'}
     shows: &summary [title, starts_at, ends_at, status]
     sql: SELECT id FROM meetings WHERE organizer_id = :me AND status = 'scheduled'
     code: '[m for m in pages(list_my_meetings) if m["status"] == "scheduled"]'
   my_booked_meetings:
     kind: source
     of: meetings
-    phrase: the upcoming meetings I organize that have a room booked
+    phrase: the meetings I organize that have a room booked
     named: my meeting {name}
+    conditions: {that have a room booked: id IN (SELECT meeting_id FROM bookings WHERE status = 'confirmed')}
     shows: *summary
-    sql: SELECT m.id FROM meetings m JOIN bookings b ON b.meeting_id = m.id WHERE m.organizer_id = :me AND b.status = 'confirmed'
+    sql: SELECT id FROM meetings WHERE organizer_id = :me AND id IN (SELECT meeting_id FROM bookings WHERE status = 'confirmed')
     code: '[m for m in pages(list_my_meetings) if m["status"] == "scheduled" and once(get_meeting, id=m["id"])["room_id"]]'
+  all_my_meetings:
+    kind: source
+    of: meetings
+    phrase: the meetings I organize
+    shows: *summary
+    sql: SELECT id FROM meetings WHERE organizer_id = :me
+    code: pages(list_my_meetings)
+    weight: 0
   my_past_meetings:
     kind: source
     of: meetings
     phrase: the meetings I organized that have ended
-    named: my past meeting {name}
+    named: my meeting {name}
     shows: *summary
     sql: SELECT id FROM meetings WHERE organizer_id = :me AND status = 'ended'
     code: '[m for m in pages(list_my_meetings) if m["status"] == "ended"]'
   my_invitations:
     kind: source
     of: meetings
-    phrase: the upcoming meetings that I'm invited to and haven't declined
+    phrase: the upcoming meetings that I'm invited to
+    conditions: {upcoming: m.status = 'scheduled'}
     sql: >-
       SELECT m.id FROM participants p JOIN meetings m ON m.id = p.meeting_id
-      WHERE p.employee_id = :me AND m.status = 'scheduled' AND p.response <> 'declined'
-    code: '[i["meeting_id"] for i in pages(list_my_invitations) if i["meeting_status"] == "scheduled" and i["response"] != "declined"]'
+      WHERE p.employee_id = :me AND m.status = 'scheduled'
+    code: '[i["meeting_id"] for i in pages(list_my_invitations) if i["meeting_status"] == "scheduled"]'
   start:
     kind: measure
     of: meetings
@@ -299,6 +325,7 @@ parts:
     less_than: that have fewer than {n} acceptances (not counting tentative ones)
     at_least: that have at least {n} acceptances (not counting tentative ones)
     most: with the most acceptances (not counting tentative ones)
+    conditions: {acceptances: response = 'accepted'}
     sql: (SELECT count(*) FROM participants WHERE meeting_id = x.id AND response = 'accepted')
     code: len([p for p in pages(list_participants, meeting_id=x["id"]) if p["response"] == "accepted"])
     near_misses:
@@ -323,6 +350,13 @@ parts:
     code: len([p for p in pages(list_participants, meeting_id=x["id"]) if p["response"] == "pending"])
     leaning: -1
     tags: [aggregation, dependency]
+  declined_by_me:
+    kind: condition
+    of: meetings
+    phrase: that I've declined
+    sql: x.id IN (SELECT meeting_id FROM participants WHERE employee_id = :me AND response = 'declined')
+    code: any(i["meeting_id"] == x["id"] and i["response"] == "declined" for i in pages(list_my_invitations))
+    weight: 0
   no_agenda:
     kind: condition
     of: meetings
@@ -342,6 +376,7 @@ parts:
     kind: condition
     of: meetings
     phrase: that overlap a confirmed entry for something else on my calendar
+    conditions: {for something else: e.meeting_id IS NOT x.id}
     sql: >-
       EXISTS (SELECT 1 FROM calendar_entries e WHERE e.employee_id = :me AND e.status = 'confirmed'
         AND e.meeting_id IS NOT x.id AND e.starts_at < x.ends_at AND x.starts_at < e.ends_at)
@@ -353,13 +388,13 @@ parts:
   spare_seats:
     kind: measure
     of: meetings
-    within: my_booked_meetings
+    within: [my_booked_meetings, all_my_meetings]
     thresholds: [5, 6, 8, 10]
     at_least: whose room has at least {n} more seats than the meeting needs
     sql: >-
       (SELECT r.capacity - 1 - (SELECT count(*) FROM participants WHERE meeting_id = x.id AND response <> 'declined')
        FROM bookings b JOIN rooms r ON r.id = b.room_id WHERE b.meeting_id = x.id AND b.status = 'confirmed')
-    code: once(get_room, id=x["room_id"])["capacity"] - x["seats_needed"]
+    code: once(get_room, id=x["room_id"])["capacity"] - x["seats_needed"] if x["room_id"] else None
     weight: 0
     tags: [boundary, dependency]
 
@@ -368,9 +403,10 @@ parts:
     kind: source
     of: chats
     phrase: the chats I own
-    named: ["the {name} chat that I own"]
+    named: ["my {name} chat"]
+    conditions: {I own: c.owner_id = :me}
     shows: name
-    sql: SELECT id FROM chats WHERE owner_id = :me
+    sql: SELECT c.id FROM chat_members m JOIN chats c ON c.id = m.chat_id WHERE m.employee_id = :me AND c.owner_id = :me
     code: '[{"id": c["chat_id"], "name": c["chat_name"]} for c in pages(list_my_chats) if c["owner_id"] == me]'
   chat_size:
     kind: measure
@@ -637,7 +673,7 @@ parts:
   make_optional:
     kind: action
     weight: 0
-    takes: *meeting_and_people
+    takes: {meeting: *a_meeting, people: {set: employees, called: those people, already: optional_participants}}
     phrase: make sure that {people} are all marked as optional
     code: |
       for one in people:
@@ -645,7 +681,7 @@ parts:
   cancel:
     kind: action
     weight: 0
-    takes: &some_meetings {meetings: {set: meetings}}
+    takes: {meetings: {set: meetings}}
     phrase: cancel {meetings}
     code: |
       for one in meetings:
@@ -660,8 +696,8 @@ parts:
   decline:
     kind: action
     weight: 0
-    takes: *some_meetings
-    phrase: decline {meetings}
+    takes: {meetings: {set: meetings, already: declined_by_me}}
+    phrase: make sure I've declined all of {meetings}
     code: |
       for one in meetings:
           respond_to_invitation(meeting_id=one, response="declined")
@@ -734,7 +770,8 @@ parts:
       room: &smallest_room
         row: rooms
         from: city_rooms
-        where: [in_service, seats_all, free_then]
+        where: in_service
+        must: [seats_all, free_then]
         among: [video, whiteboard]
         filters: [0, 2]
         least: seats
@@ -750,7 +787,7 @@ parts:
       people: &invitees
         set: employees
         from: [one_department, my_department, my_reports, in_chat, invited_before]
-        where: active
+        where: [active, not_me]
         among: [level, hired, permanent, not_remote, entries_that_week, minutes_there, posted, muted, outside_my_department]
         filters: [2, 3]
         size: [11, 28]
@@ -796,7 +833,7 @@ parts:
       people:
         set: employees
         from: [one_department, my_department]
-        where: [active, not invited, free_for_it]
+        where: [active, not invited, free_for_it, not_me]
         among: [level, hired, based_in, permanent]
         filters: [2, 4]
         size: [10, 24]
@@ -805,7 +842,8 @@ parts:
       room:
         row: rooms
         from: other_rooms
-        where: [in_service, seats_more, free_during]
+        where: in_service
+        must: [seats_more, free_during]
         among: [video, whiteboard]
         filters: [0, 1]
         least: seats
@@ -818,7 +856,7 @@ parts:
     actors: *leads
     opening: I'd like some colleagues to sit in on my meetings.
     takes:
-      meetings: {set: meetings, from: my_booked_meetings, where: spare_seats at_least, among: [start, length, afternoon], filters: [1, 1], size: [2, 6]}
+      meetings: {set: meetings, from: all_my_meetings, where: spare_seats at_least, among: [start, length, afternoon], filters: [1, 1], size: [2, 6]}
       people:
         set: employees
         from: [one_department, my_reports]
@@ -850,7 +888,7 @@ parts:
     kind: recipe
     actors: *leads
     opening: "Rooms are scarce, so some of my meetings will go ahead online."
-    takes: {meetings: {set: meetings, from: my_booked_meetings, among: [spare_seats, acceptances, start, length], filters: [1, 2], size: [3, 8]}}
+    takes: {meetings: {set: meetings, from: my_booked_meetings, among: [acceptances, start, length], filters: [1, 2], size: [3, 8]}}
     do: [release]
     leaning: -1
     weight: 0.2
@@ -893,7 +931,7 @@ parts:
       people: &members
         set: employees
         from: in_chat
-        where: active
+        where: [active, not_me]
         among: [level, hired, based_in, posted, muted, outside_my_department]
         filters: [2, 3]
         size: [11, 35]
@@ -916,7 +954,7 @@ parts:
       people:
         set: employees
         from: my_department
-        where: [active, manages_nobody]
+        where: [active, manages_nobody, not_me]
         among: [level, hired, based_in, permanent, not_just_transferred]
         filters: [2, 3]
         size: [9, 20]

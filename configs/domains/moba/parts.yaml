@@ -46,6 +46,7 @@ parts:
     of: players
     states: {start: ["2025-09-08", "2025-09-10", "2025-09-12"]}
     phrase: the other players who were on my side in a completed ranked match since {start}
+    conditions: {other: b.player_id <> :me, on my side: b.side = a.side}
     sql: >-
       SELECT b.player_id FROM match_players a JOIN matches m ON m.id = a.match_id
       JOIN match_players b ON b.match_id = a.match_id AND b.side = a.side AND b.player_id <> :me
@@ -250,6 +251,7 @@ parts:
     thresholds: [40, 50, 60]
     at_least: whose joint win rate with me since {since} is at least {n}%
     more_than: whose joint win rate with me since {since} is above {n}%
+    conditions: {joint: a.side = b.side}
     sql: >-
       (SELECT 100.0 * sum(m.winning_side = a.side) / count(*) FROM match_players a
        JOIN match_players b ON b.match_id = a.match_id AND b.player_id = x.id JOIN matches m ON m.id = a.match_id
@@ -280,6 +282,7 @@ parts:
     at_least: who have played at least {n} matches together with me since {since}
     less_than: who have played fewer than {n} matches together with me since {since}
     most: with whom I've played the most matches together since {since}
+    conditions: {together: a.side = b.side}
     sql: >-
       (SELECT count(*) FROM match_players a
        JOIN match_players b ON b.match_id = a.match_id AND b.player_id = x.id JOIN matches m ON m.id = a.match_id
@@ -308,6 +311,7 @@ parts:
     within: *friends
     states: *window
     at_least: who have beaten me from the opposing side in at least {n} matches since {since}
+    conditions: {from the opposing side: a.side <> b.side}
     sql: >-
       (SELECT coalesce(sum(m.winning_side = b.side), 0) FROM match_players a
        JOIN match_players b ON b.match_id = a.match_id AND b.player_id = x.id JOIN matches m ON m.id = a.match_id
@@ -412,6 +416,7 @@ parts:
     kind: source
     of: heroes
     phrase: the heroes I don't own yet
+    conditions: {don't own yet: id NOT IN (SELECT hero_id FROM player_heroes WHERE player_id = :me)}
     shows: [name, role, gold_price]
     sql: SELECT id FROM heroes WHERE id NOT IN (SELECT hero_id FROM player_heroes WHERE player_id = :me)
     code: |
@@ -495,21 +500,19 @@ parts:
     kind: source
     of: matches
     states: {match_mode: [ranked, ranked, casual]}
-    phrase: my completed {match_mode} matches
-    shows: [started_at, mode]
+    phrase: my {match_mode} matches
+    shows: [started_at, mode, status]
     sql: >-
       SELECT m.id FROM match_players p JOIN matches m ON m.id = p.match_id
-      WHERE p.player_id = :me AND m.status = 'completed' AND m.mode = :match_mode
-    code: '[m for m in pages(list_my_matches) if m["status"] == "completed" and m["mode"] == match_mode]'
-  my_real_matches:
+      WHERE p.player_id = :me AND m.mode = :match_mode
+    code: '[m for m in pages(list_my_matches) if m["mode"] == match_mode]'
+  my_matches:
     kind: source
     of: matches
-    phrase: my completed ranked and casual matches
-    shows: [started_at, mode]
-    sql: >-
-      SELECT m.id FROM match_players p JOIN matches m ON m.id = p.match_id
-      WHERE p.player_id = :me AND m.status = 'completed' AND m.mode <> 'practice'
-    code: '[m for m in pages(list_my_matches) if m["status"] == "completed" and m["mode"] != "practice"]'
+    phrase: all the matches I've been in
+    shows: [started_at, mode, status]
+    sql: SELECT match_id FROM match_players WHERE player_id = :me
+    code: pages(list_my_matches)
     weight: 2
   my_saved_matches:
     kind: source
@@ -527,6 +530,20 @@ parts:
     less_than: that lasted less than {n} minutes
     most: that lasted the longest
     weight: 0.7
+  completed:
+    kind: condition
+    of: matches
+    weight: 0
+    phrase: that were completed
+    sql: x.status = 'completed'
+    code: x["status"] == "completed"
+  not_practice:
+    kind: condition
+    of: matches
+    weight: 0
+    phrase: that weren't in practice mode
+    sql: x.mode <> 'practice'
+    code: x["mode"] != "practice"
   saved:
     kind: condition
     of: matches
@@ -593,6 +610,7 @@ parts:
     of: matches
     phrase: in which a friend I've starred was on my side
     opposite: in which no friend I've starred was on my side
+    conditions: {on my side: p.side = (SELECT side FROM match_players WHERE match_id = x.id AND player_id = :me)}
     sql: >-
       EXISTS (SELECT 1 FROM match_players p WHERE p.match_id = x.id AND p.side = (SELECT side FROM match_players WHERE match_id = x.id AND player_id = :me)
       AND p.player_id IN (SELECT player_b_id FROM friendships WHERE player_a_id = :me AND a_starred
@@ -629,7 +647,6 @@ parts:
           if left >= 0:
               found.append(hero["id"])
       return found
-    near_misses: {ignored the budget: SELECT id FROM heroes WHERE id IN :wanted}
     tags: [boundary, aggregation]
   spare_gems:
     kind: value
@@ -645,6 +662,7 @@ parts:
     phrase: >-
       every skin for {mains}, leaving out skins I own or that aren't on sale. Pick from that list in order of release,
       newest first, and stop before the first skin that would put the total price over {budget}
+    conditions: {skins I own: id NOT IN (SELECT skin_id FROM player_skins WHERE player_id = :me)}
     sql: >-
       SELECT id FROM (
         SELECT id, sum(gem_price) OVER (ORDER BY released_on DESC) AS total FROM skins
@@ -711,6 +729,7 @@ parts:
     weight: 0
     takes: {chosen: {set: players}}
     phrase: every other pending application to my team
+    conditions: {other: player_id NOT IN :chosen}
     sql: >-
       SELECT player_id FROM team_applications
       WHERE status = 'pending' AND player_id NOT IN :chosen AND team_id = (SELECT team_id FROM team_members WHERE player_id = :me)
@@ -727,8 +746,8 @@ parts:
   star_friends:
     kind: action
     opening: [I can never find the right people in my friend list., I'm sorting out my friend list.]
-    takes: {players: {set: players, from: my_friends, filters: [2, 3], size: [7, 25]}}
-    phrase: star any of {players} that I haven't starred yet
+    takes: {players: {set: players, from: my_friends, filters: [2, 3], size: [7, 25], already: starred}}
+    phrase: make sure I've starred all of {players}
     code: |
       for player in players:
           set_friend_star(player_id=player, starred=True)
@@ -736,8 +755,8 @@ parts:
   unstar_friends:
     kind: action
     opening: I've starred so many friends that it no longer means anything.
-    takes: {players: {set: players, from: starred_friends, filters: [1, 3], size: [4, 20]}}
-    phrase: unstar {players}
+    takes: {players: {set: players, from: my_friends, filters: [1, 3], size: [10, 30], already: not starred}}
+    phrase: make sure none of {players} has a star from me
     code: |
       for player in players:
           set_friend_star(player_id=player, starred=False)
@@ -774,8 +793,8 @@ parts:
   star_closest:
     kind: action
     weight: 0
-    takes: {closest: {row: players}}
-    phrase: star {closest} if I haven't already
+    takes: {closest: {row: players, already: starred}}
+    phrase: star {closest}
     code: set_friend_star(player_id=closest, starred=True)
   bond_closest:
     kind: action
@@ -826,6 +845,7 @@ parts:
     weight: 0
     takes: {players: {set: players}}
     phrase: all the other friend requests I've received
+    conditions: {other: sender_id NOT IN :players}
     sql: SELECT sender_id FROM friend_requests WHERE recipient_id = :me AND sender_id NOT IN :players
     code: '[r["sender_id"] for r in pages(list_friend_requests) if r["sender_id"] not in players]'
   decline_the_rest:
@@ -890,8 +910,8 @@ parts:
   pin_heroes:
     kind: action
     opening: I keep running out of time on the pick screen.
-    takes: {heroes: {set: heroes, from: my_heroes, size: [7, 20]}}
-    phrase: pin any of {heroes} that aren't pinned yet
+    takes: {heroes: {set: heroes, from: my_heroes, size: [7, 20], already: pinned_heroes}}
+    phrase: make sure {heroes} are all pinned
     code: |
       for hero in heroes:
           set_hero_pin(hero_id=hero, is_pinned=True)
@@ -900,8 +920,8 @@ parts:
   unpin_heroes:
     kind: action
     opening: I have too many heroes pinned.
-    takes: {heroes: {set: heroes, from: pinned_heroes, filters: [2, 3], size: [4, 16]}}
-    phrase: unpin {heroes}
+    takes: {heroes: {set: heroes, from: my_heroes, filters: [2, 3], size: [10, 30], already: not pinned_heroes}}
+    phrase: make sure none of {heroes} is pinned
     code: |
       for hero in heroes:
           set_hero_pin(hero_id=hero, is_pinned=False)
@@ -937,7 +957,8 @@ parts:
     takes:
       matches:
         set: matches
-        from: [my_real_matches, my_matches_in_mode]
+        from: [my_matches, my_matches_in_mode]
+        where: [completed, not_practice]
         size: [6, 25]
         skip: saved
         skipping: unless they're saved already
@@ -1028,7 +1049,7 @@ parts:
     takes:
       # Both conditions must change who comes first.
       closest: {row: players, from: my_friends, where: [joint_win_rate, not bonded], among: [], filters: [2, 2], most: intimacy, called: that friend}
-    do: [star_closest, bond_closest, remove_friends]
+    do: [[star_closest, star_closest, null], bond_closest, remove_friends]
     weight: 2.8
   name_rivals:
     kind: recipe

@@ -61,7 +61,7 @@ parts:
     more_than: that run longer than {n} seconds
     at_most: that run no longer than {n} seconds
     less_than: that are under {n} seconds long
-    most: that run the longest
+    most: that {runs|run} the longest
     least: with the shortest running time
   songs.tempo_bpm:
     thresholds: [90, 100, 110, 115, 120, 125, 130, 140, 150]
@@ -141,6 +141,7 @@ parts:
     kind: condition
     of: songs
     phrase: that I've stopped before the end at least once (going by my history)
+    conditions: {before the end: seconds_played < x.duration_seconds}
     sql: EXISTS (SELECT 1 FROM plays WHERE user_id = :me AND song_id = x.id AND seconds_played < x.duration_seconds)
     code: any(p["song_id"] == x["id"] and p["seconds_played"] < x["duration_seconds"] for p in pages(list_plays))
     leaning: -1
@@ -198,8 +199,8 @@ parts:
   playlists.created_at:
     at_least: that were created on or after {n}
     less_than: that were created before {n}
-    most: that was created most recently
-    least: that was created first
+    most: that {was|were} created most recently
+    least: that {was|were} created first
 
   # Artists
   search_artists: {named: "the artist {name}"}
@@ -300,7 +301,7 @@ parts:
     phrase: the albums and EPs by {artists}
   albums.track_count:
     at_least: that have at least {n} tracks
-    at_most: that have {n} tracks or fewer
+    at_most: that have {n} track{s} or fewer
   albums.released_on:
     at_least: that came out on or after {n}
     less_than: that came out before {n}

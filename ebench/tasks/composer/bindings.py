@@ -1,9 +1,8 @@
 """The nodes of a task's graph, and the composition that evaluates them on one user's data."""
 
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from random import Random
 from typing import Any, TypeVar
@@ -15,7 +14,9 @@ from ebench.domain.sql import parameters
 from ebench.environment import Environment, Journal, Refusal
 from ebench.errors import InputError
 from ebench.tasks.catalog import Catalog
-from ebench.tasks.composer.wording import spelled
+from ebench.tasks.composer.wording import fill, say, spelled
+from ebench.tasks.conditions import Condition, conditions, ignoring
+from ebench.tasks.part_sql import with_sets
 from ebench.tasks.task import Switch
 
 T = TypeVar("T")
@@ -41,9 +42,12 @@ class Binding:
     """The parts that `lines` call. A set's or row's first is its source."""
     sentences: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
+    witness_uses: list["Use"] = field(default_factory=list)
+    witness_lines: list[str] = field(default_factory=list)
+    """What only the witness does after `lines`."""
     switches: list[Switch] = field(default_factory=list)
     tags: set[str] = field(default_factory=set)
-    leaning: int = 0
+    ranked: bool = False
     calls: int = 0
     """Roughly how many tool calls it takes."""
 
@@ -70,6 +74,34 @@ class Use:
     bound: Scope
     function: str
     words: str = ""
+    conditions: tuple[Condition, ...] = ()
+    """Those inside `words`."""
+
+    def word(self, rng: Random, key: str, **slots: object) -> str:
+        """Draws its words from the wording `key`."""
+        self.words = say(rng, getattr(self.part, key), self._slots | slots)
+        # A name picks its row alone, so what else its phrase says can only help to find it.
+        self.conditions = () if key == "named" else conditions(self.part, key)
+        return self.words
+
+    @property
+    def _slots(self) -> dict[str, object]:
+        return {name: binding.words for name, binding in self.bound.items()}
+
+    def ignoring(self, *ignored: Condition) -> "Use":
+        return replace(self, part=ignoring(self.part, *ignored))
+
+    @property
+    def switches(self) -> list[Switch]:
+        """One for each of `conditions`."""
+        return [
+            Switch(
+                f"{self.function} without {condition.words}",
+                f"ignored a condition: “{fill(condition.words, self._slots)}” in “{self.words}”",
+                clause=True,
+            )
+            for condition in self.conditions
+        ]
 
     @property
     def shape(self) -> str:
@@ -78,13 +110,6 @@ class Use:
 
     def call(self, *leading: str) -> str:
         return f"{self.function}({', '.join([*leading, *(b.variable for b in self.bound.values())])})"
-
-
-def with_sets(sql: str) -> str:
-    """Lets SQL say `IN :songs` for a set, which is bound as a JSON array."""
-    return re.sub(
-        r"\bIN\s+:(\w+)", r"IN (SELECT value FROM json_each(:\1))", sql.strip().rstrip(";"), flags=re.I
-    )
 
 
 def per_row_sql(catalog: Catalog, part: Part, expression: str) -> str:

@@ -9,18 +9,33 @@ from ebench.domain import Cell
 from ebench.domain.parts import COMPARISONS
 from ebench.tasks.catalog import NEGATIVE, Form
 from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Use
-from ebench.tasks.composer.wording import say, spelled
+from ebench.tasks.composer.wording import spelled
 from ebench.tasks.task import Switch
 
 _TESTS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _OFF_BY_ONE = {">=": ">", ">": ">=", "<=": "<", "<": "<="}
 
 
-def words_of(composition: Composition, use: Use, key: str, **slots: object) -> str:
-    use.words = say(
-        composition.rng, getattr(use.part, key), {name: b.words for name, b in use.bound.items()} | slots
-    )
-    return use.words
+def truth_values(composition: Composition, use: Use, rows: Sequence[Cell]) -> dict[Cell, Any]:
+    """For each row, a condition's value, or whether a source has it."""
+    if use.part.kind == "source":
+        return dict.fromkeys(rows, False) | dict.fromkeys(composition.keys(use), True)
+    return composition.values(use, rows)
+
+
+def _measured(composition: Composition, use: Use, rows: Sequence[Cell]) -> dict[Cell, Any]:
+    """A measure's value for the rows that have one. A time is compared by its date."""
+    values = {key: value for key, value in composition.values(use, rows).items() if value is not None}
+    return {key: value[:10] for key, value in values.items()} if use.part.type == "time" else values
+
+
+def keeping_lines(use: Use, rows: str, wanted: bool, test: str = "") -> list[str]:
+    """Program lines that leave in the variable `rows` those for which a part, or a test on it, is `wanted`."""
+    if use.part.kind == "source":
+        found, test = use.call(), f"key {'in' if wanted else 'not in'} found"
+    else:
+        found, test = use.call(rows), f"{'' if wanted else 'not '}{test or 'found[key]'}"
+    return [f"found = {found}", f"{rows} = [key for key in {rows} if {test}]"]
 
 
 @dataclass(eq=False)
@@ -36,29 +51,29 @@ class Filter:
     def shape(self) -> str:
         return self.use.shape + {"phrase": "", "inside": ""}.get(self.form.key, f" {self.form.key}")
 
+    def keep(self, composition: Composition, use: Use, rows: Sequence[Cell]) -> list[Cell]:
+        """The rows that pass if `use` stands for its part."""
+        if self.threshold:
+            values, test = _measured(composition, use, rows), _TESTS[COMPARISONS[self.form.key]]
+            return [key for key in rows if key in values and test(values[key], self.threshold.value)]
+        values = truth_values(composition, use, rows)
+        return [key for key in rows if bool(values[key]) != (self.form.key in NEGATIVE)]
+
     def apply(self, to: Binding, negated: bool = False) -> None:
         """Adds its lines and switches to a set's binding."""
-        rows, name = to.variable, self.use.function
-        keeps = (self.form.key in NEGATIVE) == negated
-        if self.use.part.kind == "source":
-            found, test = self.use.call(), f"key {'in' if keeps else 'not in'} found"
-        else:
-            found, test = self.use.call(rows), "found[key]" if keeps else "not found[key]"
+        name, test = self.use.function, ""
         if self.threshold:
             sign, limit = COMPARISONS[self.form.key], self.threshold.variable
             value = "found[key][:10]" if self.use.part.type == "time" else "found[key]"
             either = f'({value} {_OFF_BY_ONE[sign]} {limit} if slip == "edge of {name}" else {value} {sign} {limit})'
-            test = f"{'' if keeps else 'not '}(found[key] is not None and {either})"
+            test = f"(found[key] is not None and {either})"
             to.needs.append(self.threshold)
             if self.on_boundary:
                 to.switches.append(Switch(f"edge of {name}", f"misread the boundary: {self.words}"))
                 to.tags.add("boundary")
         to.uses.append(self.use)
-        to.lines += [
-            f'if slip != "without {name}":',
-            f"    found = {found}",
-            f"    {rows} = [key for key in {rows} if {test}]",
-        ]
+        lines = keeping_lines(self.use, to.variable, (self.form.key in NEGATIVE) == negated, test)
+        to.lines += [f'if slip != "without {name}":', *(f"    {line}" for line in lines)]
         to.switches.append(Switch(f"without {name}", f"ignored a condition: {self.words}", clause=True))
 
 
@@ -72,19 +87,12 @@ def draw_filter(
 ) -> Filter:
     """Evaluates a filter on `everything`. A threshold is drawn to keep at least `floor` of the rows `left`."""
     if form.key not in COMPARISONS:
-        if use.part.kind == "source":
-            values: dict[Cell, Any] = dict.fromkeys(everything, False) | dict.fromkeys(
-                composition.keys(use), True
-            )
-        else:
-            values = composition.values(use, everything)
+        values = truth_values(composition, use, everything)
         if any(values[key] is None for key in left):
             raise DeadEnd
         passing = {key for key in everything if bool(values[key]) != (form.key in NEGATIVE)}
-        return Filter(form, use, passing, words_of(composition, use, form.key))
-    values = {key: value for key, value in composition.values(use, everything).items() if value is not None}
-    if use.part.type == "time":
-        values = {key: value[:10] for key, value in values.items()}
+        return Filter(form, use, passing, use.word(composition.rng, form.key))
+    values = _measured(composition, use, everything)
     known = [values[key] for key in left if key in values]
     if len(known) < len(left) and form.key in ("at_most", "less_than"):
         raise DeadEnd  # is "never played" less than five plays ago? The instruction would not say
@@ -96,7 +104,7 @@ def draw_filter(
         form,
         use,
         passing,
-        words_of(composition, use, form.key, n=spelled(limit)),
+        use.word(composition.rng, form.key, n=spelled(limit)),
         composition.state("n", limit),
         on_boundary,
     )

@@ -3,44 +3,31 @@
 Both have the same outline. They differ in the function that each part becomes: its SQL, or its tool code.
 """
 
-import re
-from collections.abc import Iterable, Sequence
-from functools import cache
-from textwrap import indent
+from collections.abc import Sequence
 
-from ebench.sandbox.parsing import parse_expression
-from ebench.tasks.catalog import Catalog, fields_read
-from ebench.tasks.composer.bindings import Use, per_row_sql, with_sets
+from ebench.tasks.catalog import Catalog
+from ebench.tasks.composer.bindings import Use, per_row_sql
+from ebench.tasks.part_code import fields_read, function, names_read
+from ebench.tasks.part_sql import with_sets
 from ebench.tasks.task import Switch
 
 FIRST_PAGE = Switch("first page", "read only the first page of a list", program="witness")
 
-_SHARED = {
+_FUNCTIONS = {
     "_top": """
 def _top(rows, size, flipped, *orders):
     rows = [key for key in rows if orders[0][0][key] is not None]
     for values, descending in reversed(orders):
         rows = sorted(rows, key=lambda key: values[key], reverse=descending != flipped)
-    cutoff([[values[key] for values, _ in orders] for key in rows], size)  # oracle
     return rows[:size]
 """,
     "_named": """
 def _named(names, name):
-    rows = [key for key in names if str(names[key]).strip().lower() == str(name).strip().lower()]
-    named(name, len(rows))  # oracle
-    return rows[0]
+    return [key for key in names if str(names[key]).strip().lower() == str(name).strip().lower()][0]
 """,
     "_rounded": """
 def _rounded(value):
     return round(value, 9) if isinstance(value, float) else value
-""",
-    "_column": """
-def _column(rows):
-    return [key for key in {list(row.values())[0]: None for row in rows} if key is not None]
-""",
-    "_only": """
-def _only(rows):
-    return rows[0] if len(rows[0]) > 1 else list(rows[0].values())[0]
 """,
     "pages": f"""
 _lists = {{}}
@@ -88,26 +75,55 @@ def shift(moment, **amount):
     "datetime": "from datetime import datetime\n",
     "timedelta": "from datetime import timedelta\n",
 }
+# These also report ties and namesakes to the gates, and raise StopIteration when no row fits.
+_ORACLE_FUNCTIONS = _FUNCTIONS | {
+    "_top": """
+def _top(rows, size, flipped, *orders):
+    rows = [key for key in rows if orders[0][0][key] is not None]
+    for values, descending in reversed(orders):
+        rows = sorted(rows, key=lambda key: values[key], reverse=descending != flipped)
+    cutoff([[values[key] for values, _ in orders] for key in rows], size)
+    if size == 1 and not rows:
+        raise StopIteration
+    return rows[:size]
+""",
+    "_named": """
+def _named(names, name):
+    rows = [key for key in names if str(names[key]).strip().lower() == str(name).strip().lower()]
+    named(name, len(rows))
+    if not rows:
+        raise StopIteration
+    return rows[0]
+""",
+    "_only": """
+def _only(rows):
+    if not rows:
+        raise StopIteration
+    return rows[0] if len(rows[0]) > 1 else list(rows[0].values())[0]
+""",
+    "_column": """
+def _column(rows):
+    return [key for key in {list(row.values())[0]: None for row in rows} if key is not None]
+""",
+}
 # Names that a part's code may use besides its bindings and the tools.
-PROVIDED = ("me", "now", "slip", *(name for name in _SHARED if not name.startswith("_")))
+PROVIDED = ("me", "now", "slip", *(name for name in _FUNCTIONS if not name.startswith("_")))
 
 
 def miss_name(use: Use, description: str) -> str:
     return f"{use.function}: {description}"
 
 
-@cache
-def _body(code: str) -> str:
-    """Code that is one expression gives its value."""
-    try:
-        parse_expression(f"({code}\n)")
-    except SyntaxError:
-        return code.rstrip()
-    return f"return ({code.strip()}\n)" if "\n" in code.strip() or "#" in code else f"return {code.strip()}"
-
-
-def _function(name: str, arguments: Iterable[str], body: str) -> str:
-    return f"def {name}({', '.join(arguments)}):\n{indent(body, '    ')}\n"
+def unless_nothing_fits(reads: Sequence[str], writes: Sequence[str]) -> list[str]:
+    """An oracle's lines. A solver whom a slip leaves with no slot, say, stops there: that is no crash."""
+    return [
+        "try:",
+        *(f"    {line}" for line in reads or ["pass"]),
+        "except StopIteration:",
+        "    pass",
+        "else:",
+        *(f"    {line}" for line in writes or ["pass"]),
+    ]
 
 
 def _in_sql(catalog: Catalog, use: Use) -> str:
@@ -117,42 +133,43 @@ def _in_sql(catalog: Catalog, use: Use) -> str:
     def statement(sql: str) -> str:
         return repr(with_sets(per_row_sql(catalog, part, sql) if per_row else sql))
 
-    lines = [f"_sql = {statement(part.sql)}"]
-    for description, sql in part.near_misses.items():
-        lines += [f"if slip == {miss_name(use, description)!r}:", f"    _sql = {statement(sql)}"]
+    slips = {miss_name(use, description): sql for description, sql in part.near_misses.items()}
+    for switch, condition in zip(use.switches, use.conditions, strict=True):
+        slips[switch.name] = use.ignoring(condition).part.sql
+    lines = [f"def {use.function}({', '.join(names)}):", f"    _sql = {statement(part.sql)}"]
+    for slip, sql in slips.items():
+        lines += [f"    if slip == {slip!r}:", f"        _sql = {statement(sql)}"]
     found = f"sql({', '.join(['_sql', *(f'{name}={name}' for name in names)])})"
     if per_row:
-        lines.append(f'return {{row["key"]: _rounded(row["value"]) for row in {found}}}')
+        lines.append(f'    return {{row["key"]: _rounded(row["value"]) for row in {found}}}')
     else:
-        lines.append(f"return {'_column' if part.kind == 'source' else '_only'}({found})")
-    return _function(use.function, names, "\n".join(lines))
+        lines.append(f"    return {'_column' if part.kind == 'source' else '_only'}({found})")
+    return "\n".join(lines) + "\n"
 
 
 def _in_code(catalog: Catalog, use: Use) -> str:
-    part, names = use.part, list(use.bound)
+    part, names = use.part, tuple(use.bound)
     if part.kind in ("value", "action"):
-        return _function(use.function, names, _body(part.code))
+        return function(use.function, names, part.code)
     table = catalog.domain.tables[part.of or ""]
     place = f"{part.of!r}, {table.fields[table.primary_key[0]]!r}"
     if part.kind == "source":
-        inner = _function("_found", [], _body(part.code))
-        return _function(use.function, names, f"{inner}return _keys({place}, _found())")
+        return function(use.function, names, f"_keys({place}, _found())", function("_found", (), part.code))
     getter = catalog.getters.get(part.of or "")
-    row = f"_row({place}, _key, {fields_read(part)!r}, {getter.tool.name if getter else None})"
-    inner = _function("_value", ["x"], _body(part.code))
-    return _function(
-        use.function, ["rows", *names], f"{inner}return {{_key: _rounded(_value({row})) for _key in rows}}"
-    )
+    row = f"_row({place}, _key, {list(fields_read(part.code))!r}, {getter.tool.name if getter else None})"
+    values = f"{{_key: _rounded(_value({row})) for _key in rows}}"
+    return function(use.function, ("rows", *names), values, function("_value", ("x",), part.code))
 
 
 def program(catalog: Catalog, uses: Sequence[Use], lines: Sequence[str], *, oracle: bool) -> str:
-    functions = [
-        (_in_sql if oracle and use.part.kind != "action" else _in_code)(catalog, use) for use in uses
-    ]
-    text = "\n".join([*functions, *lines]) + "\n"
-    for name, definition in _SHARED.items():  # each needs only later ones
-        if re.search(rf"(?<![\w.]){name}[(.]", text):
-            text = (
-                re.sub(r"  # oracle" if oracle else r".*  # oracle\n", "", definition.lstrip()) + "\n" + text
-            )
-    return text
+    """The lines, after the parts' functions and the provided ones that they need."""
+    pieces = [(_in_sql if oracle and use.part.kind != "action" else _in_code)(catalog, use) for use in uses]
+    pieces.append("\n".join(lines) + "\n")
+    needed = {name for piece in pieces for name in names_read(piece)}
+    for name, definition in (
+        _ORACLE_FUNCTIONS if oracle else _FUNCTIONS
+    ).items():  # each needs only later ones
+        if name in needed:
+            pieces.insert(0, definition.lstrip())
+            needed.update(names_read(definition))
+    return "\n".join(pieces)

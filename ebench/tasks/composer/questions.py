@@ -11,7 +11,7 @@ from ebench.environment import Environment
 from ebench.environment.user_tools import SUBMIT_ANSWER, offering
 from ebench.errors import InputError
 from ebench.tasks.composer.bindings import Binding, DeadEnd, Use
-from ebench.tasks.composer.requests import Request, is_ranked
+from ebench.tasks.composer.requests import Request
 from ebench.tasks.composer.selection import draw, label_part
 from ebench.tasks.composer.stream import ATTEMPTS, Composer
 from ebench.tasks.composer.wording import say
@@ -60,7 +60,7 @@ class _Question(Request):
         sizes = {"count": (4, 80), "names": (2, 12)}
         want = Want(set=table, size=sizes[form]) if form in sizes else Want(row=table, filters=(0, 2))
         rows = draw(composition, "found", want, {}, 0)
-        if form == "count" and is_ranked(rows):
+        if form == "count" and rows.ranked:
             raise DeadEnd  # its size is stated
         answer = f"len({rows.variable})" if form == "count" else self._names(rows, table)
         label = words(domain.tables[table].label or "")

@@ -2,30 +2,20 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 
 from ebench.domain import Cell
-from ebench.domain.parts import Part, Want
 from ebench.environment.access import tables_read
 from ebench.environment.inspection import tables_written
 from ebench.tasks.composer import wording
-from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use, per_row_sql, with_sets
-from ebench.tasks.composer.filters import draw_filter
-from ebench.tasks.composer.programs import FIRST_PAGE, miss_name, program
+from ebench.tasks.composer.actions import as_called, draw_partner, main_tables
+from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use, per_row_sql
+from ebench.tasks.composer.programs import FIRST_PAGE, miss_name, program, unless_nothing_fits
 from ebench.tasks.composer.selection import bind
 from ebench.tasks.composer.wording import say, sentence
+from ebench.tasks.part_sql import with_sets
 from ebench.tasks.task import CAPABILITIES, Candidate, Switch
 
 _MAX_CALLS = 270  # an estimate, so a little under the gate's limit
-
-
-def _only_set(part: Part) -> tuple[str, Want] | None:
-    sets = [(name, want) for name, want in part.takes.items() if want.set]
-    return sets[0] if part.kind == "action" and len(sets) == 1 else None
-
-
-def is_ranked(rows: Binding) -> bool:
-    return any("_top(" in line for line in rows.lines)
 
 
 class Request:
@@ -72,13 +62,14 @@ class Request:
         elif pattern == "alone":
             self._act(use, first=True)
         elif pattern == "both":
-            partner = self._partner(use)
+            partner = draw_partner(composition, use)
             self._act(use, first=True)
             self._act(partner, first=False)
             self._tags.add("cascade")
         else:
-            self._branch(use, self._partner(use))
-        if self._main_tables(self._actions[:earlier]) & self._main_tables(self._actions[earlier:]):
+            self._branch(use, draw_partner(composition, use))
+        parts = [action.part for action in self._actions]
+        if main_tables(composition, parts[:earlier]) & main_tables(composition, parts[earlier:]):
             raise DeadEnd  # the second request could undo the first
 
     @property
@@ -108,15 +99,6 @@ class Request:
             found |= tables_read(catalog.domain, with_sets(sql))
         return found
 
-    def _main_tables(self, uses: Sequence[Use]) -> set[str]:
-        domain = self.composition.domain
-        tools = [tool for use in uses for tool in self.composition.catalog.tools_called(use.part)]
-        found: set[str] = set()
-        for name in tools:
-            tool = domain.tools[name]  # an effect on a counter is no conflict, but a cascade is
-            found |= {tool.table} if tool.table and tool.kind != "delete" else tables_written(domain, name)
-        return found
-
     def _recipe(self, recipe: Use) -> None:
         scope, names = dict(recipe.bound), [self.composition.rng.choice(step) for step in recipe.part.do]
         self._include([binding for binding in scope.values() if not binding.stated])
@@ -124,29 +106,6 @@ class Request:
             use = bind(self.composition, name, scope, 0)
             scope = use.bound | scope | self._act(use, first=not place)
         self._tags |= {*recipe.part.tags, *(["cascade"] if sum(map(bool, names)) > 1 else [])}
-
-    def _partner(self, first: Use) -> Use:
-        """Another action that makes sense on the same set."""
-        composition, found = self.composition, _only_set(first.part)
-        if not found:
-            raise DeadEnd
-        rows = first.bound[found[0]]
-        options = []
-        for name, part in composition.catalog.parts.items():
-            if part.weight and part.leaning * first.part.leaning >= 0 and (taken := _only_set(part)):
-                key, want = taken
-                free = not (want.where or want.most or want.least or part.actors)
-                fits = want.set == rows.table and (not want.sources or rows.source.name in want.sources)
-                if (
-                    free
-                    and fits
-                    and not self._main_tables([first]) & self._main_tables([replace(first, part=part)])
-                ):
-                    options.append((name, (rows.source.bound if want.sources else {}) | {key: rows}))
-        name, scope = composition.weighted(
-            options, lambda option: composition.catalog.parts[option[0]].weight
-        )
-        return bind(composition, name, scope, 0)
 
     def _include(self, bindings: Sequence[Binding]) -> None:
         for binding in (node for root in bindings for node in root.graph()):
@@ -163,35 +122,9 @@ class Request:
                 self._just_acted = False
                 self._just_said = binding
 
-    def _skipping(self, use: Use) -> tuple[Use, str]:
-        """The action on the rows that it does not have to pass over, and the words for that."""
-        composition, words = self.composition, ""
-        for name, want in use.part.takes.items():
-            rows = use.bound[name]
-            if not want.skip or any(binding.value is None for binding in use.bound.values()):
-                continue
-            form = composition.weighted(composition.catalog.named_forms(want.skip), lambda _: 1)
-            test = bind(composition, form.name, use.bound, 1, rows.value)
-            found = draw_filter(composition, form, test, rows.value, rows.value, 1)
-            if left := [key for key in rows.value if key not in found.passing]:
-                if len(left) == len(rows.value):
-                    continue
-                rest = Binding(
-                    composition.variable(name), left, rows.words, rows.shape, table=rows.table, needs=[rows]
-                )
-                rest.lines = [f"{rest.variable} = {rows.variable}"]
-                found.words = want.skipping or f"skipping any {found.words}"
-                if is_ranked(rows):
-                    found.words += " (don't pick others in their place)"
-                found.apply(rest, negated=True)
-                use, words = replace(use, bound=use.bound | {name: rest}), f"{words}, {found.words}"
-            if len(left) < min(want.size[0], len(rows.value)):
-                raise DeadEnd
-        return use, words
-
     def _clause(self, use: Use) -> tuple[Use, str]:
         """Registers an action. Returns it as it is called, with its words."""
-        called, skipping = self._skipping(use)
+        called, skipping = as_called(self.composition, use)
         self._include(list(called.bound.values()))
         slots = {name: binding.words for name, binding in use.bound.items()}
         for name, binding in use.bound.items():
@@ -236,7 +169,9 @@ class Request:
         paragraph.append(sentence(say(composition.rng, frames, {"action": words})))
         self._just_acted = True
         self._shapes.append(use.shape)
-        self._partly_skipped += [rows for name, rows in use.bound.items() if called.bound[name] is not rows]
+        self._partly_skipped += [
+            rows for name, rows in use.bound.items() if called.bound[name].value != rows.value
+        ]
         for tool in composition.catalog.tools_called(use.part):
             self._written |= tables_written(composition.domain, tool)
             self._order_matters |= bool(tables_written(composition.domain, tool) & self._read_earlier)
@@ -254,7 +189,7 @@ class Request:
     def _branch(self, one: Use, other: Use) -> None:
         composition = self.composition
         rows = next(binding for binding in one.bound.values() if isinstance(binding.value, list))
-        if is_ranked(rows):
+        if rows.ranked:
             raise DeadEnd  # its size is stated, so there is nothing to count
         limit = composition.state("enough", len(rows.value) + composition.rng.choice([-2, 0, 0, 1, 1, 3]))
         self._include(
@@ -289,7 +224,9 @@ class Request:
         if self._order_matters:
             self._paragraphs[-1].append(say(composition.rng, wording.READ_FIRST, {}))
         reads = list(dict.fromkeys(use for binding in bindings for use in binding.uses))
-        lines = [line for binding in bindings for line in binding.lines] + self._writes
+        lines = [line for binding in bindings for line in binding.lines]
+        checks = [use for binding in bindings for use in binding.witness_uses]
+        witness_lines = [line for binding in bindings for line in (*binding.lines, *binding.witness_lines)]
         switches = [switch for binding in bindings for switch in binding.switches] + self._switches
         switches += [Switch(miss_name(use, miss), miss) for use in reads for miss in use.part.near_misses]
         tags = self._tags.union(*(b.tags for b in bindings), *(use.part.tags for use in reads))
@@ -301,8 +238,18 @@ class Request:
         return Candidate(
             instruction=instruction,
             actor=composition.journal.actor,
-            oracle=program(composition.catalog, reads + self._actions, lines, oracle=True),
-            witness=program(composition.catalog, reads + self._actions, lines, oracle=False),
+            oracle=program(
+                composition.catalog,
+                reads + self._actions,
+                unless_nothing_fits(lines, self._writes),
+                oracle=True,
+            ),
+            witness=program(
+                composition.catalog,
+                reads + checks + self._actions,
+                witness_lines + self._writes,
+                oracle=False,
+            ),
             stated={binding.variable: binding.value for binding in bindings if binding.stated},
             switches=(*switches, FIRST_PAGE),
             shape="; ".join(self._shapes),

@@ -1,25 +1,26 @@
 """Drawing what a part takes: sets, rows, values and stated values."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from ebench.domain import Cell
 from ebench.domain.names import quoted
 from ebench.domain.parts import Part, Want
-from ebench.tasks.catalog import RANKS, Form, fields_read, split_form
+from ebench.tasks.catalog import RANKS, Form, split_form
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use
-from ebench.tasks.composer.filters import Filter, Order, draw_filter, top, words_of
+from ebench.tasks.composer.describing import introduce, write_lines, write_words
+from ebench.tasks.composer.filters import Filter, Order, draw_filter
+from ebench.tasks.composer.narrowing import Narrowing
 from ebench.tasks.composer.wording import say
-from ebench.tasks.task import Switch
+from ebench.tasks.conditions import unsaid_conditions
 
 MAX_SOURCE_ROWS = 500
 _MAX_DEPTH = 3
 _RANK_SHARE = 0.25
 _TRIES = 4
-_CALLS_PER_ROW = re.compile(r"\b(pages|once)\([^()]*\bx\[")
 
 
 def bind(
@@ -62,8 +63,9 @@ def draw(
         raise DeadEnd
     if want.value:
         return _value(composition, name, want, scope, depth)
-    selection = _Selection(composition, name, want, scope, depth, leaning)
-    by_name = want.row and not (want.where or want.most or want.least or want.filters)
+    binding = Binding(composition.variable(name), None, "", table=want.table)
+    selection = _Selection(composition, binding, want, scope, depth, leaning)
+    by_name = want.row and not (want.where or want.must or want.most or want.least or want.filters)
     if by_name and (depth > 1 or composition.rng.random() > _RANK_SHARE):
         return selection.named()
     return selection.described()
@@ -76,9 +78,17 @@ def _value(composition: Composition, name: str, want: Want, scope: Scope, depth:
         raise DeadEnd
     value = found[0] if len(found[0]) > 1 else next(iter(found[0].values()))
     binding = Binding(
-        composition.variable(name), value, words_of(composition, use, "phrase"), use.shape, uses=[use]
+        composition.variable(name), value, use.word(composition.rng, "phrase"), use.shape, uses=[use]
     )
     binding.lines, binding.tags = [f"{binding.variable} = {use.call()}"], {"dependency"}
+    # Where it looks one row up, a test names that row and filters nothing.
+    variants = {
+        each: composition.query(use.name, use.ignoring(each).part.sql, use.bound) for each in use.conditions
+    }
+    use.conditions = tuple(each for each, rows in variants.items() if len(rows) <= 1)
+    if found in variants.values():
+        raise DeadEnd
+    binding.switches = use.switches
     if want.say:
         slots = {key: other.words for key, other in scope.items()} | {"it": binding.words}
         binding.sentences = [wording.sentence(say(composition.rng, want.say, slots))]
@@ -95,27 +105,23 @@ def label_part(composition: Composition, table: str) -> Part:
     )
 
 
+@dataclass
 class _Selection:
-    """A source, narrowed to a set or to one row."""
+    """Draws a source, and narrows it to a set or to one row."""
 
-    def __init__(
-        self, composition: Composition, name: str, want: Want, scope: Scope, depth: int, leaning: int
-    ) -> None:
-        self.composition, self.want, self.scope, self.depth, self.leaning = (
-            composition,
-            want,
-            scope,
-            depth,
-            leaning,
-        )
-        self.table = want.table or ""
-        self.binding = Binding(composition.variable(name), None, "", table=self.table, leaning=leaning)
-        self.filters: list[Filter] = []
-        self.orders: list[Order] = []
-        self.rows: list[Cell] = []
-        self.size = 1
+    composition: Composition
+    binding: Binding
+    want: Want
+    scope: Scope
+    depth: int
+    leaning: int
+    narrowing: Narrowing = field(init=False)
 
-    def _open(self, key: str) -> str:
+    @property
+    def table(self) -> str:
+        return self.want.table or ""
+
+    def _draw_source(self, key: str) -> str:
         """Draws the source, which must have the wording `key`. Returns the words for an earlier set."""
         composition, binding, parts = self.composition, self.binding, self.composition.catalog.parts
         names = [
@@ -129,15 +135,16 @@ class _Selection:
         name = composition.weighted(names, lambda name: parts[name].weight if name in parts else 1)
         if name not in parts:
             earlier = self.scope[name]
-            self.rows, binding.shape = earlier.value, name
+            self.narrowing, binding.shape = Narrowing(None, earlier.value), name
             binding.needs, binding.uses = [earlier], [earlier.source]
             binding.lines = [f"{binding.variable} = {earlier.variable}"]
             return earlier.words
         use = bind(composition, name, self.scope if self.want.sources else {}, self.depth + 1)
-        self.rows = composition.keys(use)
-        if not 0 < len(self.rows) <= MAX_SOURCE_ROWS:
+        rows = composition.keys(use)
+        if not 0 < len(rows) <= MAX_SOURCE_ROWS:
             raise DeadEnd
-        binding.uses, binding.shape, binding.calls = [use], use.shape, 1 + len(self.rows) // 20
+        self.narrowing = Narrowing(use, rows)
+        binding.uses, binding.shape, binding.calls = [use], use.shape, 1 + len(rows) // 20
         binding.lines = [f"{binding.variable} = {use.call()}"]
         if any(isinstance(bound.value, list) or bound.sentences for bound in use.bound.values()):
             binding.tags.add("dependency")
@@ -145,10 +152,15 @@ class _Selection:
 
     def named(self) -> Binding:
         composition, binding = self.composition, self.binding
-        self._open("named")
+        self._draw_source("named")
         label = Use("label", label_part(composition, self.table), {}, composition.variable("label"))
-        names = composition.values(label, self.rows)
-        counts = Counter(str(name).strip().lower() for name in names.values())
+        names = composition.values(label, self.narrowing.rows)
+        # "My meeting X" does not say "upcoming", so a past one must not share the name either.
+        unsaid = unsaid_conditions(binding.source.part, "named")
+        rivals = (
+            composition.values(label, composition.keys(binding.source.ignoring(*unsaid))) if unsaid else {}
+        )
+        counts = Counter(str(name).strip().lower() for name in (rivals | names).values())
         options = [
             key
             for key, name in names.items()
@@ -158,68 +170,67 @@ class _Selection:
             raise DeadEnd
         binding.value = composition.rng.choice(options)
         name = binding.source.bound.get("name") or composition.state("name", names[binding.value])
-        binding.words = words_of(composition, binding.source, "named", name=f'"{name.value}"')
+        binding.words = binding.source.word(composition.rng, "named", name=f'"{name.value}"')
         binding.shape += " by name"
         binding.needs.append(name)
         binding.uses.append(label)
         binding.lines.append(f"{binding.variable} = _named({label.call(binding.variable)}, {name.variable})")
         composition.picked.add((self.table, binding.value))
         if self.want.say:
-            self._introduce(self.want.say, it=binding.words, source=binding.words, where="")
+            slots = {"it": binding.words, "source": binding.words, "where": ""}
+            introduce(composition, binding, self.want, self.scope, self.want.say, **slots)
         return binding
 
     def described(self) -> Binding:
         composition, want, binding = self.composition, self.want, self.binding
-        source = self._open("phrase") or words_of(composition, binding.source, "phrase")
+        source = self._draw_source("phrase") or binding.source.word(composition.rng, "phrase")
+        narrowing, given = self.narrowing, (*want.where, *want.must)
         ranked = bool(want.row or want.most or want.least) or (
             want.among is None and composition.rng.random() < _RANK_SHARE
         )
         floor = 1 if want.row else want.size[0]
-        for entry in want.where:
+        for entry in given:
             form = composition.weighted(composition.catalog.named_forms(entry), lambda _: 1)
-            self.filters.append(self._filter(form, self.scope, floor))
+            narrowing.filters.append(self._filter(form, self.scope, floor))
+        always_stated = narrowing.filters[len(want.where) :]
         default = (0, 2) if ranked or self.depth else (2, 3)
-        wanted = composition.rng.randint(
-            *want.filters or ((0, 0) if want.row and not want.where else default)
-        )
+        wanted = composition.rng.randint(*want.filters or ((0, 0) if want.row and not given else default))
         self._draw_filters(wanted, floor + ranked)
         if ranked:
             self._draw_rank()
-        self._prune()
-        chosen = self._chosen(self.filters)
-        least_filters = want.filters[0] if want.filters else int(not (ranked or self.depth or want.where))
-        if chosen is None or len(self.filters) < least_filters:
+        narrowing.prune(keeping=always_stated)
+        chosen = narrowing.chosen
+        least_filters = want.filters[0] if want.filters else int(not (ranked or self.depth or given))
+        if chosen is None or len(narrowing.filters) < least_filters:
             raise DeadEnd
         if want.row and (self.table, chosen[0]) in composition.picked:
             raise DeadEnd
         if want.set and not want.size[0] <= len(chosen) <= want.size[1]:
             raise DeadEnd
+        if narrowing.has_idle_condition(composition):
+            raise DeadEnd
         binding.value = chosen[0] if want.row else chosen
         if want.row:
             composition.picked.add((self.table, chosen[0]))
-        self._write_lines()
-        self._write_words(source)
+        write_lines(composition, binding, want, narrowing)
+        write_words(composition, binding, want, self.scope, narrowing, source)
         return binding
-
-    def _left(self, filters: Sequence[Filter]) -> list[Cell]:
-        return [key for key in self.rows if all(key in found.passing for found in filters)]
-
-    def _chosen(self, filters: Sequence[Filter]) -> list[Cell] | None:
-        return top(self.orders, self._left(filters), self.size) if self.orders else self._left(filters)
 
     def _scope_for(self, form: Form, named: bool) -> Scope:
         shared = self.binding.source.bound if form.part.within else {}
         return (self.scope if named else {}) | shared
 
     def _filter(self, form: Form, scope: Scope, floor: int) -> Filter:
-        left = self._left(self.filters)
+        left = self.narrowing.left
         use = bind(self.composition, form.name, scope | self._scope_for(form, False), self.depth + 1, left)
-        return draw_filter(self.composition, form, use, self.rows, left, floor)
+        return draw_filter(self.composition, form, use, self.narrowing.rows, left, floor)
 
     def _options(self, keys: tuple[str, ...] | None) -> list[list[Form]]:
         """For each part that may still be drawn, its forms that fit."""
         catalog, source = self.composition.catalog, self.binding.source
-        used = {found.form.name for found in self.filters} | {order.form.name for order in self.orders}
+        used = {found.form.name for found in self.narrowing.filters} | {
+            order.form.name for order in self.narrowing.orders
+        }
         used |= {source.name, split_form(self.want.skip or "")[0]}
         options = []
         for entry in catalog.about(self.table) if self.want.among is None else self.want.among:
@@ -239,100 +250,37 @@ class _Selection:
         return form, self._scope_for(form, self.want.among is not None)
 
     def _draw_filters(self, wanted: int, floor: int) -> None:
-        goal = len(self.filters) + wanted
+        goal = len(self.narrowing.filters) + wanted
         for _ in range(wanted * _TRIES):
-            if len(self.filters) == goal:
+            if len(self.narrowing.filters) == goal:
                 break
             with suppress(DeadEnd):
                 found = self._filter(*self._draw_form(None), floor)
-                if floor <= len(self._left([*self.filters, found])) < len(self._left(self.filters)):
-                    self.filters.append(found)
+                if (
+                    floor
+                    <= len(self.narrowing.passing([*self.narrowing.filters, found]))
+                    < len(self.narrowing.left)
+                ):
+                    self.narrowing.filters.append(found)
 
     def _order(self, form: Form, scope: Scope) -> Order:
-        use = bind(self.composition, form.name, scope, self.depth + 1, self.rows)
-        return Order(
-            form, use, self.composition.values(use, self.rows), words_of(self.composition, use, form.key)
-        )
+        use = bind(self.composition, form.name, scope, self.depth + 1, self.narrowing.rows)
+        words = use.word(self.composition.rng, form.key, n=self.narrowing.size)
+        return Order(form, use, self.composition.values(use, self.narrowing.rows), words)
 
     def _draw_rank(self) -> None:
-        composition, want, left = self.composition, self.want, self._left(self.filters)
+        composition, want, left = self.composition, self.want, self.narrowing.left
         if want.set:
             sizes = range(max(want.size[0], 2), min(want.size[1], len(left) - 1, 40) + 1)
-            self.size = composition.weighted(sizes, lambda size: 6 if size % 5 == 0 else 1)
+            self.narrowing.size = composition.weighted(sizes, lambda size: 6 if size % 5 == 0 else 1)
         named = [
             f for key in RANKS for name in getattr(want, key) for f in composition.catalog.forms(name, (key,))
         ]
         form, scope = (composition.rng.choice(named), None) if named else self._draw_form(RANKS)
-        self.orders = [self._order(form, self._scope_for(form, True) if scope is None else scope)]
-        if top(self.orders, left, self.size) is None:
+        self.narrowing.orders = [self._order(form, self._scope_for(form, True) if scope is None else scope)]
+        if self.narrowing.chosen is None:
             named = [form for entry in want.ties for form in composition.catalog.named_forms(entry)]
             form, scope = (composition.rng.choice(named), None) if named else self._draw_form(RANKS)
-            self.orders.append(self._order(form, self._scope_for(form, True) if scope is None else scope))
-
-    def _prune(self) -> None:
-        """Drops filters until each one that is left changes the selection."""
-        chosen = self._chosen(self.filters)
-        for found in reversed(self.filters.copy()):
-            others = [other for other in self.filters if other is not found]
-            if chosen is not None and self._chosen(others) == chosen:
-                self.filters = others
-
-    def _cost(self, use: Use, rows: int, shown: set[str]) -> int:
-        spec = self.composition.domain.tables[self.table]
-        fetches = use.part.kind != "source" and not {*shown, spec.fields[spec.primary_key[0]]} >= set(
-            fields_read(use.part)
-        )
-        if fetches:
-            self.binding.tags.add("dependency")
-            if getter := self.composition.catalog.getters.get(self.table):
-                shown.update(field.name for field in getter.tool.fields)
-        return 1 + rows * (fetches + bool(_CALLS_PER_ROW.search(use.part.code)))
-
-    def _write_lines(self) -> None:
-        binding, rows = self.binding, self.binding.variable
-        shown = set(binding.source.part.shows)
-        for place, found in enumerate(self.filters):
-            found.on_boundary &= set(self._left([other for other in self.filters if other is not found]))
-            found.apply(binding)
-            binding.calls += self._cost(found.use, len(self._left(self.filters[:place])), shown)
-        binding.shape += "".join(f" [{shape}]" for shape in sorted(found.shape for found in self.filters))
-        if len(self.filters) > 1:
-            binding.tags.add("filtering")
-        if not self.orders:
-            return
-        size = self.composition.state("top", self.size)
-        binding.needs += [size] if self.want.set else []
-        flipped = f"wrong end of {rows}"
-        measures = [f"({order.use.call(rows)}, {order.descending})" for order in self.orders]
-        ranking = f'_top({rows}, {size.variable if self.want.set else 1}, slip == "{flipped}", {", ".join(measures)})'
-        binding.lines.append(f"{rows} = {ranking}{'' if self.want.set else '[0]'}")
-        binding.switches.append(Switch(flipped, f"ranked from the wrong end: {self.orders[0].words}"))
-        binding.uses += [order.use for order in self.orders]
-        binding.calls += sum(
-            self._cost(order.use, len(self._left(self.filters)), shown) for order in self.orders
-        )
-        binding.shape += f" {self.orders[0].form.key} {self.orders[0].use.shape}"
-        binding.tags.add("aggregation")
-
-    def _introduce(self, phrases: Sequence[str], **slots: object) -> None:
-        domain, binding = self.composition.domain, self.binding
-        known = {name: other.words for name, other in self.scope.items()}
-        binding.sentences.append(wording.sentence(say(self.composition.rng, phrases, known | slots)))
-        default = f"that {domain.noun(self.table)}" if self.want.row else f"those {domain.plural(self.table)}"
-        binding.words = self.want.called or default
-
-    def _write_words(self, source: str) -> None:
-        where = wording.conjunction([found.words for found in self.filters])
-        rank, size = self.orders[0].words if self.orders else "", "one" if self.want.row else self.size
-        slots = {"source": source, "where": where, "rank": rank, "n": size}
-        if self.want.say:
-            whole = f"{source} {where}".strip()
-            self._introduce(self.want.say, it=f"the {size} {rank} among {whole}" if rank else whole, **slots)
-        elif where or rank:
-            self._introduce(wording.FILTERED if where else wording.RANKED, **slots)
-            if where and rank:
-                self._introduce(wording.THEN_RANKED, **slots)
-        else:
-            self.binding.words = source
-        if len(self.orders) > 1:
-            self._introduce(wording.TIE, ones="one" if self.want.row else "ones", rank=self.orders[1].words)
+            self.narrowing.orders.append(
+                self._order(form, self._scope_for(form, True) if scope is None else scope)
+            )

@@ -19,7 +19,7 @@ MAX_PER_SHAPE = 4
 _PATTERNS = {"alone": 0.6, "both": 0.2, "branch": 0.2}
 _FURTHER_REQUESTS = {0: 0.45, 1: 0.4, 2: 0.15}
 ATTEMPTS = 12  # at one action, so that hard ones keep their share
-_PATIENCE = 60  # fruitless actions in a row, after which the domain is exhausted
+_MAX_FRUITLESS = 60  # fruitless actions in a row, after which the domain is exhausted
 
 
 def candidates_for(tasks: int) -> int:
@@ -48,7 +48,7 @@ class Composer:
         fruitless = 0
         seeds = (f"{seed}:{index}" for index in count())
         for own, candidate in mapper.map(partial(_first_draw, type(self)), self.environment, seeds):
-            if fruitless == _PATIENCE:
+            if fruitless == _MAX_FRUITLESS:
                 return
             if candidate and not self.admits(candidate):
                 candidate = self.draw(Random(own), self.admits)

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 SLOT = re.compile(r"\{(\w+)\}")
+_BY_NUMBER = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
 FILTERED = (
     "Go through {source} and pick out the ones {where}.",
     "Among {source}, find the ones {where}.",
@@ -53,9 +54,14 @@ READ_FIRST = (
 
 
 def say(rng: Random, phrases: Sequence[str], slots: Mapping[str, object]) -> str:
-    """One of the phrases with its {slots} filled. What goes into a slot is never read as a template."""
-    filled = {"s": "" if slots.get("n") in (1, "1") else "s", **slots}
-    phrase = " ".join(rng.choice(phrases).split())
+    return fill(rng.choice(phrases), slots)
+
+
+def fill(phrase: str, slots: Mapping[str, object]) -> str:
+    """Fills its {slots}, and makes {s} and {was|were} agree with {n}. No slot's text is read as a template."""
+    one = slots.get("n") in (1, "1", "one")
+    filled = {"s": "" if one else "s", **slots}
+    phrase = _BY_NUMBER.sub(r"\1" if one else r"\2", " ".join(phrase.split()))
     return re.sub(r"( ?)\{(\w+)\}", lambda m: (text := str(filled[m[2]])) and m[1] + text, phrase)
 
 

@@ -5,7 +5,7 @@ from ebench.domain.parts import Part
 from ebench.tasks.derived.actions import action_parts
 from ebench.tasks.derived.columns import column_parts
 from ebench.tasks.derived.listings import listing_parts
-from ebench.tasks.derived.readings import getters
+from ebench.tasks.derived.views import getters
 
 __all__ = ["derived_parts", "getters"]
 

@@ -9,7 +9,8 @@ from ebench.domain.parts import Part, Want
 from ebench.environment.arguments import Argument
 from ebench.environment.tools import BoundTool
 from ebench.tasks.derived import phrases, relations
-from ebench.tasks.derived.readings import Reading, key_of, readings, take_name, variable
+from ebench.tasks.derived.already import already_so
+from ebench.tasks.derived.views import View, key_of, take_name, variable, views
 
 _NEW_NAMES = (
     "Shortlist",
@@ -23,10 +24,11 @@ _NEW_NAMES = (
 
 
 def action_parts(domain: Domain) -> Iterator[tuple[str, Part]]:
-    listings = list(readings(domain, "list"))
+    listings = list(views(domain, "list"))
     tools = [BoundTool(domain, name) for name, spec in domain.tools.items() if spec.writes]
-    actions = {name: part for tool in tools for name, part in _actions(tool, listings)}
-    yield from actions.items()
+    parts = {name: part for tool in tools for name, part in _actions(tool, listings)}
+    yield from parts.items()
+    actions = {name: part for name, part in parts.items() if part.kind == "action"}
     for tool in tools:
         if creation := _creation(tool):
             yield tool.name, creation
@@ -54,7 +56,7 @@ def _target(tool: BoundTool, argument: Argument) -> str | None:
     return table if own else argument.references
 
 
-def _actions(tool: BoundTool, listings: list[Reading]) -> Iterator[tuple[str, Part]]:
+def _actions(tool: BoundTool, listings: list[View]) -> Iterator[tuple[str, Part]]:
     required = [argument for argument in tool.arguments if argument.required]
     updating = tool.spec.kind == "update"
     loops = [a for a in required if _target(tool, a) and not (updating and a.column)]
@@ -68,13 +70,13 @@ def _actions(tool: BoundTool, listings: list[Reading]) -> Iterator[tuple[str, Pa
         others = [argument for argument in (*required, *extra) if argument is not each]
         has_flag = any(argument.type == "boolean" for argument in others)
         for suffix, flag in ({".on": True, ".off": False} if has_flag else {"": False}).items():
-            if part := _action(tool, each, others, flag, listings):
-                yield name + suffix, part
+            yield from _action(name + suffix, tool, each, others, flag, listings)
 
 
 def _action(
-    tool: BoundTool, each: Argument, others: list[Argument], flag: bool, listings: list[Reading]
-) -> Part | None:
+    name: str, tool: BoundTool, each: Argument, others: list[Argument], flag: bool, listings: list[View]
+) -> Iterator[tuple[str, Part]]:
+    """The action, if it makes sense, and for an update the condition that a row needs none."""
     domain, spec, table = tool.domain, tool.spec, _target(tool, each) or ""
     rows = variable(domain.plural(table))
     takes = {take_name(a): Want(row=a.references) for a in others if a.references}
@@ -90,7 +92,7 @@ def _action(
             if (column,) in domain.tables[spec.table].unique_sets or column == domain.tables[
                 spec.table
             ].label:
-                return None  # one value for many rows makes no sense
+                return  # one value for many rows makes no sense
             states[argument.name] = f"SELECT {quoted(argument.column)} FROM {quoted(spec.table)}"
             if argument.type in (
                 "date",
@@ -100,29 +102,36 @@ def _action(
                 states[argument.name] += f" WHERE {' AND '.join(dates)}" * bool(dates)
                 dates.append(f"{quoted(argument.column)} = :{argument.name}")
         else:
-            return None
+            return
     via = None if table == spec.table and not each.references else _column(tool, each)
     same = [
-        reading
-        for reading in listings
-        if (reading.tool.spec.table, reading.via) == (spec.table, via)
-        and (not via or {take_name(a) for a in reading.required} == set(takes) - _written(others, spec.kind))
-        and (reading.tool.spec.mine == spec.mine or not spec.mine or (via and "." in spec.mine))
+        view
+        for view in listings
+        if (view.tool.spec.table, view.via) == (spec.table, via)
+        and (not via or {take_name(a) for a in view.required} == set(takes) - _written(others, spec.kind))
+        and (view.tool.spec.mine == spec.mine or not spec.mine or (via and "." in spec.mine))
     ]
     want: dict[str, Any] = {"set": table}
     if spec.kind == "insert" and same and same[0].once_each:
         want |= {"skip": same[0].name, "skipping": "skipping any that are already there"}
     elif spec.kind in ("update", "delete") and (via or spec.mine):
         if not same:
-            return None
-        want["sources"] = tuple(reading.name for reading in same)
+            return
+        want["sources"] = tuple(view.name for view in same)
     values = {a.name: str(flag) if a.type == "boolean" else take_name(a) for a in others} | {each.name: "one"}
-    return Part(
-        kind="action",
-        takes=takes | {rows: Want(**want)},
-        states=states,
-        code=f"for one in {rows}:\n    {tool.name}({', '.join(f'{k}={v}' for k, v in values.items())})",
-        phrase=(_phrase(tool, table, others, flag, bool(via)),),
+    written = {a.column: flag if a.type == "boolean" else take_name(a) for a in others if a.column}
+    if spec.kind == "update" and (done := already_so(tool, written, same[0] if via else None)):
+        want["already"] = f"{name}.already"
+        yield want["already"], done.model_copy(update={"takes": takes, "states": states})
+    yield (
+        name,
+        Part(
+            kind="action",
+            takes=takes | {rows: Want(**want)},
+            states=states,
+            code=f"for one in {rows}:\n    {tool.name}({', '.join(f'{k}={v}' for k, v in values.items())})",
+            phrase=(_phrase(tool, table, others, flag, bool(via)),),
+        ),
     )
 
 

@@ -9,7 +9,7 @@ from ebench.domain.names import plural, quoted, role
 from ebench.domain.parts import Part, Want
 from ebench.environment.statements import field_name, path_sql
 from ebench.tasks.derived import phrases, relations
-from ebench.tasks.derived.readings import readings, variable
+from ebench.tasks.derived.views import variable, views
 
 # Nobody picks rows by these: hardly two rows share a value.
 _ONE_OFF = (
@@ -19,7 +19,7 @@ _ONE_OFF = (
 
 
 def column_parts(domain: Domain) -> Iterator[tuple[str, Part]]:
-    shown = {(r.table, path): None for r in readings(domain, "get", "list", "search") for path in r.shown}
+    shown = {(r.table, path): None for r in views(domain, "get", "list", "search") for path in r.shown}
     for table, path in shown:
         if path not in domain.tables[table].primary_key:
             sql, code = path_sql(domain, table, path), f'x["{field_name(domain, table, path)}"]'

@@ -37,7 +37,8 @@ def number_phrases(what: str) -> dict[str, Any]:
         else:
             name = what
     if _is_plural(what):
-        return count_phrases(singular(what), what) | {"at_most": f"that have at most {{n}} {what}"}
+        at_most = f"that have at most {_counted(singular(what), what)}"
+        return count_phrases(singular(what), what) | {"at_most": at_most}
     return {
         "at_least": f"whose {name} is at least {amount}",
         "more_than": f"whose {name} is above {amount}",
@@ -67,10 +68,16 @@ def time_phrases(what: str) -> dict[str, Any]:
     }
 
 
+def _counted(noun: str, plural: str) -> str:
+    if plural == f"{noun}s":
+        return f"{{n}} {noun}{{s}}"
+    return f"{{n}} {noun}" if plural == noun else f"{{n}} {{{noun}|{plural}}}"
+
+
 def count_phrases(noun: str, plural: str, where: str = "") -> dict[str, Any]:
     if re.fullmatch(_UNCOUNTED, noun):
         noun, plural = f"{noun} record", f"{noun} records"
-    counted = f"{{n}} {noun}{{s}}" if plural == f"{noun}s" else f"{{n}} {plural}"
+    counted = _counted(noun, plural)
     return {
         "at_least": f"that have at least {counted}{where}",
         "more_than": f"that have more than {counted}{where}",

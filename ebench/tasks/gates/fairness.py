@@ -6,6 +6,7 @@ from itertools import chain
 from ebench.tasks.execution import cells
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.gates.mentions import unfair_mention
+from ebench.tasks.task import WRITTEN
 
 MAX_CALLS = 300
 MAX_TOKENS = 60_000
@@ -16,7 +17,7 @@ def fair(evidence: Evidence) -> str | None:
     for value in evidence.candidate.stated.values():
         if not evidence.states(value):
             return f"the instruction does not state {value!r}"
-    if reason := _unstated_value(evidence) or _idle_update(evidence):
+    if reason := _unstated_value(evidence) or _idle_write(evidence) or _idle_update(evidence):
         return reason
     if len(evidence.reference) > MAX_CALLS:
         return f"it takes {len(evidence.reference)} calls, more than {MAX_CALLS}"
@@ -41,6 +42,16 @@ def _unstated_value(evidence: Evidence) -> str | None:
             is_text = argument.type == "text" and not (argument.keys_of or argument.values)
             if is_text and value is not None and value in graded - shown and not evidence.states(value):
                 return f"the graded text {value!r} is neither stated nor shown by a tool"
+    return None
+
+
+def _idle_write(evidence: Evidence) -> str | None:
+    """A witness is shown to models as a solution. That of a written task is its author's own affair."""
+    if evidence.candidate.source == WRITTEN:
+        return None
+    for step in evidence.witness.steps:
+        if step.writes and not step.changed and step.tool in evidence.domain.tools:
+            return f"the witness makes a call of {step.tool} that changes nothing, and must leave it out"
     return None
 
 

@@ -1,6 +1,5 @@
 """What the read tools show of each table."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from ebench.domain.names import identifiers, role
 from ebench.environment.arguments import Argument, selecting_columns
 from ebench.environment.statements import field_name
 from ebench.environment.tools import BoundTool
+from ebench.tasks.part_sql import with_values
 
 
 def key_of(domain: Domain, table: str) -> str | None:
@@ -27,7 +27,7 @@ def take_name(argument: Argument) -> str:
 
 
 @dataclass(frozen=True)
-class Reading:
+class View:
     """The rows of `table` that a tool shows: its own, or those that its column `via` refers to."""
 
     tool: BoundTool
@@ -62,11 +62,15 @@ class Reading:
         return not self.via or any(fixed >= set(group) for group in (table.primary_key, *table.unique_sets))
 
     def source_sql(self, **bound: str) -> str:
-        """The tool's FROM and WHERE, with required arguments under their takes' names, or as `bound`."""
+        """The tool's FROM and WHERE."""
+        return self.with_arguments(self.tool.source, **bound)
+
+    def with_arguments(self, sql: str, /, **bound: str) -> str:
+        """The tool's SQL with required arguments under their takes' names, others at their defaults, or as `bound`."""
         names = {
             a.name: f":{take_name(a)}" if a.required else _literal(a) for a in self.tool.arguments
         } | bound
-        return re.sub(r":(\w+)", lambda found: names.get(found[1], found[0]), self.tool.source)
+        return with_values(sql, names)
 
 
 def _literal(argument: Argument) -> str:
@@ -75,28 +79,28 @@ def _literal(argument: Argument) -> str:
     return "NULL" if argument.default is None else str(argument.default)
 
 
-def readings(domain: Domain, *kinds: str) -> Iterator[Reading]:
+def views(domain: Domain, *kinds: str) -> Iterator[View]:
     for name, spec in domain.tools.items():
         if spec.kind not in kinds or spec.table is None:
             continue
         tool = BoundTool(domain, name)
         shown = {field.path: field.name for field in tool.fields if field.path}
         if key_of(domain, spec.table) in shown:
-            yield Reading(tool, spec.table, None, shown)
+            yield View(tool, spec.table, None, shown)
         for via, column in domain.tables[spec.table].columns.items():
             if column.references and via in shown and via != spec.mine and via not in (spec.by or ()):
                 inner = {p.removeprefix(f"{via}."): f for p, f in shown.items() if p.startswith(f"{via}.")}
                 key = domain.tables[column.references].primary_key[0]
-                yield Reading(tool, column.references, via, inner | {key: shown[via]})
+                yield View(tool, column.references, via, inner | {key: shown[via]})
 
 
-def getters(domain: Domain) -> dict[str, Reading]:
+def getters(domain: Domain) -> dict[str, View]:
     """For each table, the tool that shows most of a row, given its key."""
     found = [
-        reading
-        for reading in readings(domain, "get")
-        if not reading.via
-        and len(reading.required) == 1
-        and selecting_columns(domain, reading.tool.spec) == domain.tables[reading.table].primary_key
+        view
+        for view in views(domain, "get")
+        if not view.via
+        and len(view.required) == 1
+        and selecting_columns(domain, view.tool.spec) == domain.tables[view.table].primary_key
     ]
-    return {reading.table: reading for reading in sorted(found, key=lambda reading: len(reading.shown))}
+    return {view.table: view for view in sorted(found, key=lambda view: len(view.shown))}

@@ -1,0 +1,64 @@
+"""What a part's Python reads and calls, and the function that it becomes."""
+
+import ast
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from textwrap import dedent
+
+from ebench.sandbox.parsing import parse, parse_expression
+
+_KEPT = 4096  # a stream of candidates is endless
+
+
+def statements(code: str) -> list[ast.stmt]:
+    """Code as a function's body. Code that is one expression gives its value. Raises SyntaxError."""
+    try:
+        return [ast.Return(parse_expression(f"({code}\n)"))]
+    except SyntaxError:
+        return parse(dedent(code)).body
+
+
+@lru_cache(maxsize=_KEPT)
+def function(name: str, arguments: Sequence[str], code: str, inner: str = "") -> str:
+    """The source of a function whose body is the code, after the definition `inner`."""
+    [definition] = parse(f"def {name}({', '.join(arguments)}): pass").body
+    assert isinstance(definition, ast.FunctionDef)
+    definition.body = [*parse(inner).body, *statements(code)]
+    return ast.unparse(definition) + "\n"
+
+
+def _nodes(code: str) -> list[ast.AST]:
+    try:
+        return [node for statement in statements(code) for node in ast.walk(statement)]
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []  # `check` reports it
+
+
+@lru_cache(maxsize=_KEPT)
+def names_read(code: str) -> tuple[str, ...]:
+    names = (node.id for node in _nodes(code) if isinstance(node, ast.Name))
+    return tuple(dict.fromkeys(names))
+
+
+def _field(node: ast.AST) -> str | None:
+    match node:
+        case ast.Subscript(ast.Name("x"), ast.Constant(str(field))):
+            return field
+    return None
+
+
+@cache
+def fields_read(code: str) -> tuple[str, ...]:
+    """The fields that it reads from the row `x`."""
+    return tuple(dict.fromkeys(filter(None, map(_field, _nodes(code)))))
+
+
+@cache
+def calls_for_each_row(code: str) -> bool:
+    """Whether it passes a field of the row `x` to a tool."""
+    return any(
+        isinstance(node.func, ast.Name) and node.func.id in ("pages", "once") and _field(keyword.value)
+        for node in _nodes(code)
+        if isinstance(node, ast.Call)
+        for keyword in node.keywords
+    )
