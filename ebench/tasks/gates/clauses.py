@@ -13,7 +13,8 @@ def every_clause_counts(evidence: Evidence) -> str | None:
             continue
         run = execute(evidence.environment, evidence.candidate, switch.program, switch.name)
         differs = not evidence.accepts(run)
-        if switch.clause and run.error:
+        # A refused write is proof by itself, even if the program then trips over its missing result.
+        if switch.clause and run.error and not run.refusals:
             cause = run.error.strip().splitlines()[-1]
             return f"the {switch.program} fails for a solver who {switch.description}: {cause}"
         if switch.clause and not (differs or run.refusals):
