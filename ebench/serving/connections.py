@@ -22,6 +22,7 @@ _FINISH = (
     'If the user has more to say, it returns {"reply": ...} instead, and the task goes on.'
 )
 _MESSAGE = {"type": "string", "description": "What you say to the user."}
+_GET_TASK = "Returns the task's system prompt and request. Call it first."
 _NEXT_TASK = (
     "Starts a task on a fresh copy of the data, and returns its system prompt and request, or "
     '{"done": true} if none is free. While a task is open, it returns that one again and resets nothing.'
@@ -51,12 +52,19 @@ class Offer:
         self._between_tasks = [*shared, *_in_common(s for task in tasks for s in task.scenario.tools)]
         self._controls: list[Schema] = []
         self.finish = self._add_control("finish", _FINISH, message=_MESSAGE)
-        self.next_task = self._add_control("next_task", _NEXT_TASK) if self.queue else None
+        self.opener = self._add_control(
+            *(("next_task", _NEXT_TASK) if self.queue else ("get_task", _GET_TASK))
+        )
+        """The tool that gives the request."""
         self.instructions = (
-            f"Call `{self.next_task}` for a system prompt and a request. Carry out the request with the "
-            f"other tools, then call `{self.finish}`. Repeat until `{self.next_task}` says done."
+            f"Call `{self.opener}` for a system prompt and a request. Carry out the request with the "
+            f"other tools, then call `{self.finish}`. "
+        ) + (
+            f"Repeat until `{self.opener}` says done."
             if self.queue
-            else f"{system}\n\nThe request:\n{request}\n\nCall `{self.finish}` before your final reply."
+            # Some clients keep only 2,048 characters, so the copy for those that call no tool comes last.
+            else "A copy of both follows, which your client may have cut short.\n\n"
+            f"{system}\n\nThe request:\n{request}\n\nCall `{self.finish}` before your final reply."
         )
 
     def __str__(self) -> str:
@@ -107,20 +115,24 @@ class Connection:
     def tools(self) -> list[Schema]:
         return self._offer.tools(self._attempt)
 
+    @property
+    def finished(self) -> bool:
+        return self._verdict is not None
+
     def call(self, tool: str, arguments: dict[str, Any]) -> Result:
         offer, message = self._offer, arguments.get("message") or ""
-        if tool == offer.next_task and arguments:
+        if tool == offer.opener and arguments:
             return Result(False, error=f"{tool} takes no arguments.")
         if tool == offer.finish and (arguments.keys() - {"message"} or not isinstance(message, str)):
             return Result(False, error=f"{tool} takes no arguments but message, which is text.")
-        if offer.queue and tool == offer.next_task:
-            return self._next(offer.queue)
+        if tool == offer.opener:
+            return self._next(offer.queue) if offer.queue else Result(True, self._task())
         if self._verdict:
-            onward = f" Call {offer.next_task} for another." if offer.queue else ""
+            onward = f" Call {offer.opener} for another." if offer.queue else ""
             over = Result(False, error=f"This task is finished.{onward}")
             return self._verdict if tool == offer.finish else over
         if not self._task_id:
-            return Result(False, error=f"No task is open. Call {offer.next_task} first.")
+            return Result(False, error=f"No task is open. Call {offer.opener} first.")
         return self._finish(message.strip()) if tool == offer.finish else self._opened().call(tool, arguments)
 
     def leave(self) -> None:
@@ -141,9 +153,11 @@ class Connection:
                 return Result(True, {"done": True, "in_progress": taken})
             self._lease, self._task_id = taken, taken.task_id
             self._attempt = self._trial = self._verdict = None
-        system, request = (message["content"] for message in self._opened().messages)
-        slot = {"task_id": self._task_id, "trial": self._lease.number}
-        return Result(True, {"done": False, **slot, "system": system, "request": request})
+        return Result(True, {"done": False, "trial": self._lease.number, **self._task()})
+
+    def _task(self) -> dict[str, Any]:
+        system, request = (message["content"] for message in self._opened().messages[:2])
+        return {"task_id": self._task_id, "system": system, "request": request}
 
     def _finish(self, message: str) -> Result:
         offer = self._offer

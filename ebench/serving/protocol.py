@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Protocol
 
 import anyio
 from mcp import types
@@ -11,11 +11,21 @@ from mcp.server.models import InitializationOptions
 from mcp.server.stdio import stdio_server
 
 from ebench.environment import Result
+from ebench.environment.toolbox import Schema
 from ebench.errors import InputError
 from ebench.models.messages import encodable
 from ebench.serving.connections import Connection, Offer
 
 Context = ServerRequestContext[Any]
+
+
+class Tools(Protocol):
+    """What a client can call."""
+
+    @property
+    def schemas(self) -> list[Schema]: ...
+
+    async def call(self, tool: str, arguments: dict[str, Any]) -> Result: ...
 
 
 class Line:
@@ -25,8 +35,16 @@ class Line:
         self.connection = Connection(offer)
         self._turn = anyio.CapacityLimiter(1)
 
+    @property
+    def schemas(self) -> list[Schema]:
+        return self.connection.tools
+
     async def call(self, tool: str, arguments: dict[str, Any]) -> Result:
         return await anyio.to_thread.run_sync(self.connection.call, tool, arguments, limiter=self._turn)
+
+    async def leave(self) -> None:
+        async with self._turn:
+            self.connection.leave()
 
 
 class _Server(Server[Any]):
@@ -35,27 +53,27 @@ class _Server(Server[Any]):
         return super().create_initialization_options(NotificationOptions(tools_changed=True))
 
 
-def mcp_server(offer: Offer, line_of: Callable[[Context], Line]) -> Server[Any]:
+def mcp_server(offer: Offer, tools_of: Callable[[Context], Tools]) -> Server[Any]:
     async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(
             tools=[
                 types.Tool(
                     name=tool["name"], description=tool["description"], input_schema=tool["parameters"]
                 )
-                for tool in line_of(context).connection.tools
+                for tool in tools_of(context).schemas
             ]
         )
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        line = line_of(context)
-        offered = line.connection.tools if params.name == offer.next_task else None
+        tools = tools_of(context)
+        offered = tools.schemas if params.name == offer.opener else None
         try:
-            result = await line.call(params.name, params.arguments or {})
+            result = await tools.call(params.name, params.arguments or {})
         except (InputError, OSError) as error:
             offer.say(str(error))
             cause = f"The server could not use its output folder; its log says why. Call {params.name} again."
             result = Result(False, error=cause)
-        if offered is not None and line.connection.tools != offered:
+        if offered is not None and tools.schemas != offered:
             await context.session.send_tool_list_changed()
         text = types.TextContent(type="text", text=encodable(result.text))
         return types.CallToolResult(content=[text], is_error=not result.ok)

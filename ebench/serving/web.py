@@ -1,19 +1,25 @@
-"""The server on streamable HTTP, where a connection is an MCP session."""
+"""The server on streamable HTTP, where a connection is an MCP session or the handle of an episode."""
 
 import socket
 
+import anyio
 import uvicorn
 from mcp import types
+from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
-from starlette.datastructures import Headers
+from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ebench.errors import InputError
 from ebench.serving.access import TOKEN_VARIABLE, Access
 from ebench.serving.connections import Offer
-from ebench.serving.protocol import Context, Line, mcp_server
+from ebench.serving.handles import Handles
+from ebench.serving.open_lines import SWEEP_SECONDS, OpenLines
+from ebench.serving.protocol import Context, Tools, mcp_server
+
+_STATELESS = "stateless"
 
 
 def serve_http(offer: Offer, access: Access, port: int, idle: float) -> None:
@@ -36,14 +42,14 @@ def serve_http(offer: Offer, access: Access, port: int, idle: float) -> None:
 
 
 def application(offer: Offer, access: Access, idle: float) -> ASGIApp:
-    def line_of(context: Context) -> Line:
-        # The SDK keeps state and clean-up for each connection, but gives a low-level handler no public way there.
-        connection = context.session._connection
-        if "line" not in connection.state:
-            connection.state["line"] = opened = Line(offer)
-            connection.exit_stack.callback(opened.connection.leave)
-        line: Line = connection.state["line"]
-        return line
+    # The SDK ends an idle session first, so that no client goes on in one whose episode is gone.
+    sessions, handles = OpenLines(offer, idle + SWEEP_SECONDS), Handles(offer, idle)
+
+    def tools_of(context: Context) -> Tools:
+        if context.protocol_version not in HANDSHAKE_PROTOCOL_VERSIONS or context.request is None:
+            return handles
+        session = context.request.headers[MCP_SESSION_ID_HEADER]
+        return sessions.get(session) or sessions.open(session)
 
     names = ("127.0.0.1", "localhost", "[::1]", access.url_host)
     hosts = [name + port for name in names for port in ("", ":*")]
@@ -53,28 +59,54 @@ def application(offer: Offer, access: Access, idle: float) -> ASGIApp:
         allowed_hosts=hosts,
         allowed_origins=[f"http://{host}" for host in hosts],
     )
-    inner = mcp_server(offer, line_of).streamable_http_app(
+    inner = mcp_server(offer, tools_of).streamable_http_app(
         transport_security=security, session_idle_timeout=idle
     )
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = _refusal(access, Headers(scope=scope)) if scope["type"] == "http" else None
-        await (refusal or inner)(scope, receive, send)
+        if scope["type"] == "http":
+            respond = _refusal(access, Request(scope)) or _watched(inner, sessions)
+            await respond(scope, receive, send)
+            return
+        async with anyio.create_task_group() as lifespan:
+            lifespan.start_soon(sessions.sweep)
+            lifespan.start_soon(handles.lines.sweep)
+            await inner(scope, receive, send)
+            lifespan.cancel_scope.cancel()
 
     return guarded
 
 
-def _refusal(access: Access, headers: Headers) -> Response | None:
-    if not access.admits(headers.get("authorization", "")):
+def _watched(inner: ASGIApp, sessions: OpenLines) -> ASGIApp:
+    """The SDK tells a handler nothing of a session's end, so that is read from the requests."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        session = Request(scope).headers.get(MCP_SESSION_ID_HEADER, "")
+
+        async def sending(message: Message) -> None:
+            if scope["method"] == "DELETE" and message.get("status") == 200:
+                await sessions.end(session)
+            await send(message)
+
+        with sessions.in_use(session):
+            await inner(scope, receive, sending)
+
+    return respond
+
+
+def _refusal(access: Access, request: Request) -> Response | None:
+    if not access.admits(request.headers.get("authorization", "")):
         advice = f"Send the server's {TOKEN_VARIABLE} as a bearer token."
         return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
-    asked = headers.get("mcp-protocol-version")
-    if asked is None or asked in HANDSHAKE_PROTOCOL_VERSIONS:
+    if request.headers.get("mcp-method") != "server/discover" or _STATELESS in request.query_params:
         return None
-    # Later versions have no sessions, so nothing would tell clients apart. On this error they fall back.
+    # On this error, a client that knows both eras takes a session. Its user's code may know of no handle.
     error = {
         "code": types.UNSUPPORTED_PROTOCOL_VERSION,
-        "message": "An episode needs a session. Connect with the initialize handshake.",
-        "data": {"supported": list(HANDSHAKE_PROTOCOL_VERSIONS), "requested": asked},
+        "message": f"Connect with the initialize handshake, or add ?{_STATELESS} to the URL.",
+        "data": {
+            "supported": list(HANDSHAKE_PROTOCOL_VERSIONS),
+            "requested": request.headers.get("mcp-protocol-version"),
+        },
     }
     return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, 400)

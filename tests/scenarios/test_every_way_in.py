@@ -16,6 +16,7 @@ from ebench.grading import Criteria
 from ebench.models.client import Client
 from ebench.running.outside import outside_series, submit
 from ebench.serving.connections import Offer
+from ebench.serving.handles import Handles
 from ebench.serving.protocol import Line, mcp_server
 from ebench.store import Folder
 from ebench.store.plans import Plan
@@ -83,6 +84,18 @@ async def over_mcp(folder, build, task, moves, _):
     return ending["diagnosis"]
 
 
+async def by_handle(folder, build, task, moves, _):
+    offer = Offer(outside_series(folder, build, "mine", "tools"), build, "tools", task.id, lambda _: None)
+    handles = Handles(offer, idle=60)
+    handle = {"episode": (await handles.call("get_task", {})).value["episode"]}
+    for move in moves:
+        tool, arguments = ("finish", {"message": move}) if isinstance(move, str) else move
+        await handles.call(tool, arguments | handle)
+    while "reply" in (ending := (await handles.call("finish", handle)).value):
+        pass
+    return ending["diagnosis"]
+
+
 async def from_a_shell(folder, build, task, moves, _):
     def run(*arguments):
         code, printed = command("play", *arguments, "--out", str(folder.root))
@@ -108,7 +121,7 @@ def test_each_field_has_a_task_that_is_played_right_and_wrong(world, tasks):
     }
 
 
-@pytest.mark.parametrize("way", [as_model, as_function, over_mcp, from_a_shell])
+@pytest.mark.parametrize("way", [as_model, as_function, over_mcp, by_handle, from_a_shell])
 async def test_every_way_in_gives_the_same_verdicts(way, folder, build, world, tasks, server, monkeypatch):  # noqa: F811
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     cases = plays(world, tasks)

@@ -7,12 +7,18 @@ from contextlib import ExitStack, contextmanager
 import pytest
 from mcp import StdioServerParameters
 
+from ebench.running.outside import outside_series
 from tests.agents.builds import build, folder  # noqa: F401
 
 
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture
+def series(folder, build):  # noqa: F811
+    return outside_series(folder, build, "mine", "tools")
 
 
 def _arguments(out, flags):
@@ -56,7 +62,7 @@ async def refusal(client, tool, **arguments):
     return json.loads(result.content[0].text)["error"]
 
 
-async def solve(client, task):
+async def solve(client, task, **handle):
     for call in task.reference:
-        await ask(client, call.tool, **call.arguments)
-    return await ask(client, "finish")
+        await ask(client, call.tool, **call.arguments, **handle)
+    return await ask(client, "finish", **handle)

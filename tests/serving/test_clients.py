@@ -6,10 +6,13 @@ import subprocess
 import anyio
 import httpx2
 import pytest
-from mcp import Client, MCPError
+from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 import ebench
+from ebench.serving.connections import Offer
+from ebench.serving.handles import Handles
+from ebench.store.plans import Plan
 from ebench.store.retired import retire
 from tests.serving.conftest import ask, refusal, solve
 
@@ -21,6 +24,10 @@ async def test_a_task_is_solved_over_stdio_and_scored(stdio, folder, build, era)
     task = build.tasks[1]
     async with Client(stdio("--task", task.id), mode=era) as client:
         assert all(message["content"] in client.instructions for message in build.episode(task.id).messages)
+        kept = client.instructions[:200]
+        assert "`get_task`" in kept and "`finish`" in kept
+        given = await ask(client, "get_task")
+        assert [given["system"], given["request"]] == [m["content"] for m in build.episode(task.id).messages]
         shown = client.instructions + (await client.list_tools()).model_dump_json()
         assert not any(change.row["book_id"] in shown for change in task.changes if "book_id" in change.row)
         assert "get_book" in await refusal(client, "get_bok")
@@ -46,9 +53,6 @@ async def test_each_http_connection_has_its_own_episode(http, folder, build):
         assert (await solve(one, task))["passed"]
         assert await ask(two, "list_my_shelves") == before
         assert (await ask(two, "finish"))["diagnosis"] == "no writes"
-    async with Client(url, mode="2026-07-28") as sessionless:
-        with pytest.raises(MCPError, match="needs a session"):
-            await sessionless.call_tool("finish")
     trials = ebench.trials(folder.root)[["trial", "outcome"]]
     assert trials.values.tolist() == [[1, "passed"], [2, "failed"]]
     assert ebench.scores(folder.root)[["model", "avg_low"]].values.tolist() == [["mine", 1 / 6]]
@@ -89,6 +93,42 @@ async def test_a_domain_is_shared_out_among_connections_and_resumes(http, stdio,
     assert (row.k, row.tasks, row.complete, row.avg) == (2, 3, True, pytest.approx(2 / 6))
 
 
+async def test_without_sessions_a_handle_stands_for_one_episode(http, folder, build):
+    url, _ = http("--limit", "2")
+    async with Client(f"{url}?stateless") as one, Client(url, mode="2026-07-28") as other:
+        assert one.protocol_version == "2026-07-28" and "`next_task`" in one.instructions
+        needing = {t.name: "episode" in t.input_schema["required"] for t in (await one.list_tools()).tools}
+        assert not needing.pop("next_task") and all(needing.values())
+        assert "is missing" in await refusal(one, "finish")
+        assert "is unknown" in await refusal(one, "finish", episode="made up")
+        first, second = await ask(one, "next_task"), await ask(one, "next_task")
+        assert await ask(other, "next_task", episode=first["episode"]) == first
+        assert await ask(other, "next_task") == {"done": True, "in_progress": 2}
+        async with Client(url) as in_session:
+            assert (await ask(in_session, "next_task"))["done"]
+        verdict = await solve(other, build.task(first["task_id"]), episode=first["episode"])
+        assert verdict["passed"]
+        assert (await ask(one, "next_task", episode=first["episode"]))["done"]
+        assert await ask(one, "finish", episode=first["episode"]) == verdict
+        assert (await ask(one, "finish", episode=second["episode"]))["diagnosis"] == "no writes"
+    assert sorted(ebench.trials(folder.root).outcome) == ["failed", "passed"]
+
+
+async def test_an_idle_handle_loses_its_task_and_records_nothing(series, folder, build):
+    said = []
+    handles = Handles(Offer(series, build, "tools", Plan(trials=1), said.append), idle=0)
+    lost = (await handles.call("next_task", {})).value
+    async with anyio.create_task_group() as group:
+        group.start_soon(handles.lines.sweep)
+        while not said:
+            await anyio.sleep(0.05)
+        group.cancel_scope.cancel()
+    assert said == [f"{lost['task_id']}: abandoned, not recorded"]
+    assert "idle" in (await handles.call("finish", {"episode": lost["episode"]})).error
+    assert (await handles.call("next_task", {})).value["task_id"] == lost["task_id"]
+    assert ebench.trials(folder.root).empty
+
+
 async def test_http_refuses_a_wrong_token_host_or_origin(http, build):
     url, _ = http("--task", build.tasks[0].id, token="s3cret")
     right = {"Authorization": "Bearer s3cret"}
@@ -100,7 +140,8 @@ async def test_http_refuses_a_wrong_token_host_or_origin(http, build):
             (right | {"Host": "rebound.example"}, 421),
             (right | {"Origin": "http://rebound.example"}, 403),
         ]:
-            assert (await web.post(url, json={}, headers=headers)).status_code == status
+            for era in ({}, {"MCP-Protocol-Version": "2026-07-28"}):
+                assert (await web.post(url, json={}, headers=headers | era)).status_code == status
         web.headers.update(right)
         async with Client(streamable_http_client(url, http_client=web)) as client:
             assert (await solve(client, build.tasks[0]))["passed"]

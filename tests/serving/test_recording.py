@@ -12,11 +12,6 @@ from ebench.store.series import Series
 from tests.agents.builds import publish
 
 
-@pytest.fixture
-def series(folder, build):
-    return outside_series(folder, build, "mine", "tools")
-
-
 def test_recording_reads_no_earlier_trial_and_the_score_still_follows(series, folder, build, monkeypatch):
     plan = Plan(trials=2, limit=2)
     first, second = (task.id for task in build.tasks[:2])
