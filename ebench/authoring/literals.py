@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ebench.environment import Environment
 from ebench.sandbox.parsing import parse
+from ebench.tasks.part_sql import aliases
 from ebench.tasks.stated import states
 
 _COUNTED = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -43,7 +44,7 @@ def _names(environment: Environment) -> Iterator[str]:
     for tool in environment.tools.values():
         yield tool.name
         yield from (field.name for field in tool.fields)
-        yield from re.findall(r"\bAS\s+(\w+)", tool.spec.query or "", re.I)
+        yield from aliases(tool.spec.query or "")
         for argument in tool.arguments:
             yield from (argument.name, *map(str, argument.values))
     for table in environment.domain.tables.values():

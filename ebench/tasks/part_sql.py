@@ -1,8 +1,12 @@
-"""Filling in the parameters of a part's SQL. Text in quotes and comments is left alone."""
+"""The parameters and names in a domain's SQL. Text in quotes and comments is left alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from sqlglot.tokens import Token
 
 
 class _Parameter(NamedTuple):
@@ -25,6 +29,11 @@ def with_values(sql: str, values: Mapping[str, str]) -> str:
     return _replaced(sql, {found: values[found.name] for found in _parameters(sql) if found.name in values})
 
 
+def aliases(sql: str) -> list[str]:
+    """The names that follow AS."""
+    return [name.text for before, name in pairwise(_tokens(sql)) if before.token_type.name == "ALIAS"]
+
+
 def _replaced(sql: str, expressions: Mapping[_Parameter, str]) -> str:
     for found, expression in reversed(list(expressions.items())):
         sql = sql[: found.start] + expression + sql[found.end :]
@@ -33,19 +42,20 @@ def _replaced(sql: str, expressions: Mapping[_Parameter, str]) -> str:
 
 @cache
 def _parameters(sql: str) -> tuple[_Parameter, ...]:
-    # SQLGlot is slow to import, and playing a task has no use for it.
-    from sqlglot import TokenError, TokenType, tokenize
+    tokens, found = _tokens(sql), []
+    for before, colon, name in zip([None, *tokens], tokens, tokens[1:], strict=False):
+        if colon.token_type.name == "COLON":
+            word = sql[name.start : name.end + 1].split()[0]  # SQLGlot reads `order by` as one token
+            follows_in = before is not None and before.token_type.name == "IN"
+            found.append(_Parameter(word, colon.start, name.start + len(word), follows_in))
+    return tuple(found)
 
-    def found() -> Iterator[_Parameter]:
-        tokens = tokenize(sql, "sqlite")
-        for before, colon, name in zip([None, *tokens], tokens, tokens[1:], strict=False):
-            if colon.token_type == TokenType.COLON:
-                word = name.text.split()[0]  # SQLGlot reads `order by` as one token
-                follows_in = before is not None and before.token_type == TokenType.IN
-                end = name.start + len(word)
-                yield _Parameter(sql[name.start : end], colon.start, end, follows_in)
+
+def _tokens(sql: str) -> list["Token"]:
+    # SQLGlot is slow to import, and playing a task has no use for it.
+    from sqlglot import TokenError, tokenize
 
     try:
-        return tuple(found())
-    except (TokenError, IndexError):
-        return ()  # SQLite will name the fault
+        return tokenize(sql, "sqlite")
+    except TokenError:
+        return []  # SQLite will name the fault

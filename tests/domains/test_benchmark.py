@@ -51,6 +51,16 @@ def test_another_seed_shares_no_task(built, name):
     assert not first & second
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_task_that_books_a_room_says_that_it_must_be_free_and_large_enough(built, seed):
+    tasks = ebench.load(built[seed], "meeting").tasks
+    booking = [task for task in tasks if any(call.tool == "book_room" for call in task.reference)]
+    assert len(booking) >= 20
+    for task in booking:
+        about_rooms = task.instruction.split("the rooms in the", 1)[1]
+        assert "can seat" in about_rooms and "free for" in about_rooms
+
+
 def test_the_docs_show_the_default_build(built):
     assert table(built[0]) in PAGE.read_text(encoding="utf-8"), "Run benchmarks/domains.py."
 

@@ -15,7 +15,7 @@ from ebench.tasks.catalog import Catalog
 from ebench.tasks.conditions import conditions, ignoring
 from ebench.tasks.execution import execute
 from ebench.tasks.part_code import fields_read, function
-from ebench.tasks.part_sql import with_sets, with_values
+from ebench.tasks.part_sql import aliases, with_sets, with_values
 from tests.conftest import filled
 
 TICKETS = Path(__file__).with_name("tickets.yaml").read_text(encoding="utf-8")
@@ -141,6 +141,7 @@ def test_a_witness_leaves_out_writes_that_change_nothing_and_a_solver_may_make_t
 def test_text_in_a_part_is_not_taken_for_its_sql_or_code():
     assert with_sets("a IN :b AND c = 'in :d'") == "a IN (SELECT value FROM json_each(:b)) AND c = 'in :d'"
     assert with_values("a = :order AND b = ':order'", {"order": "1"}) == "a = 1 AND b = ':order'"
+    assert aliases("SELECT a AS total, 'b as c' AS \"kind\"") == ["total", "kind"]
     assert fields_read("""x["a"] + 'x["b"]' # x["c"]""") == ("a",)
     scope = {}
     exec(function("note", (), 'text = """one\ntwo"""\nreturn text'), scope)

@@ -471,7 +471,7 @@ parts:
     kind: source
     of: rooms
     takes: {meeting: {row: meetings}}
-    phrase: the other rooms in the same office
+    phrase: the rooms in the same office # the recipe says that the meeting leaves its own
     shows: *room_fields
     sql: >-
       SELECT r.id FROM bookings b JOIN rooms held ON held.id = b.room_id JOIN rooms r ON r.office_id = held.office_id
