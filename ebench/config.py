@@ -25,18 +25,25 @@ class Config(Section):
     questions: Annotated[int, Field(ge=0)] = 0
     """Read-only question tasks per domain, which are built and scored apart, as DOMAIN-questions."""
     seed: int = 0
+    """One seed gives the same rows and tasks."""
     scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1.0
+    """Multiplies row counts."""
     build: str | None = None
     """A pinned build's name or id, or an archive, to run in place of building the domains."""
     models: Many[Annotated[Model, BeforeValidator(by_name)]] = ()
+    """Names, or entries with settings. The default is three scripted baselines."""
     modes: Annotated[Many[Literal["tools", "code"]], Field(min_length=1)] = ("tools",)
+    """Every model runs in each."""
     perturb: Many[Family] = ()
     """Families of perturbation, which every agent meets together."""
     perturb_seed: int = 0
+    """One seed gives every agent the same perturbation."""
     trials: Count = 3
+    """Of each task: the k of the metrics."""
     limit: Count | None = None
     """Run only this many of each domain's tasks."""
     max_turns: Count | None = None
+    """Replies in one trial. The default is 100, and no limit for a baseline."""
     concurrency: Count = 8
     """Trials in flight at once."""
     probe: bool = True

@@ -16,8 +16,11 @@ _FIELD = r"(\*|\w+(-\w+)?)(/\d+)?"
 
 class Nightly(Section):
     enabled: bool = False
+    """Starts the schedule."""
     cron: str = "0 3 * * *"
+    """Five fields, with lists, ranges, steps and three-letter names."""
     timezone: str = "UTC"
+    """An IANA name, for the cron line and the labels."""
     budget: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     """US dollars for a whole night. Without it, the config's own `budget`."""
     against: Annotated[str, Field(min_length=1)] | None = None

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from ebench.agents.player import LocalPlayer, Order, Played, Player
+from ebench.agents.player import Hooks, LocalPlayer, Order, Played, Player
+from ebench.agents.resuming import KeptReplies
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
 from ebench.models.allowance import Allowance
@@ -31,11 +32,12 @@ async def play_all(
     *,
     probing: bool = False,
     cluster: Cluster | None = None,
+    kept: KeptReplies | None = None,
 ) -> str | None:
     """Plays each task and trial number, and hands every trial to `keep` as it ends.
 
     If the provider cannot be used or the budget is spent, the rest are kept as not started, and the
-    reason is returned.
+    reason is returned. With `kept`, a trial goes on from the last turn that an earlier run got to.
     """
     if not work:
         return None
@@ -45,8 +47,12 @@ async def play_all(
     stopped: str | None = None
 
     async def attempt(task: Task, number: int) -> Played:
+        order = Order(task, number, allowance.prices, replies=kept.read(task.id, number) if kept else ())
         with allowance.charging() as charge:
-            return await player.play(Order(task, number, allowance.prices), charge)
+            hooks = Hooks(
+                charge, allowance.admit, lambda reply: kept.add(task.id, number, reply) if kept else None
+            )
+            return await player.play(order, hooks)
 
     async def worker() -> None:
         nonlocal faults, stopped
@@ -59,17 +65,18 @@ async def play_all(
                 played = await attempt(task, number)
                 keep(trial := played.trial)
                 faults = 0 if trial.evaluated else faults + 1
-                if played.fatal:
-                    stopped = played.fatal
+                if played.fatal or trial.stop_reason == "paused":
+                    stopped = played.fatal or trial.error
                 elif faults >= FAULTS_IN_A_ROW:
                     stopped = f"{FAULTS_IN_A_ROW} trials in a row met a provider's fault: {trial.error}"
             await asyncio.sleep(0)  # a script never waits, so it could not otherwise be cancelled
 
     with ExitStack() as stack:
-        player = _player(agent, environment, cluster, stack)
+        player = _player(agent, environment, budget, cluster, stack)
         if probing and not (agent.is_baseline or agent.is_function) and (budget is None or budget.left() > 0):
             # Not through `charging`, which would take the probe's cost for a trial's.
-            probed = await player.play(Order(*work[0], allowance.prices, probe=True), allowance.charge)
+            order = Order(*work[0], allowance.prices, probe=True)
+            probed = await player.play(order, Hooks(allowance.charge, allowance.admit))
             keep(probed.trial)
             stopped = probed.fatal
         try:
@@ -81,11 +88,13 @@ async def play_all(
     return stopped
 
 
-def _player(agent: Agent, environment: Environment, cluster: Cluster | None, stack: ExitStack) -> Player:
+def _player(
+    agent: Agent, environment: Environment, budget: Budget | None, cluster: Cluster | None, stack: ExitStack
+) -> Player:
     if cluster is None:
         return LocalPlayer(agent, environment)
     from ebench.agents.remote import RemotePlayer
 
-    player = RemotePlayer(cluster, agent, environment)
+    player = RemotePlayer(cluster, agent, environment, budget)
     stack.enter_context(player.listening())
     return player

@@ -5,54 +5,70 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from ebench.agents.player import LocalPlayer, Order, Played
+from ebench.agents.player import Hooks, LocalPlayer, Order, Played
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
 from ebench.compute.cluster import Cluster
 from ebench.compute.payload import Payload
 from ebench.environment import Environment
-from ebench.models.budget import Charge
+from ebench.models.allowance import spent
+from ebench.models.budget import Budget
 from ebench.models.pace import Pace
+from ebench.models.protocol import NoReply
 
-_Cost = tuple[str, str, float, bool]
-"""Its own id, its order's, US dollars, and whether that is a guess."""
+_Report = tuple[str, tuple[str, int], str | tuple[float, bool]]
+"""Its order, its own id, and a reply, or else a cost in US dollars and whether that is a guess."""
 _KEPT_PLAYERS = 8
 _players: dict[str, LocalPlayer] = {}
 _lock = threading.Lock()
 
 
+@dataclass(frozen=True)
+class _Terms:
+    """What a worker knows of the budget, whose ledger only the client can read."""
+
+    limit: float
+    ceiling: float
+    """The sum of the batch's costs at which it is spent."""
+
+
 class RemotePlayer:
-    def __init__(self, cluster: Cluster, agent: Agent, environment: Environment) -> None:
-        self._cluster, self._agent, self._parcel = cluster, agent, cluster.share(environment)
+    def __init__(
+        self, cluster: Cluster, agent: Agent, environment: Environment, budget: Budget | None
+    ) -> None:
+        self._cluster, self._agent, self._payload = cluster, agent, cluster.share(environment)
         self._batch = f"ebench-{uuid.uuid4().hex}"
-        self._open: dict[str, tuple[Charge, set[str]]] = {}
+        self._budget, self._charged = budget, 0.0
+        self._open: dict[str, tuple[Hooks, list[tuple[str, int]]]] = {}
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """Costs come as they arise, so that those of a worker that dies are charged too."""
+        """Costs and replies come as they arise, so that those of a worker that dies are not lost."""
         loop = asyncio.get_running_loop()
         self._cluster.client.subscribe_topic(
-            self._batch, lambda event: loop.call_soon_threadsafe(self._charge, event[1])
+            self._batch, lambda event: loop.call_soon_threadsafe(self._receive, event[1])
         )
         try:
             yield
         finally:
             self._cluster.client.unsubscribe_topic(self._batch)
 
-    async def play(self, order: Order, charge: Charge) -> Played:
+    async def play(self, order: Order, hooks: Hooks) -> Played:
         from distributed import KilledWorker
 
-        name = uuid.uuid4().hex
-        self._open[name] = (charge, set())
+        name, budget = uuid.uuid4().hex, self._budget
+        self._open[name] = (hooks, [])
+        terms = _Terms(budget.limit, self._charged + budget.left()) if budget and order.prices else None
         try:
-            played, costs = await self._cluster.run(
-                partial(_play, self._batch, name, self._agent, order), self._parcel
+            played, reports = await self._cluster.run(
+                partial(_play, self._batch, name, self._agent, order, terms), self._payload
             )
-            for cost in costs:
-                self._charge(cost)
+            for report in reports:
+                self._receive(report)
             return played
         except KilledWorker:
             return Played(
@@ -61,23 +77,41 @@ class RemotePlayer:
         finally:
             del self._open[name]
 
-    def _charge(self, cost: _Cost) -> None:
-        """A cost comes twice: as an event, and with its trial."""
-        own, order, amount, guessed = cost
-        if order in self._open and own not in (charged := self._open[order][1]):
-            charged.add(own)
-            self._open[order][0](amount, guessed=guessed)
+    def _receive(self, report: _Report) -> None:
+        """A report comes twice: as an event, and with its trial."""
+        name, own, content = report
+        if name not in self._open or own in (received := self._open[name][1]):
+            return
+        received.append(own)
+        hooks = self._open[name][0]
+        if not isinstance(content, str):
+            self._charged += content[0]
+            hooks.charge(content[0], guessed=content[1])
+        elif own[0] == received[0][0]:  # after a worker's death Dask starts anew, on another course
+            hooks.keep_reply(content)
 
 
-def _play(batch: str, name: str, agent: Agent, order: Order, payload: Payload) -> tuple[Played, list[_Cost]]:
+def _play(
+    batch: str, name: str, agent: Agent, order: Order, terms: _Terms | None, payload: Payload
+) -> tuple[Played, list[_Report]]:
     """On a worker. All of a process's trials share one event loop, and leave Dask's threads free."""
     from distributed import get_client, get_worker, secede
 
-    worker, costs = get_worker(), list[_Cost]()
+    worker, reports, start = get_worker(), list[_Report](), uuid.uuid4().hex
+    tally = partial(get_client().run_on_scheduler, _tally, batch)
+
+    def report(content: str | tuple[float, bool]) -> None:
+        reports.append((name, (start, len(reports)), content))
+        worker.log_event(batch, reports[-1])
 
     def charge(cost: float, *, guessed: bool = False) -> None:
-        costs.append((uuid.uuid4().hex, name, cost, guessed))
-        worker.log_event(batch, costs[-1])
+        report((cost, guessed))
+        if terms:
+            tally(cost)
+
+    async def admit() -> None:
+        if terms and round(terms.ceiling - await asyncio.to_thread(tally, 0), 12) <= 0:
+            raise NoReply("paused", spent(terms.limit))
 
     with _lock:
         if batch not in _players:
@@ -87,7 +121,20 @@ def _play(batch: str, name: str, agent: Agent, order: Order, payload: Payload) -
                 del _players[next(iter(_players))]
         player, loop = _players[batch], _loop()
     secede()
-    return asyncio.run_coroutine_threadsafe(player.play(order, charge), loop).result(), costs
+    playing = player.play(order, Hooks(charge, admit, report))
+    return asyncio.run_coroutine_threadsafe(playing, loop).result(), reports
+
+
+def _tally(batch: str, cost: float) -> float:
+    """On the scheduler: the sum of a batch's costs, with this one."""
+    sums = _sums()
+    sums[batch] = sums.get(batch, 0) + cost
+    return sums[batch]
+
+
+@cache
+def _sums() -> dict[str, float]:
+    return {}
 
 
 @cache

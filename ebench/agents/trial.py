@@ -48,4 +48,4 @@ class Trial:
     @property
     def evaluated(self) -> bool:
         """Whether the state reached is the agent's own doing, and so can be graded."""
-        return self.stop_reason not in ("provider_fault", "not_started", "probe")
+        return self.stop_reason not in ("provider_fault", "not_started", "paused", "probe")

@@ -24,6 +24,7 @@ class Author(Model):
     repairs: Repairs = 3
     """How often a rejected task goes back to the model."""
     max_turns: Count = 40
+    """For one conversation."""
 
 
 class Panel(Section):
@@ -34,6 +35,7 @@ class Panel(Section):
     composed: bool = False
     """Also ask about tasks whose wording no model wrote."""
     max_turns: Count = 40
+    """For one attempt."""
 
 
 class Weak(Model):
@@ -44,6 +46,7 @@ class Weak(Model):
 
 class Rewriter(Model):
     language: str = ""
+    """The language of the new wording."""
     personas: Many[str] = ()
     """Each task gets one of them."""
 

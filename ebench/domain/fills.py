@@ -27,6 +27,7 @@ class Fill(Section):
     faker: str | None = None
     """A Faker method, such as `name` or `city`."""
     locales: Many[str] = ()
+    """Faker's locales, such as en_US."""
     pattern: Many[str] | None = None
     """Texts to pick from, in which {name} is a word list, a column, a path or a span such as {1-99}."""
     sql: str | None = None
@@ -79,6 +80,7 @@ class RowSource(Section):
     range: tuple[NonNegativeInt, NonNegativeInt] = (1, 1)
     """The fewest and most rows for each parent."""
     skew: Skew = 0
+    """Above 0 favors few rows, below 0 many."""
     sql: str | None = None
     """A query. Each result is a row, and gives the columns that it names."""
 

@@ -21,13 +21,19 @@ class Column(Section):
     references: str | None = None
     """The table whose key this column holds."""
     on_delete: OnDelete = "refuse"
+    """What deleting the parent does."""
     nullable: bool = False
+    """It may hold no value."""
     unique: bool = False
+    """No two rows share a value."""
     default: Scalar | None = None
+    """Its value where an insert gives none."""
     values: tuple[Scalar, ...] = ()
     """The only values allowed."""
     min: Scalar | None = None
+    """The lowest value allowed."""
     max: Scalar | None = None
+    """The highest value allowed."""
     generated: bool = False
     """The product picks the value (a key, a code, a position), so it is not graded in a new row."""
     prefix: str = ""
@@ -43,23 +49,31 @@ class ForeignKey(Section):
     """A reference that spans several columns, or points at unique columns other than the key."""
 
     columns: Many[str]
+    """This table's columns."""
     references: str
+    """The parent table."""
     to: Many[str] = ()
+    """The parent's columns. The default is its key."""
     on_delete: OnDelete = "refuse"
+    """What deleting the parent does."""
 
 
 class Table(Section):
     description: str = ""
+    """What the table holds."""
     noun: str | None = None
     """What one row is called in an instruction. The default comes from the table's name."""
     plural: str | None = None
+    """What several rows are called."""
     label: str | None = None
     """The column by which a person names a row."""
     key: Many[str] = ()
     """The primary key. The default is the first column."""
     rows: Rows = 50
+    """A count, a list of rows, or rows that follow from other tables."""
     columns: dict[str, Column] = Field(min_length=1)
     unique: tuple[Many[str], ...] = ()
+    """Groups of columns that no two rows share."""
     checks: Many[str] = ()
     """SQL conditions that every row meets."""
     foreign_keys: tuple[ForeignKey, ...] = ()
@@ -91,6 +105,7 @@ class Table(Section):
 
 class Invariant(Section):
     description: str = ""
+    """The rule, in words."""
     sql: str
     """A query for the rows that break the rule."""
     repair: Many[str] = ()

@@ -13,23 +13,30 @@ class Parameter(Section):
 
     type: ColumnType = "text"
     description: str = ""
+    """Shown to the agent."""
     references: str | None = None
     """The table whose key this argument holds. A key that does not exist is refused."""
     values: tuple[Scalar, ...] = ()
+    """The only values allowed."""
     required: bool = True
+    """If false, the agent may leave it out."""
     default: Scalar | None = None
+    """Its value when it is left out."""
 
 
 class Guard(Section):
     when: str
     """An SQL condition under which the call is refused."""
     message: str
+    """What the agent is told."""
 
 
 class Tool(Section):
     kind: Literal["get", "list", "search", "insert", "update", "delete", "sql"]
     description: str
+    """What the agent reads about it."""
     table: str | None = None
+    """For every kind but `sql`."""
     by: Many[str] | None = None
     """Columns that select rows, each a required argument. For get, update and delete: the key."""
     filters: Many[str] = ()
@@ -47,6 +54,7 @@ class Tool(Section):
     sort: Many[str] = ()
     """Result fields or columns; a leading minus sorts downwards. Ties break by key."""
     page_size: int = Field(default=20, ge=1, le=500)
+    """Rows on a page."""
     takes: Many[str] = ()
     """Columns that an insert or update writes, each an argument."""
     parameters: dict[str, Parameter] = {}

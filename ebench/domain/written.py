@@ -92,3 +92,4 @@ class WrittenTask(Section):
     witness: str | None = None
     """A program that does the same with the public tools alone."""
     tags: Many[Capability] = ()
+    """Its capabilities."""

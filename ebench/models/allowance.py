@@ -1,19 +1,19 @@
-"""When a budget lets another trial start."""
+"""When a budget lets another trial start, and another request go out."""
 
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ebench.models.budget import Budget, Charge, Metered, dollars, is_free, required_prices
-from ebench.models.protocol import MeterableSpeaker, Speaker
+from ebench.models.protocol import MeterableSpeaker, NoReply, Speaker
 from ebench.models.spec import Model, Prices
 
 
 class Allowance:
-    """A trial that has begun always ends, because half a trial is money lost.
+    """No request goes out once the budget is spent, so only those in flight can overshoot it.
 
-    To overshoot by about one trial, and not by all those in flight, it sets aside the cost of the
-    dearest trial so far for each of them. Until one has ended, they go one at a time.
+    So that the money buys whole trials and not many halves, it sets aside the cost of the dearest trial so
+    far for each one in flight. Until one has ended, they go one at a time.
     `within` sets that much aside for the next one too, for work that can stop anywhere at no loss.
     """
 
@@ -33,6 +33,10 @@ class Allowance:
         if self._terms:
             self._terms[1].charge(cost, guessed=guessed)
 
+    async def admit(self) -> None:
+        if self._terms and self._terms[1].left() <= 0:
+            raise NoReply("paused", spent(self._terms[1].limit))
+
     async def refusal(self) -> str | None:
         """Waits until a trial may start, or says why none may. Enter `metering` with no await between."""
         while self._terms:
@@ -40,7 +44,7 @@ class Allowance:
             room = budget.left()
             left = room - self._within * self._dearest
             if room <= 0 or left < 0:
-                return f"The budget of {dollars(budget.limit)} is spent. Run again to go on with a new one."
+                return spent(budget.limit)
             if not self._in_flight or 0 < self._in_flight * self._dearest < left:
                 break
             await self._ended.wait()
@@ -68,3 +72,7 @@ class Allowance:
             self._dearest = max(self._dearest, sum(costs))
             self._ended.set()
             self._ended = asyncio.Event()
+
+
+def spent(limit: float) -> str:
+    return f"The budget of {dollars(limit)} is spent. Run again to go on with a new one."

@@ -14,6 +14,7 @@ Stop = Literal[
     "context_overflow",
     "provider_fault",
     "not_started",
+    "paused",
     "probe",
 ]
 

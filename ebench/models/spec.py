@@ -41,7 +41,9 @@ class Prices(Section):
     """US dollars per million tokens."""
 
     input: Amount
+    """US dollars per million fresh input tokens."""
     output: Amount
+    """US dollars per million output tokens."""
     cached: Amount | None = None
     """For input read from the provider's cache. Without it, that costs the same as other input."""
     cache_write: Amount | None = None
@@ -59,20 +61,25 @@ class Model(Section):
     model: Annotated[str, Field(pattern=r"^\S+$")]
     """A LiteLLM name, or a baseline's, or `python/module:function`."""
     api_base: str | None = None
+    """The server, without a login or a query."""
     api_key_env: str | None = None
     """The name of the environment variable that holds the key."""
     parameters: Annotated[dict[str, JsonValue], BeforeValidator(as_json)] = Field(default_factory=dict)
+    """Sent with every request."""
     system_prompt: str = ""
     """Follows the domain's own prompt."""
     revision: str = ""
     """Change it when the model behind an unchanged name has changed."""
     prices: Prices | None = None
+    """In place of those in LiteLLM's table."""
     timeout: Annotated[Amount, Field(gt=0)] = 1800
     """Seconds for one request."""
     retries: Annotated[int, Field(ge=0)] = 6
+    """Further tries of one request."""
     concurrency: Count | None = None
     """Trials in flight at once, in place of the config's own number."""
     requests_per_minute: Annotated[Amount, Field(gt=0)] | None = None
+    """Spaces requests evenly, retries included."""
 
     @field_validator("model")
     @classmethod

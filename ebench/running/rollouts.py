@@ -25,6 +25,7 @@ from ebench.store.builds import Build
 from ebench.store.ledger import Ledger
 from ebench.store.plans import save_plan
 from ebench.store.series import Series
+from ebench.store.unfinished import UnfinishedTrials
 
 if TYPE_CHECKING:
     from ebench.compute.cluster import Cluster
@@ -152,15 +153,27 @@ def roll_out(
     """Plays and stores these trials, under the caller's claim. Returns the reason if it had to give up."""
     from ebench.agents.batch import play_all
 
+    kept = None if agent.is_baseline or agent.is_function else UnfinishedTrials(series)
+
     def keep(trial: Trial) -> None:
         series.add(trial)
+        if kept and (trial.evaluated or trial.stop_reason == "provider_fault"):
+            kept.remove(trial.task_id, trial.number)
         if trial.stop_reason != "probe":
             advance()
 
     stopped = None
     if work:
         playing = play_all(
-            agent, build.environment, work, keep, concurrency, budget, probing=probing, cluster=cluster
+            agent,
+            build.environment,
+            work,
+            keep,
+            concurrency,
+            budget,
+            probing=probing,
+            cluster=cluster,
+            kept=kept,
         )
         stopped = run_interruptibly(playing)
     series.gather()

@@ -14,7 +14,15 @@ from ebench.errors import InputError, suggest
 from ebench.grading import GRADER_VERSION
 from ebench.scoring.records import COLUMNS, MEANS, STORED_COLUMNS, TOTALS, Score, TaskResult
 from ebench.scoring.summary import effort_of, pooled, spent_on, summary
-from ebench.scoring.verdicts import VERDICT, as_frame, current_builds, heading, judged, standing
+from ebench.scoring.verdicts import (
+    VERDICT,
+    as_frame,
+    current_builds,
+    heading,
+    judged,
+    standing,
+    without_resumed,
+)
 from ebench.store.builds import Build
 from ebench.store.files import digest
 from ebench.store.folder import Folder
@@ -158,8 +166,8 @@ def up_to_date_score(series: Series, build: Build, plan: Plan) -> Score | None:
     if not (published := published_score(series, build)):
         return None
     tasks = set(build.task_ids)
-    attempts = (record for record in series.attempts(KEY) if record["task_id"] in tasks)
-    return published if published.stamp == _stamp(plan, attempts) else None
+    attempts = [record for record in series.attempts([*KEY, "stop_reason"]) if record["task_id"] in tasks]
+    return published if published.stamp == _stamp(plan, without_resumed(attempts)) else None
 
 
 def is_scored(series: Series, build: Build, plan: Plan) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from ebench.grading import GRADER_VERSION
@@ -68,7 +69,7 @@ def judged(
     # A task's trials lie in one part or two, and often end alike.
     verdict_on = lru_cache(maxsize=PART_ROWS)(partial(_verdict, build))
     records = []
-    for record in series.attempts([*KEY, *ACTIVITY, *columns]):
+    for record in series.attempts([*KEY, *ACTIVITY, "stop_reason", *columns]):
         if (task := record["task_id"]) in tasks:
             stored = {name: record.pop(name) for name in ACTIVITY}
             record |= verdicts.get(record["attempt"]) or verdict_on(
@@ -77,7 +78,18 @@ def judged(
             if record["outcome"] != "failed" and "stage" in record:
                 record["stage"] = None
             records.append(record)
-    return records
+    return without_resumed(records)
+
+
+def without_resumed(attempts: list[Record]) -> list[Record]:
+    """The attempt that went on from a paused one holds its turns and its cost too."""
+    begun = (each for each in attempts if each["stop_reason"] not in ("not_started", "probe"))
+    last = {(each["task_id"], each["trial"]): each for each in sorted(begun, key=itemgetter("ended_at"))}
+    return [
+        each
+        for each in attempts
+        if each["stop_reason"] != "paused" or each is last[each["task_id"], each["trial"]]
+    ]
 
 
 def _verdict(build: Build, task_id: str, evaluated: bool, **stored: str | None) -> Record:

@@ -120,6 +120,21 @@ def test_a_rate_limit_and_a_budget_hold_across_workers(cluster, project, server)
     assert len(arrivals) == 10 and sum(b - a for a, b in pairwise(arrivals)) > 7
 
 
+def test_a_budget_stops_a_trial_on_a_worker_at_a_request_and_it_goes_on(cluster, project, server):
+    server.respond = lambda request: (
+        says(calls=[call("list_my_shelves", {})]) if len(request["messages"]) < 12 else says("Done.")
+    )
+    settings = {
+        "models": model(server),
+        "probe": False,
+        "trials": 1,
+        "tasks": 1,
+        "compute": {"scheduler": cluster.address},
+    }
+    assert (run(project, "there", budget=0.25, **settings)[0], len(server.requests)) == (1, 3)
+    assert (run(project, "there", budget=1, **settings)[0], len(server.requests)) == (0, 6)
+
+
 def test_killing_a_worker_loses_and_doubles_nothing(cluster, project, server):
     tasks, release = ebench.load(project / "there", "starter").tasks, threading.Event()
     waiting = []

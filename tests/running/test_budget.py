@@ -42,11 +42,11 @@ def test_trials_in_flight_do_not_multiply_the_overshoot(folder, build, server):
 
 
 def test_each_request_is_charged_as_it_is_paid_though_its_trial_breaks(folder, build, server):
-    ledger, seen = Ledger(folder, "key", 0.15), []
+    ledger, seen = Ledger(folder, "key", 0.25), []
     replies = iter([says(calls=[call("list_my_shelves", {})])] * 2 + [fails(500)])
     server.respond = lambda request: seen.append(ledger.read().spent) or next(replies)
     play(folder, build, paid(server), ledger)
-    assert seen == pytest.approx([0, 0.1, 0.2])
+    assert seen[:3] == pytest.approx([0, 0.1, 0.2])
 
 
 def test_a_reply_of_unknown_usage_is_not_free(folder, build, server):
