@@ -11,6 +11,7 @@ from ebench.assets.partitions import domains_by_agents, pair
 from ebench.assets.rollouts import launched_settings, rollouts
 from ebench.assets.score_warnings import SPECS, score_warnings
 from ebench.assets.stages import Materialized, blocking
+from ebench.building.choosing import chosen_build
 from ebench.building.code import code_version
 from ebench.building.outcomes import Failure
 from ebench.resources.models import Models
@@ -19,7 +20,6 @@ from ebench.scoring.metrics import METRICS
 from ebench.scoring.publishing import Published, publish_scores, scores_on
 from ebench.scoring.records import Score
 from ebench.store import Build
-from ebench.store.pins import chosen_build
 from ebench.store.series import DEFAULT_LABEL
 
 

@@ -9,6 +9,7 @@ from ebench.assets.expectations import failures
 from ebench.assets.model_access import lazy_mapper, open_teacher
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, described
+from ebench.building.choosing import chosen_build
 from ebench.building.code import code_version
 from ebench.building.outcomes import Failure
 from ebench.resources.authoring import Authoring
@@ -17,7 +18,6 @@ from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.run_config import TraceSettings
-from ebench.store.pins import chosen_build
 from ebench.training.trace_building import TracesSpec, build_traces
 
 _CHECKS = {

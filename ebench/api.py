@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 def load(out: str | os.PathLike[str], domain: str, *, build: str | None = None) -> Build:
     """A domain's current build in an output folder, or the one that a name, an id or an archive pins."""
+    from ebench.building.choosing import chosen_build
     from ebench.store import Folder
-    from ebench.store.pins import chosen_build
 
     return chosen_build(Folder(out), domain, build)
 

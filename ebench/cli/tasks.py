@@ -116,7 +116,7 @@ def domain_name(folder: Folder, entry: str) -> str:
 
 def selected_builds(folder: Folder, entries: Sequence[str] | None, pinned: str | None) -> list[Build]:
     """The builds that `--domain` and `--build` stand for."""
-    from ebench.store.pins import chosen_builds
+    from ebench.building.choosing import chosen_builds
 
     names = dict.fromkeys(domain_name(folder, entry) for entry in entries or ())
     return chosen_builds(folder, list(names), pinned)

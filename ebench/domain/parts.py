@@ -13,7 +13,9 @@ class Want(Section):
     """A binding that a part needs: a set of rows, one row, or a value."""
 
     set: str | None = None
+    """The table of a set of rows."""
     row: str | None = None
+    """The table of one row."""
     value: Many[str] = ()
     """Value parts, of which one is drawn."""
     sources: Many[str] = Field(default=(), alias="from")
@@ -29,6 +31,7 @@ class Want(Section):
     most: Many[str] = ()
     """Measures to rank by, highest first. With `most` or `least` there is always a rank."""
     least: Many[str] = ()
+    """Measures to rank by, lowest first."""
     ties: Many[str] = ()
     """Measures that may break a tie, each with its end: `rooms.floor least`."""
     size: tuple[int, int] = (3, 80)
@@ -61,7 +64,9 @@ class Part(Section):
     mentions: dict[str, Many[str]] = {}
     """In an action: by `table.column`, those of its `states` that the text written there must mention."""
     sql: str = ""
+    """Its reading for the oracle."""
     code: str = ""
+    """Its reading for the witness, with the public tools."""
     conditions: dict[str, str] = {}
     """Words of the phrase, each with the test in `sql` that they state. Needed where they don't name its value."""
     near_misses: dict[str, str] = {}
@@ -71,6 +76,7 @@ class Part(Section):
     shows: Many[str] = ()
     """The fields, besides the key, in the rows that a source's code gives."""
     type: Literal["number", "time"] = "number"
+    """What a measure gives."""
     thresholds: tuple[int | float, ...] = ()
     """The only thresholds to state for a measure. The default is round values from the data."""
     gives: str | None = None
@@ -84,20 +90,32 @@ class Part(Section):
     leaning: Literal[-1, 0, 1] = 0
     """1 if it speaks for a row (played often; favorite it), -1 if against. Opposites are not combined."""
     tags: Many[Capability] = ()
+    """Capabilities that it adds to those that follow from the composition."""
 
-    # Wording. Each may be a list, of which one is drawn.
     phrase: Many[str] = ()
+    """Its words. Each wording may be a list, of which one is drawn."""
     opposite: Many[str] = ()
+    """The words for a condition that does not hold."""
     opening: Many[str] = ()
+    """A sentence that opens a request for this action or recipe."""
     named: Many[str] = ()
+    """The words that pick one row of a source, with {name}."""
     inside: Many[str] = ()
+    """The words that keep the rows in this source."""
     outside: Many[str] = ()
+    """The words that keep the rows not in it."""
     at_least: Many[str] = ()
+    """The words for a measure of {n} or more."""
     more_than: Many[str] = ()
+    """The words for one above {n}."""
     at_most: Many[str] = ()
+    """The words for one of {n} or less."""
     less_than: Many[str] = ()
+    """The words for one below {n}."""
     most: Many[str] = ()
+    """The words for a rank, highest first."""
     least: Many[str] = ()
+    """The words for a rank, lowest first."""
 
 
 COMPARISONS = {"at_least": ">=", "more_than": ">", "at_most": "<=", "less_than": "<"}

@@ -38,6 +38,7 @@ class WrittenEvent(Section):
 class AllowedWrites(Section):
     table: str
     ops: Many[Literal["insert", "update", "delete"]] = ("insert", "update", "delete")
+    """Which kinds of write."""
     where: dict[str, Values] = {}
     """By column, the values that a row must have, before and after."""
     columns: Many[str] = ()
@@ -46,6 +47,7 @@ class AllowedWrites(Section):
 
 class ForbiddenCalls(Section):
     tool: str
+    """One of the domain's tools."""
     where: dict[str, Values] = {}
     """By argument, the values with which the call is forbidden. With none, it always is."""
 

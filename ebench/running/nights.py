@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
+from ebench.building.choosing import chosen_builds
 from ebench.building.specs import build_specs, questions_name, source_name
 from ebench.config import Config
 from ebench.configs import domain_source
@@ -16,7 +17,6 @@ from ebench.store.agents import register_agent
 from ebench.store.files import slug
 from ebench.store.folder import Folder
 from ebench.store.nights import Night, nights, read_night
-from ebench.store.pins import chosen_builds
 
 
 def plan_night(folder: Folder, config: Config, label: str, started: datetime, *, scheduled: bool) -> Night:

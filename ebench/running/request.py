@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from ebench.agents import Agent
+from ebench.building.choosing import chosen_build
 from ebench.config import Config
 from ebench.models.budget import required_prices
 from ebench.store.agents import read_agent
 from ebench.store.builds import Build
 from ebench.store.folder import Folder
-from ebench.store.pins import chosen_build
 from ebench.store.plans import Plan
 from ebench.store.series import DEFAULT_LABEL, Series
 

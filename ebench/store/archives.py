@@ -3,16 +3,17 @@
 import shutil
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from ebench.checking import stored_domain_problems
+from ebench.domain import Domain, Problem
 from ebench.errors import InputError
 from ebench.store.builds import DATABASE, DOMAIN, INTERFACE, JUDGEMENTS, MANIFEST, TASKS, Build
 from ebench.store.files import creating, replacing, slug
 from ebench.store.folder import Folder
 
 MAX_BYTES = 20 * 2**30
+_Problems = Callable[[Domain], Iterable[Problem]]
 
 
 def export_archive(builds: Sequence[Build], to: Path) -> None:
@@ -24,8 +25,8 @@ def export_archive(builds: Sequence[Build], to: Path) -> None:
                 archive.write(build.path / name, f"{build.id}/{name}")
 
 
-def import_archive(folder: Folder, file: Path) -> list[Build]:
-    """Copies an archive's builds into the folder. A domain that has no current build gets this one."""
+def import_archive(folder: Folder, file: Path, problems: _Problems) -> list[Build]:
+    """Copies an archive's builds into the folder. One whose domain has `problems` is refused."""
     try:
         with zipfile.ZipFile(file) as archive:
             ids = [
@@ -38,19 +39,16 @@ def import_archive(folder: Folder, file: Path) -> list[Build]:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
             folder.create()
-            builds = [_unpack(folder, archive, build_id) for build_id in ids]
+            builds = [_unpack(folder, archive, build_id, problems) for build_id in ids]
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise InputError(
             f"{file} cannot be used as a build: {cause}.\nWrite it again with `ebench export build`."
         ) from None
-    for build in builds:
-        if build.name not in folder.domains():
-            folder.make_current(build)
     return builds
 
 
-def _unpack(folder: Folder, archive: zipfile.ZipFile, build_id: str) -> Build:
+def _unpack(folder: Folder, archive: zipfile.ZipFile, build_id: str, problems: _Problems) -> Build:
     with creating(folder.build_path(build_id)) as scratch:
         # Only these names are ever written, whatever else the archive lists.
         for name in (MANIFEST, DOMAIN, DATABASE, TASKS, JUDGEMENTS, INTERFACE):
@@ -61,6 +59,6 @@ def _unpack(folder: Folder, archive: zipfile.ZipFile, build_id: str) -> Build:
         listed = {file.name for file in scratch.iterdir()} - {MANIFEST} == set(build.manifest.checksums)
         if not (listed and build.id == build_id and build.name == slug(build.name) and build.intact):
             raise ValueError("its files do not match their checksums")
-        for problem in stored_domain_problems(build.domain):
+        for problem in problems(build.domain):
             raise ValueError(f"{'.'.join(map(str, problem.at))} {problem.cause}")
     return folder.build(build_id)

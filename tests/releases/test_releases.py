@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import ebench
+from ebench.building.choosing import pinned_builds
 from ebench.building.specs import build_specs
 from ebench.store import Folder
-from ebench.store.archives import import_archive
 from ebench.store.files import FORMAT
 from ebench.store.nights import nights
-from ebench.store.pins import pin, pinned_builds
+from ebench.store.pins import pin
 from ebench.store.replies import Replies
 from ebench.training.trace import replays
 from ebench.training.trace_sets import read_traces
@@ -44,7 +44,7 @@ def test_an_archive_of_its_builds_opens_and_its_pin_can_be_set_again(release):
     with zipfile.ZipFile("builds.zip", "w") as archive:
         for file in Path("ebench-out/builds").glob("*/*"):
             archive.write(file, f"{file.parent.name}/{file.name}")
-    import_archive(Folder("elsewhere"), Path("builds.zip"))
+    pinned_builds(Folder("elsewhere"), "builds.zip")
     assert shown("elsewhere") == release["shown"]
     folder = Folder("ebench-out")
     pin(folder, "v1", pinned_builds(folder, "v1"))
