@@ -38,6 +38,8 @@ class Adapted:
 
     def call(self, tool: str, arguments: dict[str, Any]) -> Any:
         """Raises Refusal."""
+        if tool not in self._environment.tools:
+            return self.recovering(tool, arguments)
         if not (size := self._perturbation.page_sizes.get(tool)):
             return _plain(self.recovering(tool, arguments))
 

@@ -15,7 +15,7 @@ from ebench.grading.netting import net
 from ebench.grading.verdict import Breach, Change, NearMiss, Verdict
 
 Query = Callable[[str], list[Row]]
-"""Runs SQL on the state in which the episode ended."""
+"""Runs SQL on the state in which the episode ended. Raises ValueError."""
 _ONE = re.compile(r"\bone\b", re.I)
 _NUMBERING = re.compile(r"^[ \t]*\d+[.)] +(?=\S)", re.M)  # the number of a list's item tells nothing
 
@@ -26,7 +26,7 @@ def judge(
     """Passes only if every criterion is met. The diagnosis is that of the gravest breach."""
     rows = _judge_changes(domain, criteria, activity.changes, near_misses)
     graver = (*_forbidden(criteria, activity), *_declined(criteria, activity))
-    lesser = (*_goal(criteria.goal, query), *_told(criteria.told, activity, near_misses))
+    lesser = (*_testable(_goal(criteria.goal, query)), *_told(criteria.told, activity, near_misses))
     if not (graver or lesser):
         return rows
     diagnosis = graver[0].diagnosis if graver else rows.diagnosis or lesser[0].diagnosis
@@ -92,6 +92,14 @@ def _goal(goal: Goal | None, query: Query) -> Iterator[Breach]:
             math.isclose(reached, best.value) or (reached > best.value) == best.highest
         ):
             yield Breach("not the best", f"It reaches {reached}, where {best.value:g} is possible.")
+
+
+def _testable(breaches: Iterator[Breach]) -> Iterator[Breach]:
+    """The gates have run the goal's SQL, so if it fails now, that is for something that the agent wrote."""
+    try:
+        yield from breaches
+    except ValueError as error:
+        yield Breach("broken constraint", f"The goal cannot be tested on what it wrote. {error}")
 
 
 def number_of(rows: Sequence[Row]) -> float | None:

@@ -8,10 +8,12 @@ from mcp import Client as McpClient
 
 import ebench
 from ebench.agents import Agent
+from ebench.agents.adapted import unsolvable
 from ebench.agents.baselines import baseline
 from ebench.agents.functions import play_function
 from ebench.agents.loop import play
 from ebench.environment import Scenario
+from ebench.environment.perturbations import Perturbation
 from ebench.grading import Criteria
 from ebench.models.client import Client
 from ebench.running.outside import outside_series, submit
@@ -141,6 +143,11 @@ async def test_the_reference_passes_every_task_and_idling_none(build, mode):
             episode = build.episode(task.id, mode)
             await play(agent, baseline(agent, task, 1), episode, task.id, 1)
             assert episode.grade().passed == passes, (task.shape, episode.grade())
+
+
+def test_each_can_be_solved_under_every_perturbation(world, tasks):
+    perturbation = Perturbation(world, ("intent", "interface", "output", "runtime"))
+    assert {task.shape: fault for task, fault in unsolvable(perturbation, tasks.values()) if fault} == {}
 
 
 async def test_mcp_offers_each_task_its_own_tools(folder, build):

@@ -1,9 +1,12 @@
 """What `check` refuses of a scenario and criteria, and what a task's id covers."""
 
+from dataclasses import replace
+
 import pytest
 
 import ebench
 from ebench.environment import Episode, Event, Scenario
+from ebench.grading import Allowed, Criteria, Goal
 from tests.cli.test_commands import command
 from tests.scenarios.conftest import STARTER, TASKS, judgements, with_tasks
 
@@ -98,6 +101,16 @@ def test_where_the_agent_and_an_event_write_one_row_each_keeps_its_own_columns(w
     assert [(each.after["name"], each.after["is_public"]) for each in episode.activity().events] == [
         ("Garret", 0)
     ]
+
+
+def test_a_goal_that_cannot_run_on_what_the_agent_wrote_fails_the_trial(world, tasks):
+    goal = Goal({"readable": "SELECT 1 FROM shelves WHERE json(CASE name WHEN 'Loft' THEN name END) = 1"})
+    episode = replace(tasks["changes"], criteria=Criteria(goal=goal, allowed=(Allowed("shelves"),))).episode(
+        world
+    )
+    assert episode.grade().passed
+    episode.call("create_shelf", {"name": "Loft"})
+    assert "malformed JSON" in episode.grade().breaches[0].detail
 
 
 def test_a_setup_is_private_to_its_episode(world, tasks):
