@@ -15,6 +15,7 @@ from ebench.compute.mapping import Mapper
 from ebench.resources.authoring import Authoring
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
+from ebench.resources.terminal import tell
 from ebench.run_config import CallSettings
 from ebench.running.real_data import refuse_remote
 from ebench.store import Build, Folder
@@ -68,4 +69,4 @@ def _terms(
         for model in roles.models:
             refuse_remote(real, model)
     budget = partial(open_budget, context, folder, limit=asked.budget, key=config.budget_key)
-    return Terms(budget, asked.concurrency, asked.probe, config.offline)
+    return Terms(budget, asked.concurrency, asked.probe, config.offline, partial(tell, context))

@@ -24,7 +24,8 @@ from typing import Any
 from ebench.agents import Agent
 from ebench.agents.loop import converse
 from ebench.cli.collector import rare_collections
-from ebench.models.client import Client, load_litellm
+from ebench.models.client import Client
+from ebench.models.library import load_litellm
 from ebench.models.messages import Message
 from ebench.running.planning import pending
 from ebench.running.rollouts import roll_out

@@ -9,6 +9,8 @@ from urllib.error import HTTPError
 import tenacity
 from dotenv import dotenv_values
 
+from ebench.errors import InputError
+from ebench.models.library import dotenv_file
 from ebench.store.nights import Night, Report
 
 VARIABLE = "EBENCH_WEBHOOK_URL"
@@ -17,8 +19,13 @@ _SECONDS = 10
 
 def notify(night: Night, report: Report) -> str | None:
     """Posts the report of a night that had trouble, if a webhook is set. Returns the reason if it could not."""
-    address = os.environ.get(VARIABLE) or dotenv_values(".env").get(VARIABLE)
-    if not address or not report.troubles:
+    if not report.troubles:
+        return None
+    try:
+        address = os.environ.get(VARIABLE) or dotenv_values(stream=dotenv_file()).get(VARIABLE)
+    except InputError as error:
+        return f"No webhook was called: {error}"
+    if not address:
         return None
     if not address.startswith(("http://", "https://")):
         return f"The webhook was not called: {VARIABLE} should start with https:// or http://."

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ebench.agents.spec import Agent
-from ebench.models.client import load_litellm
 from ebench.models.keys import key_of
+from ebench.models.library import table_entry
 from ebench.models.protocol import NoReply
 from ebench.models.spec import Model
 
@@ -44,8 +44,7 @@ def context_warning(agent: Agent, environment: Environment, tasks: Iterable[Task
 
 def context_size(model: Model) -> int | None:
     """Input tokens, by the model's parameters, else by its own server, else by LiteLLM's table."""
-    table = load_litellm().model_cost
-    listed = table.get(model.model) or table.get(model.model.partition("/")[2]) or {}
+    listed = table_entry(model)
     size = model.parameters.get("num_ctx") or _served(model) or listed.get("max_input_tokens")
     return size if isinstance(size, int) else None
 

@@ -3,9 +3,10 @@
 import json
 from dataclasses import dataclass
 
+from ebench.agents.loop import Talk, converse
 from ebench.agents.trial import Trial
-from ebench.models.messages import Message
-from ebench.models.protocol import NoReply, Reply, Speaker
+from ebench.environment import Result
+from ebench.models.protocol import Speaker
 from ebench.models.usage import Usage
 
 PROBE_TOOL = "confirm_connection"
@@ -38,32 +39,44 @@ class Probe:
 
 
 async def probe(speaker: Speaker) -> Probe:
-    """Asks for one easy call. It is not forced with `tool_choice`, which can bypass the server's parser."""
+    """Asks for one easy call, and then sends its result, since a server may refuse its own reply in a history.
+
+    The call is not forced with `tool_choice`, which can bypass the server's parser.
+    """
     usage: list[Usage] = []
     for _ in range(TRIES):
-        try:
-            reply = await speaker.reply([_REQUEST], [_TOOL])
-        except NoReply as ending:
-            usage += [ending.usage] if ending.usage else []
-            return Probe(tuple(usage), str(ending) if ending.fatal else f"The probe failed: {ending}")
-        usage.append(reply.usage)
-        if any(map(_is_whole, reply.message.get("tool_calls", ()))):
+        talk, called = await _ask(speaker)
+        usage += talk.usage
+        if talk.error is not None:
+            return Probe(tuple(usage), f"The probe failed{' in its second turn' * called}: {talk.error}")
+        if called:
             return Probe(tuple(usage))
-    fault = f"It returned no usable tool call in {TRIES} probes. {_advice(reply)}, or pass --no-probe."
+    fault = f"It returned no usable tool call in {TRIES} probes. {_advice(talk)}, or pass --no-probe."
     return Probe(tuple(usage), fault)
 
 
-def _is_whole(call: Message) -> bool:
-    function = call.get("function") or {}
+async def _ask(speaker: Speaker) -> tuple[Talk, bool]:
+    """The conversation, and whether a whole call came in it."""
+    whole: list[bool] = []
+
+    def run(name: str, arguments: str) -> Result:
+        whole.append(name == PROBE_TOOL and _has_word(arguments))
+        return Result(True, "Confirmed.")
+
+    talk = await converse(speaker, [_REQUEST], [_TOOL], run, turns=2, done=lambda: not any(whole))
+    return talk, any(whole)
+
+
+def _has_word(arguments: str) -> bool:
     try:
-        return function.get("name") == PROBE_TOOL and bool(json.loads(function["arguments"])["word"])
+        return bool(json.loads(arguments)["word"])
     except (ValueError, TypeError, KeyError, RecursionError):
         return False
 
 
-def _advice(reply: Reply) -> str:
-    if reply.stop == "output_limit":
+def _advice(talk: Talk) -> str:
+    if talk.cut_offs:
         return "Its reply was cut off: raise max_tokens"
-    if reply.garbled or reply.message.get("tool_calls"):
+    if talk.calls:
         return "Its calls arrive broken: check the server's tool parser and chat template"
     return "Turn on tool calling in its server (vLLM: --enable-auto-tool-choice; llama.cpp: --jinja)"

@@ -18,6 +18,7 @@ from ebench.compute.signals import run_interruptibly
 from ebench.errors import Unfinished
 from ebench.models.allowance import Allowance
 from ebench.models.budget import Budget
+from ebench.models.destinations import key_notice
 from ebench.models.messages import Message, encodable
 from ebench.models.protocol import MeterableSpeaker, NoReply, Reply, Speaker
 from ebench.models.spec import Model
@@ -53,6 +54,7 @@ class Terms:
     concurrency: int = 8
     probing: bool = True
     offline: bool = False
+    tell: Callable[[str], None] = lambda line: None
 
 
 @dataclass
@@ -185,6 +187,8 @@ class RoleModels:
 
         name = model.as_model(system_prompt="").model_dump_json()
         if name not in self._connections:
+            if notice := key_notice(model):
+                self._terms.tell(notice)
             allowance = Allowance(model, self._terms.budget(model), within=True)
             self._connections[name] = _Connection(Client(model), allowance, probed=not self._terms.probing)
         connection = self._connections[name]

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Protocol
 
 from ebench.errors import InputError
+from ebench.models.library import load_litellm
 from ebench.models.messages import Message
 from ebench.models.protocol import MeterableSpeaker, Reply
 from ebench.models.spec import Model, Prices
@@ -70,8 +71,6 @@ def known_prices(model: Model) -> Prices | None:
         return Prices(input=0, output=0)
     if model.prices or model.is_function:
         return model.prices
-    from ebench.models.client import load_litellm
-
     provider, _, name = model.model.partition("/")
     # Not `get_model_info`, which asks some providers over the network.
     table = load_litellm().model_cost

@@ -1,9 +1,7 @@
 """Chat messages in OpenAI's format, and why a conversation ends."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-if TYPE_CHECKING:
-    pass
 Message = dict[str, Any]
 Stop = Literal[
     "finished",
@@ -26,3 +24,8 @@ def encodable(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: encodable(item) for key, item in value.items()}
     return [encodable(item) for item in value] if isinstance(value, list) else value
+
+
+def unsigned(call_id: str) -> str:
+    """Without Gemini's thought signature, which LiteLLM appends and may be thousands of characters long."""
+    return call_id.partition("__thought__")[0]

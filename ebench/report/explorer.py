@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ebench.grading import Verdict
+from ebench.models.messages import unsigned
 from ebench.report.diffs import Differ, answers
 from ebench.report.side_files import SideFiles
 from ebench.scoring.records import Score
@@ -119,8 +120,11 @@ def _message(message: Record) -> Record:
         "role": _text(message.get("role")),
         "text": _text(message.get("content")),
         "thinking": _text(message.get("reasoning_content")),
-        "answers": _text(message.get("tool_call_id")),
-        "calls": [[_text(key), _text(call.get("name")), _text(call.get("arguments"))] for key, call in calls],
+        "answers": unsigned(_text(message.get("tool_call_id"))),
+        "calls": [
+            [unsigned(_text(key)), _text(call.get("name")), _text(call.get("arguments"))]
+            for key, call in calls
+        ],
     }
     return {name: part for name, part in parts.items() if part}
 

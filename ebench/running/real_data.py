@@ -1,10 +1,10 @@
 """Real rows stay on this machine unless the user says otherwise."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 from ebench.errors import InputError
+from ebench.models.destinations import is_loopback
 from ebench.models.spec import Model
 from ebench.store.builds import Build
 
@@ -45,10 +45,3 @@ def _is_local(agent: Model) -> bool:
     proxies = getproxies()
     proxy = proxies.get(address.scheme) or proxies.get("all")
     return is_loopback(host) and (not proxy or bool(proxy_bypass(host)))
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

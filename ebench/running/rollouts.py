@@ -16,6 +16,7 @@ from ebench.compute.signals import run_interruptibly
 from ebench.domain import Row
 from ebench.environment.perturbations import Perturbation
 from ebench.models.budget import Budget
+from ebench.models.destinations import key_notice
 from ebench.running.estimates import Estimate, estimate
 from ebench.running.planning import TrialRecords, count_records, pending, reject
 from ebench.running.real_data import refuse_remote
@@ -88,6 +89,8 @@ def play_rollouts(request: RolloutRequest, launcher: Launcher, check: RecordChec
         reused = reuse(series, build, plan, work)
         if not agent.is_baseline:
             launcher.tell(f"{request.title}: {reused}")
+        if work and (notice := key_notice(agent)):
+            launcher.tell(notice)
         if warning := context_warning(agent, build.environment, (task for task, _ in work)):
             launcher.tell(f"Warning: {warning}")
         if (solvability := _solvability(build, agent, work)).failures:  # before anything is paid for

@@ -7,7 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from ebench.models.messages import Message
+from ebench.models.messages import Message, unsigned
 from ebench.store.activities import ACTIVITY, activity_of
 from ebench.store.builds import Build
 from ebench.store.files import digest
@@ -92,16 +92,16 @@ def passing_trials(folder: Folder, build: Build, model: str) -> Iterator[Trace]:
 
 def _plain(message: Message) -> Message:
     """Without what only its provider wants back."""
-    kept: dict[str, Any] = {
-        name: message[name] for name in ("role", "content", "tool_call_id") if name in message
-    }
+    kept: dict[str, Any] = {name: message[name] for name in ("role", "content") if name in message}
+    if "tool_call_id" in message:
+        kept["tool_call_id"] = unsigned(message["tool_call_id"])
     if calls := message.get("tool_calls"):
         kept["content"] = "\n\n".join(
             filter(None, [message.get("reasoning_content"), message.get("content")])
         )
         functions = ({name: call["function"][name] for name in ("name", "arguments")} for call in calls)
         kept["tool_calls"] = [
-            {"id": call["id"], "type": "function", "function": function}
+            {"id": unsigned(call["id"]), "type": "function", "function": function}
             for call, function in zip(calls, functions, strict=True)
         ]
     return kept

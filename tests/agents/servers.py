@@ -1,4 +1,4 @@
-"""A loopback server that speaks OpenAI's, Anthropic's and Gemini's formats, and refuses what they refuse.
+"""A loopback server that speaks the formats in `wires`, and refuses what they refuse.
 
 Scripts are written in OpenAI's format, and are translated for the path that was asked.
 """
@@ -15,6 +15,9 @@ from tests.agents.wires import wire_for
 
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 50, "prompt_tokens_details": {"cached_tokens": 400}}
 PROBE_USAGE = {"prompt_tokens": 60, "completion_tokens": 10}
+LONG_NUMBER, DEEP_LIST = "(long number)", "(deep list)"
+"""As an argument, each is sent as JSON that Python cannot read."""
+_UNREADABLE = {LONG_NUMBER: "9" * 6000, DEEP_LIST: "[" * 5000 + "]" * 5000}
 
 
 @dataclass
@@ -47,14 +50,15 @@ def says(content=None, calls=(), finish=None, usage=USAGE, **extra):
     return Response(body)
 
 
-def fails(status, message="Something went wrong.", **headers):
-    return Response({"error": {"message": message, "type": "error", "code": None}}, status, headers)
+def fails(status, message="Something went wrong.", code=None, **headers):
+    return Response({"error": {"message": message, "type": "error", "code": code}}, status, headers)
 
 
 class Server(ThreadingHTTPServer):
     """Answers with `script(...)`'s responses in turn, or with whatever `respond(request)` returns.
 
-    A probe goes to `probes` and is answered with `probed`, so that scripts need not allow for it.
+    A probe goes to `probes` and is answered with `probed`, and its second turn with `confirmed`, so that
+    scripts need not allow for it. `billed` has the counts of every reply that was served.
     """
 
     request_queue_size = 128
@@ -66,6 +70,8 @@ class Server(ThreadingHTTPServer):
         self.headers = []
         self.probes = []
         self.probed = says(calls=[call(PROBE_TOOL, {"word": "ready"})], usage=PROBE_USAGE)
+        self.confirmed = says("Done.", usage=PROBE_USAGE)
+        self.billed = []
         self.objections = []
         self.signatures = set()
         self.models = []
@@ -90,20 +96,27 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server, wire = self.server, wire_for(self.path)
+        if self.path.endswith("/api/show"):  # LiteLLM asks Ollama about the model
+            self._send(Response({}))
+            return
         is_probe = PROBE_TOOL in json.dumps(request.get("tools"))
-        if is_probe:
+        is_second = is_probe and "Confirmed." in json.dumps(request)
+        if is_probe and not is_second:
             server.probes.append(request)
-        else:
+        elif not is_probe:
             server.requests.append(request)
             server.headers.append(self.headers)
         if objection := next(wire.objections(request, server.signatures), None):
             server.objections.append(objection)
             response = fails(400, objection)
+        elif is_second:
+            response = server.confirmed
         else:
             response = server.probed if is_probe else server.respond(request)
         if response is HANG:
             server.closing.wait()
             return
+        server.billed += filter(None, [response.body.get("usage")])
         body = wire.translated(response.body, response.status, request, server.signatures)
         self._send(Response(body, response.status, response.headers))
 
@@ -111,7 +124,10 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(Response({"object": "list", "data": self.server.models}))
 
     def _send(self, response):
-        body = json.dumps(response.body).encode()
+        body = json.dumps(response.body)
+        for mark, text in _UNREADABLE.items():
+            body = body.replace(f'\\"{mark}\\"', text).replace(f'"{mark}"', text)
+        body = body.encode()
         self.send_response(response.status)
         for name, value in {
             "Content_Type": "application/json",

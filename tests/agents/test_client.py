@@ -119,11 +119,12 @@ def test_transient_faults_are_retried_without_repeating_a_call(run, server, star
     assert task.grade(starter, trial.activity).passed
 
 
-def test_the_providers_retry_after_sets_the_wait(run, monkeypatch):
+def test_the_providers_retry_after_is_a_floor_under_a_growing_wait(run, monkeypatch):
     waits, wait = [], client._wait
+    monkeypatch.setattr(client, "_backoff", tenacity.wait_exponential())
     monkeypatch.setattr(client, "_wait", lambda state: waits.append(wait(state)) or 0)
-    run(fails(429, Retry_After=17), fails(429, Retry_After="soon"))
-    assert waits == [17, 0]
+    run(fails(429, Retry_After=17), fails(429, Retry_After="soon"), *[fails(429, Retry_After=1)] * 3)
+    assert waits == [17, 2, 4, 8, 16]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,9 @@ import pytest
 import tenacity
 
 import ebench
-from ebench.models import client
-from tests.agents.servers import Server, call, fails, says
+from ebench.models import client, destinations
+from ebench.models.budget import dollars
+from tests.agents.servers import LONG_NUMBER, Server, call, fails, says
 from tests.cli.test_commands import command
 
 KEY = "sk-never-0123456789"
@@ -42,6 +43,9 @@ def test_a_refused_key_stops_one_model_and_reaches_no_file_or_log(
     monkeypatch.delenv("REFUSED")
     (tmp_path / ".env").write_text(f"REFUSED={KEY}\n")
     monkeypatch.setenv("GEMINI_API_KEY", f"{KEY}-gemini")
+    monkeypatch.setattr(
+        destinations, "is_loopback", lambda host: False
+    )  # the servers stand for foreign hosts
     with Server() as refusing:
         refusing.probed = fails(401, f"Incorrect API key provided: {KEY}")
         server.respond = lambda request: fails(500, f"Upstream failed for {KEY}-gemini")
@@ -54,6 +58,7 @@ def test_a_refused_key_stops_one_model_and_reaches_no_file_or_log(
     stops = [line for line in printed.splitlines() if "openai/refused" in line and "stopped" in line]
     assert (code, len(stops), len(refusing.probes), refusing.requests) == (1, 1, 1, [])
     assert "Check the key in REFUSED" in stops[0]
+    assert printed.index("the key in REFUSED will be sent to 127.0.0.1") < printed.index(stops[0])
     assert ebench.scores(folder.root).set_index("model").avg.dropna().to_dict() == {"baseline/reference": 1}
 
     files = [file for file in folder.root.rglob("*") if file.is_file()]
@@ -96,26 +101,71 @@ def test_a_models_own_concurrency_replaces_the_configs(run, server):
     assert (len(server.requests), over) == (9, [])
 
 
-def test_scores_are_those_of_a_clean_run_when_a_third_of_requests_fail(run, server, folder, build):
+def test_a_run_through_every_fault_scores_as_a_clean_one_and_costs_what_was_billed(
+    run, server, folder, build, monkeypatch
+):
     def answer(request):
         messages = request["messages"]
         task = next(task for task in build.tasks if task.instruction in messages[1]["content"])
-        turn = sum(message["role"] == "assistant" for message in messages)
+        turn = sum("error" not in message["content"] for message in messages if message["role"] == "tool")
         if turn >= len(task.reference) - build.tasks.index(task) % 2:  # every other task is left unfinished
             return says("Done.")
         return says(calls=[call(task.reference[turn].tool, task.reference[turn].arguments, f"id{turn}")])
 
+    wrong = call("create_shelf", {"name": "Pi"}, "wrong")  # if it ran, its trial would fail
+    providers = [
+        *(
+            says(calls=[wrong], finish=reason)
+            for reason in ("abort", "error", "insufficient_system_resource")
+        ),
+        fails(429, Retry_After=1),
+        fails(500),
+        fails(503),
+    ]
+    models_own = [
+        says(calls=[wrong], finish="length"),
+        says(calls=[call("create_shelf", {"name": LONG_NUMBER})]),
+        fails(500, "XML syntax error on line 8: element <function> closed by </parameter>"),
+        fails(500, "Failed to parse tool call arguments as JSON"),
+        fails(424, "Model produced invalid sequence as part of ToolUse."),
+    ]
     chance = random.Random(0)
-    faults = [fails(429, Retry_After=0), fails(500), fails(502), fails(503), says(None, finish="error")]
-    failing = iter([fault for _ in range(100) for fault in chance.sample([True, False, False], 3)])
-    models = [entry(server, concurrency=1)]
-    server.respond = answer
-    assert run(models, "--label", "clean", "--trials", "2")[0] == 0
-    needed = len(server.requests)
-    server.respond = lambda request: chance.choice(faults) if next(failing) else answer(request)
-    assert run(models, "--label", "flaky", "--trials", "2")[0] == 0
+    faults = chance.sample((providers + models_own) * 2, 22)
+    # First a trial runs out of retries. Near the end moderation stops an unfinished one, and then credit runs out.
+    script = [*providers[:3], *(step for fault in faults for step in (fault, None))]
+    endings = {
+        "Pile 3": fails(403, "This model requires moderation on OpenAI. Your input was flagged."),
+        "Pile 5": fails(429, "See your plan.", "insufficient_quota"),
+    }
 
-    assert len(server.requests) - needed == pytest.approx(needed * 3 / 2, abs=1)
-    names = ["avg", "pass_at_k", "pass_hat_k", "coverage", "calls", "turns"]
-    clean, flaky = ebench.scores(folder.root).sort_values("label")[names].to_dict("records")
-    assert (flaky, clean["avg"]) == (clean, 0.5)
+    def faulty(request):
+        if script:
+            return script.pop(0) or answer(request)
+        name = next((name for name in endings if name in request["messages"][1]["content"]), None)
+        return endings.pop(name) if name else answer(request)
+
+    monkeypatch.setattr(client, "_wait", tenacity.wait_none())
+    models, flags = [entry(server, concurrency=1, retries=2)], ("--trials", "2", "--budget", "10")
+    server.respond = answer
+    assert run(models, "--label", "clean", *flags)[0] == 0
+    server.respond, server.billed = faulty, []
+    code, printed = run(models, "--label", "faulty", *flags)
+    assert (code, script, endings) == (1, [], {})
+    assert "out of credit" in printed and "cut off at the output limit: 2" in printed
+    assert f"{dollars(billed(server))} of" in printed
+    assert run(models, "--label", "faulty", *flags)[0] == 0
+
+    scores = ebench.scores(folder.root).set_index("label")
+    clean, faulted = scores.loc[["clean", "faulty"], ["avg", "pass_at_k", "pass_hat_k", "coverage"]].to_dict(
+        "records"
+    )
+    assert (faulted, clean["avg"]) == (clean, 0.5)
+    assert scores.cost["faulty"] == pytest.approx(billed(server))
+
+
+def billed(server):
+    cached = sum(usage.get("prompt_tokens_details", {}).get("cached_tokens", 0) for usage in server.billed)
+    prompt, output = (
+        sum(usage[name] for usage in server.billed) for name in ("prompt_tokens", "completion_tokens")
+    )
+    return ((prompt - cached) * PRICES["input"] + cached * PRICES["cached"] + output * PRICES["output"]) / 1e6

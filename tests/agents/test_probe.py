@@ -59,6 +59,18 @@ def test_a_failed_probe_leaves_every_trial_not_evaluated(run, server, reply, adv
     assert (len(server.probes), server.requests) == (probes, [])
 
 
+def test_a_server_that_refuses_its_own_reply_in_a_history_is_found_out_by_the_probe(run, server):
+    server.confirmed = fails(400, "property 'messages.1.assistant.thinking' is unsupported")
+    stopped, kept = run()
+    assert "second turn" in stopped and "is unsupported" in stopped
+    assert ([trial.stop_reason for trial in kept], server.requests) == (["probe", *["not_started"] * 2], [])
+
+
+def test_a_probe_keeps_what_was_billed_for_replies_that_were_broken_off(run, server):
+    server.confirmed = says("Do", finish="abort")
+    assert [usage.output_tokens for usage in run()[1][0].usage] == [10, 50]
+
+
 def test_there_is_no_probe_without_work_or_for_a_baseline(run, server):
     assert run(trials=0) == (None, [])
     assert len(run(model="baseline/idle")[1]) == 2

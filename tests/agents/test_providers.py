@@ -5,51 +5,20 @@ import json
 
 import httpx
 import pytest
-import tenacity
 
-from ebench.agents import Agent
-from ebench.agents.loop import play
 from ebench.checking import checked_domain
 from ebench.configs import domain_source
 from ebench.environment import Environment
 from ebench.environment.arguments import Argument
 from ebench.models import client, pace
-from ebench.models.budget import Metered
 from ebench.models.client import Client
-from ebench.models.protocol import NoReply
 from ebench.models.usage import Usage
-from tests.agents.builds import shelf_task
+from tests.agents.providers import ANTHROPIC, GEMINI, HELLO, OPENAI, agent, run, task
 from tests.agents.servers import HANG, call, fails, says
 from tests.agents.test_client import KEY, solving
 
-OPENAI, ANTHROPIC, GEMINI = "openai/gpt-4o", "anthropic/claude-sonnet-4-5", "gemini/gemini-2.5-pro"
-HELLO = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello."}]
+__all__ = ["agent", "run", "task"]
 every_provider = pytest.mark.parametrize("model", [OPENAI, ANTHROPIC, GEMINI])
-
-
-@pytest.fixture
-def task(starter):
-    return shelf_task(starter, 0)
-
-
-@pytest.fixture
-def agent(server, monkeypatch):
-    monkeypatch.setenv("TEST_PROVIDER", KEY)
-    monkeypatch.setattr(client, "_backoff", tenacity.wait_none())
-    return lambda model, **rest: Agent(model=model, api_base=server.url, api_key_env="TEST_PROVIDER", **rest)
-
-
-@pytest.fixture
-def run(server, starter, task, agent):
-    def run(model, *responses, **settings):
-        server.script(*responses)
-        playing = agent(model, **settings)
-        with task.episode(starter, playing.mode) as episode:
-            trial = asyncio.run(play(playing, Client(playing), episode, task.id, 1))
-        assert not server.objections
-        return trial
-
-    return run
 
 
 @every_provider
@@ -259,37 +228,3 @@ def test_choices_that_gemini_refuses_as_an_enum_still_reach_the_model(agent, ser
 def test_an_empty_list_of_marks_turns_caching_off(run, server):
     assert run(ANTHROPIC, parameters={"cache_control_injection_points": []}).stop_reason == "finished"
     assert "cache_control" not in json.dumps(server.requests)
-
-
-@every_provider
-def test_no_call_of_a_cut_off_reply_runs_and_the_model_is_told(run, starter, task, model):
-    cut = says(
-        calls=[call("create_shelf", {"name": "Pi"}, "a"), call("list_my_shelves", {})], finish="length"
-    )
-    trial = run(model, cut, solving(task), says("I have", finish="length"))
-    assert all("cut off" in message["content"] for message in trial.messages[3:5])
-    assert (trial.cut_offs, trial.failed_calls, trial.stop_reason) == (2, 2, "output_limit")
-    assert task.grade(starter, trial.activity).passed
-
-
-@pytest.mark.parametrize("model", [OPENAI, GEMINI])
-@pytest.mark.parametrize(("retries", "stop", "turns"), [(2, "finished", 1), (1, "provider_fault", 0)])
-def test_a_reply_that_is_broken_off_counts_in_the_cost(run, model, retries, stop, turns):
-    broken = says("I", finish="error")
-    trial = run(model, broken, broken, retries=retries, prices={"input": 2, "cached": 0.5, "output": 10})
-    assert (trial.stop_reason, trial.turns) == (stop, turns)
-    assert sum(usage.cost for usage in trial.usage) == pytest.approx((retries + 1) * 0.0019)
-
-
-def test_each_request_is_charged_at_once_and_a_gate_can_stop_its_retry(agent, server):
-    charged, playing = [], agent(OPENAI, prices={"input": 2, "cached": 0.5, "output": 10})
-
-    async def gate():
-        if len(charged) == 2:
-            raise NoReply("not_started", "The budget is spent.")
-
-    server.respond = lambda request: says("I", finish="error")
-    speaker = Metered(Client(playing), playing.prices, lambda cost, guessed: charged.append(cost), gate)
-    with pytest.raises(NoReply, match="budget") as ending:
-        asyncio.run(speaker.reply(HELLO, ()))
-    assert (len(server.requests), ending.value.usage.cost) == (2, sum(charged))

@@ -1,4 +1,4 @@
-"""Three providers' wire formats: what each refuses with a 400, and how it words a reply."""
+"""Providers' wire formats: what each refuses with a 400, and how it words a reply."""
 
 import base64
 import json
@@ -12,7 +12,8 @@ _UNIONS = {"anyOf", "oneOf", "allOf"}
 def wire_for(path):
     if "generateContent" in path:
         return Gemini
-    return Anthropic if path.endswith("/messages") else OpenAI
+    endings = {"/messages": Anthropic, "/responses": Responses, "/converse": Bedrock, "/api/chat": Ollama}
+    return next((wire for ending, wire in endings.items() if path.endswith(ending)), OpenAI)
 
 
 def _nodes(schema):
@@ -42,7 +43,7 @@ def _signed(signatures):
 
 
 def _arguments(made):
-    """None if they are malformed, which these two formats cannot carry."""
+    """None if they are malformed, which a format with arguments as an object cannot carry."""
     try:
         return json.loads(made["function"]["arguments"] or "{}")
     except ValueError:
@@ -143,7 +144,12 @@ class Anthropic:
             content.append({"type": "tool_use", **use})
         if content and "thinking" in request:
             content.insert(0, {"type": "thinking", "thinking": "Hm.", "signature": _signed(signatures)})
-        stops = {"tool_calls": "tool_use", "length": "max_tokens", "content_filter": "refusal"}
+        stops = {
+            "tool_calls": "tool_use",
+            "length": "max_tokens",
+            "content_filter": "refusal",
+            "stop": "end_turn",
+        }
         prompt, cached, written, output = _tokens(body)
         usage = {
             "input_tokens": prompt - cached - written,
@@ -152,7 +158,7 @@ class Anthropic:
             "output_tokens": output,
         }
         reply = {"id": "msg_1", "type": "message", "role": "assistant", "model": request["model"]}
-        return reply | {"content": content, "stop_reason": stops.get(finish, "end_turn"), "usage": usage}
+        return reply | {"content": content, "stop_reason": stops.get(finish, finish), "usage": usage}
 
 
 def _field(part, name):
@@ -218,3 +224,87 @@ class Gemini:
         }
         content = {"role": "model"} | ({"parts": parts} if parts else {})
         return {"candidates": [{"content": content, "finishReason": reason}], "usageMetadata": usage}
+
+
+class Responses:
+    @staticmethod
+    def objections(request, signatures):
+        for tool in request.get("tools", ()):
+            # Stricter than OpenAI, which silently makes the optional arguments required.
+            if tool.get("strict") is not False:
+                yield "A tool is strict unless it says otherwise."
+
+    @staticmethod
+    def translated(body, status, request, signatures):
+        if "error" in body:
+            return body
+        message, finish = body["choices"][0]["message"], body["choices"][0]["finish_reason"]
+        output = [
+            {"type": "function_call", "id": f"fc_{made['id']}", "call_id": made["id"], **made["function"]}
+            for made in message.get("tool_calls", ())
+        ]
+        if message["content"]:
+            text = {"type": "output_text", "text": message["content"], "annotations": []}
+            output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": [text]})
+        prompt, _, _, tokens = _tokens(body)
+        usage = {"input_tokens": prompt, "output_tokens": tokens, "total_tokens": prompt + tokens}
+        reply = {"id": "resp_1", "object": "response", "created_at": 1, "model": request["model"]}
+        cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+        return (
+            reply
+            | {"output": output, "usage": usage}
+            | (cut if finish == "length" else {"status": "completed"})
+        )
+
+
+class Bedrock:
+    @staticmethod
+    def objections(request, signatures):
+        tools = [tool["toolSpec"] for tool in request.get("toolConfig", {}).get("tools", ())]
+        yield from _tool_objections([(tool["name"], tool["inputSchema"]["json"]) for tool in tools])
+
+    @staticmethod
+    def translated(body, status, request, signatures):
+        if "error" in body:
+            return {"message": body["error"]["message"]}
+        message, finish = body["choices"][0]["message"], body["choices"][0]["finish_reason"]
+        content = [{"text": message["content"]}] if message["content"] else []
+        for made in message.get("tool_calls", ()):
+            use = {"toolUseId": made["id"], "name": made["function"]["name"], "input": _arguments(made)}
+            content.append({"toolUse": use})
+        prompt, cached, _, output = _tokens(body)
+        usage = {"inputTokens": prompt - cached, "cacheReadInputTokens": cached, "outputTokens": output}
+        stops = {"tool_calls": "tool_use", "length": "max_tokens", "stop": "end_turn"}
+        return {
+            "output": {"message": {"role": "assistant", "content": content}},
+            "stopReason": stops.get(finish, finish),
+            "usage": usage | {"totalTokens": prompt + output},
+        }
+
+
+class Ollama:
+    @staticmethod
+    def objections(request, signatures):
+        yield from _tool_objections(
+            [(t["function"]["name"], t["function"]["parameters"]) for t in request["tools"]]
+        )
+
+    @staticmethod
+    def translated(body, status, request, signatures):
+        if "error" in body:
+            return {"error": body["error"]["message"]}
+        message, finish = body["choices"][0]["message"], body["choices"][0]["finish_reason"]
+        calls = [
+            {"function": {"name": made["function"]["name"], "arguments": _arguments(made)}}
+            for made in message.get("tool_calls", ())
+        ]
+        prompt, _, _, output = _tokens(body)
+        return {
+            "model": request["model"],
+            "message": {"role": "assistant", "content": message["content"] or ""}
+            | ({"tool_calls": calls} if calls else {}),
+            "done": True,
+            "done_reason": "length" if finish == "length" else "stop",
+            "prompt_eval_count": prompt,
+            "eval_count": output,
+        }

@@ -72,7 +72,7 @@ def test_an_author_of_garbage_ends_the_build_with_a_clear_message(build, troupe)
     troupe.scripts["author"] = lambda request: says("Lorem ipsum.")
     code, printed = build("--budget", "5", tasks=120, author=troupe.model(prices=DIME_A_REPLY))
     assert code == 1 and "wrote no acceptable task in 8 conversations in a row" in printed
-    assert "the author submitted nothing" in printed and "Spent $1.62 of the budget of $5.00" in printed
+    assert "the author submitted nothing" in printed and "Spent $1.64 of the budget of $5.00" in printed
     assert command("tasks", "--rejected")[1].count("well_formed") == 8
 
 

@@ -113,9 +113,9 @@ def test_a_rate_limit_and_a_budget_hold_across_workers(cluster, project, server)
     run(project, "there", models=model(server, revision="warm"), **settings)
     arrivals.clear()
     code, printed = run(
-        project, "there", models=model(server, requests_per_minute=60), budget=1.02, **settings
+        project, "there", models=model(server, requests_per_minute=60), budget=1.04, **settings
     )
-    assert code == 1 and "Spent $1.02 of the budget of $1.02 on 11 requests" in printed, printed
+    assert code == 1 and "Spent $1.04 of the budget of $1.04 on 12 requests" in printed, printed
     # With a pace of its own, each worker would send one a second.
     assert len(arrivals) == 10 and sum(b - a for a, b in pairwise(arrivals)) > 7
 

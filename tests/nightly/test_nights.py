@@ -127,3 +127,13 @@ def test_a_webhook_is_retried_and_its_refusal_is_told_without_its_address(hook, 
     problem = notify(Night(label="n", started=NOW, scheduled=True), Report(faults=("Broken.",), findings=()))
     assert (problem is None, len(hook.posts)) == (delivered, 1 + delivered)
     assert "s3cr3t" not in (problem or "")
+
+
+@pytest.mark.parametrize(("encoding", "posts"), [("utf-16", 1), ("utf-8-sig", 1), ("latin-1", 0)])
+def test_a_webhook_is_read_from_a_dotenv_file_or_the_file_is_named(
+    hook, tmp_path, monkeypatch, encoding, posts
+):
+    monkeypatch.delenv("EBENCH_WEBHOOK_URL")
+    (tmp_path / ".env").write_text(f"EBENCH_WEBHOOK_URL={hook.url}\n# clé\n", encoding=encoding)
+    problem = notify(Night(label="n", started=NOW, scheduled=True), Report(faults=("Broken.",), findings=()))
+    assert (len(hook.posts), ".env:2" in (problem or "")) == (posts, not posts)
