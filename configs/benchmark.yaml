@@ -9,7 +9,7 @@ scale: 1           # multiplies row counts
 
 # With no model, three scripted baselines run: reference, idle and careless.
 models:
-#  - openai/gpt-5                     # any LiteLLM name
+#  - openai/gpt-5.5                   # any LiteLLM name
 #  - model: ollama_chat/qwen3
 #    api_base: http://localhost:11434
 #    api_key_env: MY_KEY              # the variable that holds the key, never the key
@@ -29,11 +29,11 @@ concurrency: 8     # trials in flight at once
 
 # Models that write or check the data and the tasks. With none, a build needs no key.
 roles:
-#  author: openai/gpt-5                 # in place of the composer
-#  validators: {models: [openai/gpt-5, anthropic/claude-sonnet-4-5, gemini/gemini-2.5-pro], quorum: 2}
-#  filler: {model: openai/gpt-5, writes: {music: [artists.name, playlists]}}
-#  weak: openai/gpt-5-nano              # drops the tasks that it always passes
-#  rewriter: {model: openai/gpt-5, language: Chinese}
+#  author: openai/gpt-5.5               # in place of the composer
+#  validators: {models: [openai/gpt-5.5, anthropic/claude-sonnet-5, gemini/gemini-3.5-flash], quorum: 2}
+#  filler: {model: openai/gpt-5.5, writes: {music: [artists.name, playlists]}}
+#  weak: gemini/gemini-3.5-flash        # drops the tasks that it always passes
+#  rewriter: {model: openai/gpt-5.5, language: Chinese}
 
 # Dask, for composing, validation and rollouts. Give one of the two.
 compute:

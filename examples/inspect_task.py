@@ -1,6 +1,6 @@
 """A domain as an Inspect AI task.
 
-inspect eval examples/inspect_task.py -T out=$PWD/ebench-out -T domain=music --model openai/gpt-5
+inspect eval examples/inspect_task.py -T out=$PWD/ebench-out -T domain=music --model openai/gpt-5.5
 """
 
 from typing import Any

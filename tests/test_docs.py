@@ -9,6 +9,7 @@ from typer.main import get_command
 from ebench.cli.app import app
 from ebench.config import Config
 from ebench.domain import Domain
+from ebench.models.library import load_litellm
 from tests import reference
 from tests.cli.test_commands import command
 from tests.conftest import DOMAINS
@@ -41,6 +42,20 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text(PAGES[0])] == []
+
+
+def test_the_few_models_that_the_manual_names_are_listed_and_in_service():
+    in_service_on = "2027-06-30"  # not today, so that only an upgrade of LiteLLM's table can fail this
+    files = [*PAGES, ROOT / "configs" / "benchmark.yaml", *(ROOT / "examples").glob("*.py")]
+    names = set(re.findall(r"\b(?:gpt|claude|gemini)-[\w.-]*\w", "".join(map(text, files))))
+    table = load_litellm().model_cost
+    entries = {name: table.get(f"gemini/{name}") or table.get(name) for name in names}
+    assert 0 < len(entries) <= 3
+    assert [
+        name
+        for name, entry in entries.items()
+        if not entry or entry.get("deprecation_date", in_service_on) < in_service_on
+    ] == []
 
 
 def test_the_reference_is_current():

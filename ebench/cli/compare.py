@@ -15,7 +15,7 @@ from ebench.errors import InputError
 if TYPE_CHECKING:
     from ebench.scoring.statistics import Difference
 
-_SELECTOR = "A model, mode, label, perturbation or clean, or several: gpt-5,code,runtime."
+_SELECTOR = "A model, mode, label, perturbation or clean, or several: gpt-5.5,code,runtime."
 
 
 def compare(
