@@ -23,7 +23,7 @@ def check(
     """Validate a domain or a benchmark config, and prove its written tasks, without building."""
     source = Path(file) if Path(file).is_file() else domain_source(file)
     if not _is_config(source):
-        _check_domain(source, (seed or 0, scale or 1), parts)
+        _check_domain(source, (seed or 0, scale or 1), parts=parts)
         return
     from ebench.authoring.prompting import read_overrides
     from ebench.config import load_config
@@ -39,7 +39,7 @@ def check(
         except InputError as error:
             raise InputError(f"{source}: domains: {error}") from None
         rows = (config.seed if seed is None else seed, scale or config.scale)
-        domain = _check_domain(path, None if config.roles.filler else rows)
+        domain = _check_domain(path, rows, prove=not config.roles.filler)
         domains[slug(domain.name)] = domain
     for name, choices in config.roles.filler.writes.items() if config.roles.filler else ():
         if name not in domains:
@@ -50,16 +50,25 @@ def check(
     print(f"{source} is a valid config. Domains: {len(config.domains)}, agents: {len(config.agents())}.")
 
 
-def _check_domain(source: Path, rows: tuple[int, float] | None, parts: bool = False) -> "Domain":
-    """`rows` are a seed and a scale. There are none to prove tasks on where a model is to write them."""
+def _check_domain(
+    source: Path, rows: tuple[int, float], *, prove: bool = True, parts: bool = False
+) -> "Domain":
+    """`rows` are a seed and a scale. Tasks cannot be proved on them if a model is to write them."""
     from ebench.checking import checked_document
     from ebench.domain.kept import data_file
+    from ebench.fill.database import FillError
+    from ebench.fill.sampling import limit_problems
     from ebench.tasks.advice import advice
     from ebench.tasks.catalog import Catalog
     from ebench.tasks.written.proving import rejections
 
     domain, document = checked_document(source)
-    document.refuse(rejections(domain, data_file(domain, source), *rows) if rows else ())
+    data = data_file(domain, source)
+    document.refuse(() if data else limit_problems(domain, *rows))
+    try:
+        document.refuse(rejections(domain, data, *rows) if prove else ())
+    except FillError as error:
+        document.refuse([error.problem])
     written = f", {len(domain.tasks)} written task{'s' * (len(domain.tasks) > 1)}" if domain.tasks else ""
     print(f"{source} is a valid domain: {len(domain.tables)} tables, {len(domain.tools)} tools{written}.")
     if parts:

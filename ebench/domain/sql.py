@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 from operator import length_hint
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ MAX_STATEMENT = 100_000  # characters
 MAX_COLUMNS = 500
 MAX_VALUE_BYTES = 5_000_000
 MAX_RESULT_BYTES = 200_000_000
+_MAX_PATTERN_BYTES = 1_000
 _BEFORE_TABLE = ("from", "join", ",", "(", "in")
 _MAX_EXPANSION = 5_000_000  # words
 _CELL_BYTES = 50  # about what Python needs to hold any value
@@ -95,6 +97,13 @@ def _expansion(statement: str) -> int:
     return len(words) * math.prod(uses[name] or 1 for name in {name for name, _, _ in named})
 
 
+def _longest_pattern(statement: str) -> int:
+    """In bytes, of those that are written out. SQLite only measures one when a row meets it."""
+    words = _words(statement) if len(statement) * 4 > _MAX_PATTERN_BYTES else []
+    texts = (text for word, text in pairwise(words) if word in ("like", "glob") and text.startswith("'"))
+    return max((len(text[1:-1].replace("''", "'").encode(errors="replace")) for text in texts), default=0)
+
+
 def sql_fault(connection: sqlite3.Connection, statement: str, *, writes: bool = False) -> str | None:
     """Why a statement is not one valid query (or, with `writes`, one change of rows). It is not run.
 
@@ -119,6 +128,8 @@ def sql_fault(connection: sqlite3.Connection, statement: str, *, writes: bool = 
         return f"it is longer than the limit of {MAX_STATEMENT:,} characters"
     if "with" in statement.lower() and _expansion(statement) > _MAX_EXPANSION:
         return "its WITH tables use each other more often than the limit allows"
+    if _longest_pattern(statement) > _MAX_PATTERN_BYTES:
+        return f"it has a LIKE pattern longer than the limit of {_MAX_PATTERN_BYTES:,} bytes"
     if _WALL_CLOCK.search(statement):
         return "it reads the wall clock; use :now"
     if re.match(
@@ -168,7 +179,7 @@ class time_limit:  # a class, because a generator would cost as much as a short 
 
     def __enter__(self) -> None:
         self._connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
-        self._connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1_000)
+        self._connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, _MAX_PATTERN_BYTES)
         self._connection.set_progress_handler(self._expired, 2_000)
 
     def __exit__(self, failure: object, *_: object) -> None:

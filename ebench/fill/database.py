@@ -40,6 +40,10 @@ class FillError(InputError):
         return InputError, self.args
 
 
+class BeyondLimit(FillError):
+    """A fault that more rows would not mend."""
+
+
 class Database:
     def __init__(
         self, domain: Domain, connection: sqlite3.Connection, seed: int = 0, scale: float = 1
@@ -68,13 +72,15 @@ class Database:
                 cursor = self.connection.execute(statement, values or {"now": self.domain.now})
                 rows = list(islice(bounded(cursor, min(max(1, self.scale), 5)), MAX_ROWS + 1))
         except sqlite3.Error as error:
-            cause = f"ran for more than {seconds:g} s" if str(error) == "interrupted" else f"failed: {error}"
-            raise FillError(at, cause) from error
+            if str(error) == "interrupted":
+                raise BeyondLimit(at, f"ran for more than {seconds:g} s") from error
+            kind = BeyondLimit if isinstance(error, sqlite3.DataError) else FillError
+            raise kind(at, f"failed: {error}") from error
         self._spent[at] = self._spent.get(at, 0) + max(0, time.thread_time() - started - _FREE_SECONDS)
         if self._spent[at] > 6 * seconds:
-            raise FillError(at, f"ran for more than {6 * seconds:g} s over all its rows")
+            raise BeyondLimit(at, f"ran for more than {6 * seconds:g} s over all its rows")
         if len(rows) > MAX_ROWS:
-            raise FillError(at, f"gives more than the limit of {MAX_ROWS:,} rows")
+            raise BeyondLimit(at, f"gives more than the limit of {MAX_ROWS:,} rows")
         return rows
 
     def given_columns(self, table: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 import sqlite3
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
-from ebench.domain import Domain
+from ebench.domain import Domain, Row
 from ebench.domain.names import quoted
 from ebench.domain.schema import empty_database
 from ebench.domain.sql import insert_statement
@@ -25,10 +26,17 @@ from ebench.fill.size import limit_size
 from ebench.fill.table_fill import TRIES, TableFill
 
 _BATCH = 5_000
+Rows = Callable[[TableFill], Iterator[Row]]
 
 
 def fill(
-    domain: Domain, into: Path, *, seed: int, scale: float = 1.0, writer: Writer | None = None
+    domain: Domain,
+    into: Path,
+    *,
+    seed: int,
+    scale: float = 1.0,
+    writer: Writer | None = None,
+    rows_of: Rows = table_rows,
 ) -> dict[str, int]:
     """Writes the domain's database, whole or not at all, and returns each table's number of rows."""
     if not (math.isfinite(scale) and scale > 0):
@@ -53,7 +61,7 @@ def fill(
                 f"PRAGMA foreign_keys = {not stand_ins}; PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -200000"
             )
             database = Database(domain, connection, seed, scale)
-            _fill_tables(database, order, writer)
+            _fill_tables(database, order, writer, rows_of)
             if stand_ins:
                 _refuse_orphans(connection)
             counts = {name: database.count(name) for name in domain.tables}
@@ -70,7 +78,7 @@ def _refuse_orphans(connection: sqlite3.Connection) -> None:
         )
 
 
-def _fill_tables(database: Database, order: list[str], writer: Writer | None) -> None:
+def _fill_tables(database: Database, order: list[str], writer: Writer | None, rows_of: Rows) -> None:
     chosen = chosen_columns(database.domain, writer.choices if writer else ())
     engine = sa.create_engine("sqlite://", creator=lambda: database.connection, poolclass=sa.StaticPool)
     late: list[Parents] = []
@@ -79,7 +87,7 @@ def _fill_tables(database: Database, order: list[str], writer: Writer | None) ->
             table_fill = TableFill(database, name)
             late += table_fill.late
             database.reseed(name)
-            rows = table_rows(table_fill)
+            rows = rows_of(table_fill)
             # A fill that reads its own table must see every earlier row.
             size = 1 if name in tables_read(database.domain, name) else _BATCH
             insert = insert_statement(name, table_fill.table.columns)

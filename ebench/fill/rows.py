@@ -10,7 +10,7 @@ from ebench.domain.fills import RowSource
 from ebench.domain.names import quoted
 from ebench.errors import suggest
 from ebench.fill.columns import spelled
-from ebench.fill.database import MAX_CHARACTERS, MAX_ROWS, FillError, Unfit
+from ebench.fill.database import MAX_CHARACTERS, MAX_ROWS, BeyondLimit, FillError, Unfit
 from ebench.fill.order import per_link
 from ebench.fill.ranges import skewed
 from ebench.fill.scope import NTH
@@ -39,7 +39,7 @@ def table_rows(table_fill: TableFill) -> Iterator[Row]:
             made += 1
             table_fill.database.characters += sum(map(length_hint, row.values()))
             if table_fill.database.characters > MAX_CHARACTERS:
-                raise FillError(at, f"takes the database beyond the limit of {MAX_CHARACTERS:,} characters")
+                raise BeyondLimit(at, f"takes the database beyond the limit of {MAX_CHARACTERS:,} characters")
             yield row
     if refusal and not made and table_fill.database.scale >= 1:
         raise refusal
@@ -67,7 +67,7 @@ def _batches(table_fill: TableFill, at: Location) -> Iterator[Iterable[Row]]:
 
 def _limited(at: Location, count: float) -> float:
     if count > MAX_ROWS:
-        raise FillError(at, f"asks for more than the limit of {MAX_ROWS:,} rows", "Lower it, or the scale.")
+        raise BeyondLimit(at, f"asks for more than the limit of {MAX_ROWS:,} rows", "Lower it, or the scale.")
     return count
 
 

@@ -2,7 +2,7 @@
 
 from ebench.domain import Domain
 from ebench.domain.fills import RowSource
-from ebench.fill.database import MAX_ROWS, FillError
+from ebench.fill.database import MAX_ROWS, BeyondLimit
 from ebench.fill.order import link_fill, per_link
 
 MAX_TOTAL_ROWS = 30_000_000
@@ -17,10 +17,11 @@ def limit_size(domain: Domain, order: list[str], scale: float) -> None:
             least[name] = rows * scale if isinstance(rows, int) else len(rows)
         elif (link := per_link(domain, name)) and not link_fill(domain, link).where:
             least[name] = least.get(link.parent, 0) * min(rows.range[0], MAX_ROWS + 1)
-        for count, limit, scope in (
-            (least.get(name, 0), MAX_ROWS, ""),
-            (sum(least.values()), MAX_TOTAL_ROWS, " in all tables"),
-        ):
-            if count > limit:
-                cause = f"asks for more than the limit of {limit:,} rows{scope}"
-                raise FillError(("tables", name, "rows"), cause, "Lower it, or the scale.")
+        limit_rows(name, least.get(name, 0), sum(least.values()))
+
+
+def limit_rows(table: str, rows: float, in_all: float) -> None:
+    for count, limit, scope in ((rows, MAX_ROWS, ""), (in_all, MAX_TOTAL_ROWS, " in all tables")):
+        if count > limit:
+            cause = f"asks for more than the limit of {limit:,} rows{scope}"
+            raise BeyondLimit(("tables", table, "rows"), cause, "Lower it, or the scale.")

@@ -7,7 +7,7 @@ from typing import Any
 from ebench.domain import Row
 from ebench.domain.fills import Fill
 from ebench.errors import suggest
-from ebench.fill.database import FillError
+from ebench.fill.database import BeyondLimit, FillError
 from ebench.fill.scope import Draw, Scope
 
 _SLOT = re.compile(r"\{([^{}\"]+)\}")
@@ -47,12 +47,12 @@ def pattern_draw(scope: Scope, patterns: Sequence[str]) -> Draw:
             pieces = scope.random.choice(options).copy()
             filled = (filled if depth else 0) + len(pieces) // 2
             if filled > _MAX_SLOTS:
-                raise FillError(at, f"fills more than the limit of {_MAX_SLOTS:,} slots in one text")
+                raise BeyondLimit(at, f"fills more than the limit of {_MAX_SLOTS:,} slots in one text")
             pieces[1::2] = [
                 "" if (value := slots[name](row)) is None else str(value) for name in pieces[1::2]
             ]
             if len(text := "".join(pieces)) > _MAX_LENGTH:
-                raise FillError(at, f"gives a text longer than the limit of {_MAX_LENGTH:,} characters")
+                raise BeyondLimit(at, f"gives a text longer than the limit of {_MAX_LENGTH:,} characters")
             return text
 
         return draw

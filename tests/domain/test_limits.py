@@ -1,5 +1,6 @@
 """A domain from a stranger is safe to build."""
 
+import re
 from itertools import islice
 
 import pytest
@@ -10,6 +11,7 @@ from ebench.environment import Journal, Refusal
 from ebench.errors import InputError
 from ebench.fill import fill
 from ebench.tasks import compose, validate
+from tests.cli.test_commands import command
 from tests.conftest import DOMAINS, filled
 from tests.fill.violations import violations
 
@@ -209,3 +211,46 @@ def test_too_large_a_scale_is_refused_before_any_row_is_made(starter, tmp_path):
     with pytest.raises(InputError, match=r"shelf_books.rows asks for more than the limit"):
         fill(starter.domain, tmp_path / "new" / "d.sqlite", seed=0, scale=20_000)
     assert not (tmp_path / "new").exists()
+
+
+def tables(**rows):
+    return {name: {"rows": count, "columns": {"id": {"generated": True}}} for name, count in rows.items()}
+
+
+def children(parents, each):
+    child = {"rows": {"per": "t_id", "range": each}, "columns": {"id": {"generated": True}}}
+    child["columns"]["t_id"] = {"references": "t"}
+    return {"tables": tables(t=parents) | {"c": child}}
+
+
+SLOTS = {f"w{n}": [f"{{w{n + 1}}}" * 100] for n in range(2)} | {"w2": [""]}
+BEYOND = {
+    "rows in all": ({"tables": tables(a=9_000_000, b=9_000_000, c=9_000_000, d=9_000_000)}, "in all tables"),
+    "certain children": (children(1_000_000, [11, 12]), "10,000,000 rows"),
+    "likely children": (children(1_000_000, [0, 40]), "10,000,000 rows"),
+    "characters": ({"table": {"rows": 5_000_000}, "column": {"fill": {"pattern": "x" * 300}}}, "characters"),
+    "a text": (
+        {"column": {"fill": {"pattern": "{w}{w}"}}, "words": {"w": ["x" * 6_000]}},
+        "10,000 characters",
+    ),
+    "slots": ({"column": {"fill": {"pattern": "{w0}"}}, "words": SLOTS}, "1,000 slots"),
+    "a value": ({"column": {"fill": {"sql": "hex(zeroblob(3000000))"}}}, "too big"),
+    "a LIKE pattern": (tool(query=f"SELECT a FROM t WHERE a LIKE '{'x' * 1_001}'"), "1,000 bytes"),
+    "a result": ({"table": {"rows": {"sql": f"{ENDLESS}SELECT {LARGE} AS a FROM n"}}}, "larger than|ran for"),
+    "a fill's time": ({"column": {"fill": {"sql": FOREVER}}}, "ran for more than"),
+    "an invariant's time": ({"invariants": {"i": {"sql": f"SELECT {FOREVER}"}}}, "ran for more than"),
+}
+
+
+@pytest.mark.parametrize("what", BEYOND)
+def test_check_refuses_a_domain_beyond_a_limit_with_its_line(write, impatient, what):
+    keys, cause = BEYOND[what]
+    code, printed = command("check", str(write(**keys)))
+    assert code == 2 and re.search(rf"d.yaml:\d+: .*({cause})", printed), printed
+
+
+def test_check_passes_a_large_domain_until_the_scale_takes_it_beyond_a_limit(write):
+    file = str(write(**children(1_000_000, [0, 18])))
+    assert command("check", file)[0] == 0
+    code, printed = command("check", file, "--scale", "11")
+    assert code == 2 and re.search(r"d.yaml:\d+: tables.t.rows .*the limit", printed)
