@@ -23,7 +23,7 @@ from ebench.cli import (
     ui,
 )
 from ebench.cli.collector import rare_collections
-from ebench.errors import InputError
+from ebench.errors import InputError, Unfinished
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (pipeline.run, pipeline.build, init.init, check.check, tasks.tasks, ui.ui):
@@ -69,6 +69,9 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except Unfinished as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)
     except OSError as error:
         print(f"{error.filename or 'ebench'}: {error.strerror or error}.", file=sys.stderr)
         sys.exit(1)

@@ -129,8 +129,8 @@ def run(
             show_estimates(requests, session.config.budget)
             raise typer.Exit(session.exit_code)
         scores = evaluate(session, requests)
+        show_scores(scores)  # whatever becomes of the report
         report = update_report(session) if scores else None
-    show_scores(scores)
     if report:
         print(f"Report: {report}")
     raise typer.Exit(session.exit_code)

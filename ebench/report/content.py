@@ -11,6 +11,7 @@ from ebench.report.health import build_facts, unanimous
 from ebench.report.names import agent_names
 from ebench.report.robustness import Run, drops
 from ebench.report.side_files import SideFiles
+from ebench.report.svg import NotDrawn
 from ebench.scoring.records import Score
 from ebench.scoring.verdicts import current_builds
 from ebench.store import Folder
@@ -29,6 +30,8 @@ class Content:
     builds: list[Record]
     listings: list[Record]
     """For each score, whose it is and its trials."""
+    undrawn: str = ""
+    """Why there are no charts."""
 
     @property
     def shards(self) -> list[str]:
@@ -69,4 +72,8 @@ def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Co
         (listing["agent"], listing["label"], listing["build"]): [line["why"] for line in failures(listing)]
         for listing in listings
     }
-    return Content(boards(scores, starts), names, charts(scores, diagnoses, starts), builds, listings)
+    try:
+        drawn, undrawn = charts(scores, diagnoses, starts), ""
+    except NotDrawn as error:
+        drawn, undrawn = [], f"The charts could not be drawn, because their renderer stopped: {error}."
+    return Content(boards(scores, starts), names, drawn, builds, listings, undrawn)

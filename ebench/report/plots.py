@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
-import vl_convert
 
-from ebench.report.svg import framed
+from ebench.report.svg import drawn, framed
 from ebench.store.series import Record
 
 # After Okabe and Ito, in the shades that show on both white and near-black.
@@ -204,7 +203,7 @@ def _svg(
         "padding": padding,
         "datasets": {"marks": values},
     }
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    svg = drawn(spec)
     opening, body = svg.split(">", 1)
     width, height = (float(size) for size in re.findall(r' (?:width|height)="([\d.]+)"', opening))
     return framed(title, width, height, body.removesuffix("</svg>"))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ebench.errors import InputError
+from ebench.errors import InputError, Unfinished
 from ebench.report.freshness import CSV, MARKDOWN, PAGE, inputs, is_current, mark_current, report_lock
 from ebench.store import Folder, write_atomically
 
@@ -31,10 +31,15 @@ def _write(folder: Folder) -> None:
 
     read, side_files = inputs(folder), SideFiles(folder)
     scores = all_scores(folder)
-    content = gather(folder, scores, side_files)
     exports = {CSV: scores_csv(scores), MARKDOWN: scores_markdown(scores)}
     for name, text in exports.items():
         write_atomically(folder.root / name, text.encode(errors="backslashreplace"))
+    content = gather(folder, scores, side_files)
     write_page(folder.root / PAGE, content, exports, side_files)
     side_files.sweep(content.shards)
+    if content.undrawn:
+        raise Unfinished(
+            f"{content.undrawn}\nThe scores are whole, and {folder.root / PAGE} has all but the charts. The "
+            "renderer reserves much address space: lift any `ulimit -v`, and run `ebench report`."
+        )
     mark_current(folder, read)
