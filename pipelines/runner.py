@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
-from filelock import FileLock
 
 from ebench.agents import Agent
 from ebench.assets.partitions import add_partitions, pair_key
 from ebench.errors import InputError, Unfinished, is_full_disk
 from ebench.pipelines.assembly import assemble
-from ebench.pipelines.instance import dagster_home
+from ebench.pipelines.instance import opened_instance
 from ebench.pipelines.jobs import (
     authoring_config,
     evaluate_agent,
@@ -117,10 +116,7 @@ class Runner:
 
 @contextmanager
 def open_runner(folder: Folder, config: Path | None = None) -> Iterator[Runner]:
-    home = dagster_home(folder)
-    with FileLock(home / ".lock"):  # two processes cannot create the instance's tables at once
-        instance = dg.DagsterInstance.local_temp(str(home), overrides=_UNCAPTURED)
-    with instance:
+    with opened_instance(folder, _UNCAPTURED) as (instance, _):
         yield Runner(instance, assemble(str(folder.root), str(config.resolve()) if config else None))
 
 

@@ -5,7 +5,6 @@ import shutil
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 
 from ebench.authoring.bill import summed
 from ebench.building.identity import environment_fingerprint
@@ -13,7 +12,17 @@ from ebench.building.specs import domain_json
 from ebench.building.stages import PendingBuild
 from ebench.environment import Environment
 from ebench.errors import InputError
-from ebench.store.builds import DATABASE, DOMAIN, INTERFACE, JUDGEMENTS, MANIFEST, TASKS, Build, Manifest
+from ebench.store.builds import (
+    DATABASE,
+    DOMAIN,
+    INTERFACE,
+    JUDGEMENTS,
+    MANIFEST,
+    TASKS,
+    Build,
+    Manifest,
+    discard_if_damaged,
+)
 from ebench.store.files import checksums, creating, digest, save
 from ebench.store.records import read_json
 
@@ -40,8 +49,8 @@ def publish(pending: PendingBuild) -> Build:
     content = (domain_json(pending.domain), read_json(tasks / TASKS))
     build_id = digest(fingerprint, described, *content)[:12]
     path = pending.folder.build_path(build_id)
-    if not _intact(path):
-        shutil.rmtree(path, ignore_errors=True)
+    discard_if_damaged(path)
+    if not path.is_dir():
         with creating(path) as scratch:
             for file in (database, tasks / TASKS, tasks / JUDGEMENTS):
                 shutil.copyfile(file, scratch / file.name)
@@ -68,10 +77,3 @@ def publish(pending: PendingBuild) -> Build:
     pending.folder.make_current(build, inputs)
     shutil.rmtree(pending.folder.failed_path(pending.spec.name), ignore_errors=True)
     return build
-
-
-def _intact(path: Path) -> bool:
-    try:
-        return Build(path).intact
-    except InputError:
-        return False

@@ -12,7 +12,7 @@ from ebench.configs import bundled_domains, domain_source
 from ebench.domain import Domain, read_domain
 from ebench.errors import InputError
 from ebench.run_config import BuildSettings
-from ebench.store.files import Stored, digest, restore, save, slug
+from ebench.store.files import Stored, digest, if_intact, restore, save, slug
 from ebench.store.folder import Folder
 from ebench.tasks.task import QUESTION
 
@@ -44,8 +44,9 @@ def domain_json(domain: Domain, without: Sequence[str] = ()) -> str:
 
 
 def build_specs(folder: Folder) -> dict[str, BuildSpec]:
-    found = (restore(file, BuildSpec) for file in sorted(folder.root.glob(f"domains/*/{_SPEC}")))
-    return {spec.name: spec for spec in found}
+    """One that is damaged is left out, so that it is registered again."""
+    found = (if_intact(file, BuildSpec) for file in sorted(folder.root.glob(f"domains/*/{_SPEC}")))
+    return {spec.name: spec for spec in found if spec}
 
 
 def spec_of(folder: Folder, name: str) -> BuildSpec:

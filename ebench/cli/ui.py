@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,17 +26,21 @@ def ui(
 ) -> None:
     """Start the Dagster UI and its daemon, with the runs of this output folder."""
     from ebench.config import load_config
-    from ebench.pipelines.instance import dagster_home
+    from ebench.pipelines.instance import opened_instance
     from ebench.store import Folder, write_atomically
 
     load_config(config)
     _require_free(port)
     folder = Folder(out)
-    home = dagster_home(folder)
-    write_atomically(home / "workspace.yaml", WORKSPACE)
+    with opened_instance(folder) as (_, home):
+        write_atomically(home / "workspace.yaml", WORKSPACE)
+        _serve(home, folder.root, config, port)
+
+
+def _serve(home: Path, out: Path, config: Path | None, port: int) -> None:
     environment = os.environ | {
         "DAGSTER_HOME": str(home),
-        "EBENCH_OUT": str(folder.root),
+        "EBENCH_OUT": str(out),
         "EBENCH_CONFIG": str(config.resolve()) if config else "",
     }
     command = [sys.executable, "-W", "ignore:Function `dev_command`", "-m", "dagster", "dev"]

@@ -13,8 +13,8 @@ from ebench.scoring.records import Score
 from ebench.scoring.verdicts import judged, standing
 from ebench.store import Build, digest
 from ebench.store.activities import ACTIVITY, activity_of, graded_columns
-from ebench.store.plans import scored_path
-from ebench.store.series import COLUMNS, NESTED, Record, Series, read_rows
+from ebench.store.plans import scored_rows
+from ebench.store.series import COLUMNS, NESTED, Record, Series
 from ebench.tasks.describing import described
 
 LINE = ("id", "task_id", "trial", "outcome", "why", "stage", "counted", "turns", "calls", "shard")
@@ -47,12 +47,11 @@ class Explorer:
         return self._side_files.kept(
             ["trials", series.key, self._build.id, score.stamp, score.shares],
             lambda: self._list(series, score),
-            lambda kept: all(self._side_files.shard(name).is_file() for name in kept["shards"]),
+            lambda kept: all(map(self._side_files.holds, kept["shards"])),
         )
 
     def _list(self, series: Series, score: Score) -> Record:
-        verdicts = scored_path(series, self._build, "verdicts")
-        known = read_rows(verdicts) if verdicts.is_file() else ()
+        known = scored_rows(series, self._build, "verdicts") or ()
         counted = {task: sum(each.values()) for task, each in outcomes_by_task(score).items()}
         trials: dict[str, Record] = {
             record["attempt"]: record

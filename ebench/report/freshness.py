@@ -19,6 +19,8 @@ _READ = (
     "nights/[!.]*.json",
     "retired/*/[!.]*.json",
     "scores/*/*/score.parquet",
+    "trials/*/series.json",
+    "trials/*/plans/[!.]*.json",
 )
 
 

@@ -4,11 +4,11 @@ import base64
 import gzip
 import hashlib
 import json
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from zlib import crc32
 
 from ebench.report.freshness import FILES, release
 from ebench.store import Folder, digest, write_atomically
@@ -40,6 +40,12 @@ class SideFiles:
     def shard(self, name: str) -> Path:
         return self.path / f"{name}.js"
 
+    def holds(self, name: str) -> bool:
+        """Whether the shard is there, and undamaged."""
+        with suppress(OSError, EOFError, ValueError, zlib.error):
+            return _name(gzip.decompress(base64.b64decode(self.packed(name)))) == name
+        return False
+
     def write_shards(self, details: Iterable[tuple[str, str]]) -> Iterator[tuple[str, list[str]]]:
         """Stores trials' details, as JSON by id, a few at a time. Gives each shard's name and ids."""
         held: dict[str, str] = {}
@@ -48,7 +54,7 @@ class SideFiles:
             held[trial_id] = detail
             size += len(detail)
             # A shard ends where an id says so, not at a count, so that a new trial moves no other border.
-            if size >= _SHARD_BYTES or crc32(trial_id.encode()) % _MEAN_TRIALS == 0:
+            if size >= _SHARD_BYTES or zlib.crc32(trial_id.encode()) % _MEAN_TRIALS == 0:
                 yield self._write(held), list(held)
                 held, size = {}, 0
         if held:
@@ -63,11 +69,15 @@ class SideFiles:
 
     def _write(self, held: dict[str, str]) -> str:
         content = ("{" + ",".join(f'"{key}":{text}' for key, text in held.items()) + "}").encode()
-        name = hashlib.sha256(content).hexdigest()[:16]
-        if not self.shard(name).is_file():
+        name = _name(content)
+        if not self.holds(name):
             packed = base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
             write_atomically(self.shard(name), f'ebenchShard("{name}","{packed}")\n')
         return name
 
     def packed(self, name: str) -> str:
         return self.shard(name).read_text(encoding="ascii", errors="replace").rpartition(',"')[2][:-3]
+
+
+def _name(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -13,10 +13,10 @@ from ebench.grading import Verdict
 from ebench.models.spec import BASELINES
 from ebench.scoring.scores import AllRetiredError, score
 from ebench.store.builds import Build
-from ebench.store.files import Stored, digest, restore, save, slug
+from ebench.store.files import Stored, digest, if_intact, save, slug
 from ebench.store.folder import Folder
-from ebench.store.plans import Plan, read_plan, save_plan, scored_path
-from ebench.store.series import DEFAULT_LABEL, PART_ROWS, Series, Subject, read_rows
+from ebench.store.plans import Plan, read_plan, save_plan, scored_path, scored_rows
+from ebench.store.series import DEFAULT_LABEL, PART_ROWS, Series, Subject
 
 
 class _Numbers(Stored):
@@ -74,8 +74,8 @@ def expect(series: Series, build: Build, plan: Plan) -> None:
 
 def _publish_provisionally(series: Series, build: Build, plan: Plan) -> None:
     """Readers take a score without stamps for outdated and work it out anew, so no trial has to."""
-    file = scored_path(series, build, "score")
-    if not file.is_file() or read_rows(file)[0].get("retirements"):
+    rows = scored_rows(series, build, "score")
+    if not rows or rows[0].get("retirements"):
         with suppress(AllRetiredError):
             scoring = score(series, build, plan)
             replace(scoring, score=replace(scoring.score, stamp=None, retirements=None)).publish()
@@ -83,9 +83,17 @@ def _publish_provisionally(series: Series, build: Build, plan: Plan) -> None:
 
 def numbers(series: Series, task_id: str) -> dict[str, int]:
     """The number of each recorded attempt at a task. Needs the claim."""
-    if not _seal(series).exists():
+    file = _index(series, task_id)
+    if not _seal(series).exists() or _indexed(file) is None:
         reindex(series)
-    return _indexed(_index(series, task_id))
+    return _indexed(file) or {}
+
+
+def take_stock(series: Series) -> None:
+    """Before an agent's first trial of a sitting, so that the number of one whose file was removed is free."""
+    if series.exists:
+        with series.claimed():
+            reindex(series)
 
 
 def reindex(series: Series) -> None:
@@ -116,14 +124,10 @@ def _add(series: Series, trial: Trial) -> None:
         series.gather()
 
 
-def _indexed(file: Path) -> dict[str, int]:
-    if not file.is_file():
-        return {}
-    try:
-        return restore(file, _Numbers).attempts
-    except InputError as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{cause}\nRemove {file.parent}, which is only an index.") from None
+def _indexed(file: Path) -> dict[str, int] | None:
+    """None if the file is damaged."""
+    index = if_intact(file, _Numbers) if file.is_file() else _Numbers()
+    return index.attempts if index else None
 
 
 def _index(series: Series, task_id: str) -> Path:

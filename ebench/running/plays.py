@@ -12,7 +12,7 @@ from ebench.agents.outside import Attempt, finished, stopped
 from ebench.environment import Mode, Result
 from ebench.errors import InputError, suggest
 from ebench.grading import Verdict
-from ebench.running.outside import outside_series, submit
+from ebench.running.outside import outside_series, submit, take_stock
 from ebench.store.builds import Build
 from ebench.store.files import Stored, restore, save, slug
 from ebench.store.folder import Folder
@@ -30,7 +30,7 @@ class _Play(Stored):
 
 def start(folder: Folder, build: Build, task_id: str, mode: Mode, agent: str) -> tuple[str, Attempt]:
     attempt = Attempt(build.episode(task_id, mode))
-    outside_series(folder, build, agent, mode)  # refuses a bad name now, not after the work
+    take_stock(outside_series(folder, build, agent, mode))  # refuses a bad name now, not after the work
     episode = uuid.uuid4().hex[:12]
     save(_path(folder, episode), _Play(build=build.id, task=task_id, mode=mode, agent=agent))
     return episode, attempt

@@ -6,8 +6,8 @@ from ebench.scoring.records import Score
 from ebench.scoring.scores import AllRetiredError, score
 from ebench.store.builds import Build
 from ebench.store.files import digest
-from ebench.store.plans import Plan, scored_path
-from ebench.store.series import Series, read_rows
+from ebench.store.plans import Plan, scored_rows
+from ebench.store.series import Series
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,7 @@ class Rescoring:
 
 def rescore(series: Series, build: Build, plan: Plan) -> Rescoring | None:
     """Grades every stored diff and publishes the score. None if all of its tasks are retired."""
-    file = scored_path(series, build, "verdicts")
-    before: dict[str, str] = (
-        {row["attempt"]: row["outcome"] for row in read_rows(file)} if file.is_file() else {}
-    )
+    before = {row["attempt"]: row["outcome"] for row in scored_rows(series, build, "verdicts") or ()}
     try:
         scoring = score(series, build, plan)
     except AllRetiredError:

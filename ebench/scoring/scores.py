@@ -26,9 +26,9 @@ from ebench.scoring.verdicts import (
 from ebench.store.builds import Build
 from ebench.store.files import digest
 from ebench.store.folder import Folder
-from ebench.store.plans import KEY, Plan, read_plan, scored_path
+from ebench.store.plans import KEY, Plan, read_plan, scored_path, scored_rows
 from ebench.store.retired import retired_tasks, retirements
-from ebench.store.series import Record, Series, read_rows, write_rows
+from ebench.store.series import Record, Series, write_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -153,9 +153,9 @@ def _stamp(plan: Plan, attempts: Iterable[Record]) -> str:
 
 def published_score(series: Series, build: Build) -> Score | None:
     """None if there is none, or it was scored with other tasks retired or by a release that knew of none."""
-    if not (file := scored_path(series, build, "score")).is_file():
+    if not (rows := scored_rows(series, build, "score")):
         return None
-    row = read_rows(file)[0]
+    row = rows[0]
     if row.get("retirements") != _retired_stamp(series.folder, build.name):
         return None
     return Score.from_row(row | heading(series, build))
@@ -163,7 +163,7 @@ def published_score(series: Series, build: Build) -> Score | None:
 
 def up_to_date_score(series: Series, build: Build, plan: Plan) -> Score | None:
     """The published score, if scoring by this plan would give the same."""
-    if not (published := published_score(series, build)):
+    if not (published := published_score(series, build)) or scored_rows(series, build, "verdicts") is None:
         return None
     tasks = set(build.task_ids)
     attempts = [record for record in series.attempts([*KEY, "stop_reason"]) if record["task_id"] in tasks]
@@ -172,7 +172,7 @@ def up_to_date_score(series: Series, build: Build, plan: Plan) -> Score | None:
 
 def is_scored(series: Series, build: Build, plan: Plan) -> bool:
     """Whether running this plan would change nothing: its score is published, complete and up to date."""
-    found = up_to_date_score(series, build, plan)
+    found = up_to_date_score(series, build, plan) if series.exists and read_plan(series, build) else None
     return found is not None and found.complete
 
 

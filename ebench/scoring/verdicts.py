@@ -18,13 +18,12 @@ from ebench.store.series import (
     PART_ROWS,
     Record,
     Series,
-    read_rows,
 )
 
 if TYPE_CHECKING:
     import pandas as pd
 
-from ebench.store.plans import KEY, read_plan, scored_path
+from ebench.store.plans import KEY, read_plan, scored_rows
 
 VERDICT = {"attempt": "string", "outcome": "string", "diagnosis": "string", "grader_version": "int64"}
 HEADING = {
@@ -126,8 +125,7 @@ def read_trials(folder: Folder) -> pd.DataFrame:
     for series in Series.stored(folder):
         listed: set[str] = set()
         for build in (build for build in builds if read_plan(series, build)):
-            verdicts = scored_path(series, build, "verdicts")
-            records = judged(series, build, list(_FACTS), read_rows(verdicts) if verdicts.is_file() else ())
+            records = judged(series, build, list(_FACTS), scored_rows(series, build, "verdicts") or ())
             shared = heading(series, build) | {"current": build.id in current}
             for record in standing(record for record in records if record["task_id"] not in listed):
                 trial_id = digest(series.key, record["task_id"], record["trial"])[:12]

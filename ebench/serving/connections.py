@@ -10,7 +10,7 @@ from ebench.agents.outside import Attempt, finished, stopped
 from ebench.environment import Mode, Result
 from ebench.environment.toolbox import Schema
 from ebench.errors import InputError
-from ebench.running.outside import disclosed, submit
+from ebench.running.outside import disclosed, submit, take_stock
 from ebench.serving.trial_queue import Lease, TrialQueue
 from ebench.store import Build
 from ebench.store.plans import Plan
@@ -43,6 +43,7 @@ class Offer:
             )
         if not build.tasks:
             raise InputError(f"The build {build.id} of {build.name} has no tasks.\nRun `ebench build`.")
+        take_stock(series)
         self.queue = TrialQueue(series, build, work) if isinstance(work, Plan) else None
         tasks = build.tasks[: work.limit] if isinstance(work, Plan) else (build.task(work),)
         with tasks[0].episode(build.environment, mode) as first:

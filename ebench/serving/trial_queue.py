@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from ebench.running.outside import expect, numbers, reindex
+from ebench.running.outside import expect, numbers
 from ebench.scoring.rescoring import rescore
 from ebench.store import Build
 from ebench.store.files import digest
@@ -29,7 +29,8 @@ class TrialQueue:
         self._series, self._build, self.plan = series, build, plan
         tasks = [task.id for task in build.tasks[: plan.limit]]
         with series.claimed():
-            reindex(series)
+            if any(series.attempts(["task_id"])):
+                series.create()  # again, if its file was damaged
             if series.exists:
                 expect(series, build, plan)
             done = {(task, number) for task in tasks for number in numbers(series, task).values()}

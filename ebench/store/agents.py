@@ -7,7 +7,8 @@ from pydantic import ValidationError
 
 from ebench.agents import Agent
 from ebench.errors import InputError, suggest
-from ebench.store.files import Stored, damaged, restore, save
+from ebench.store.damage import damaged
+from ebench.store.files import Stored, restore, save
 from ebench.store.folder import Folder
 
 

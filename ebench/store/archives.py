@@ -8,7 +8,16 @@ from pathlib import Path
 
 from ebench.domain import Domain, Problem
 from ebench.errors import InputError
-from ebench.store.builds import DATABASE, DOMAIN, INTERFACE, JUDGEMENTS, MANIFEST, TASKS, Build
+from ebench.store.builds import (
+    DATABASE,
+    DOMAIN,
+    INTERFACE,
+    JUDGEMENTS,
+    MANIFEST,
+    TASKS,
+    Build,
+    discard_if_damaged,
+)
 from ebench.store.files import creating, replacing, slug
 from ebench.store.folder import Folder
 
@@ -61,4 +70,5 @@ def _unpack(folder: Folder, archive: zipfile.ZipFile, build_id: str, problems: _
             raise ValueError("its files do not match their checksums")
         for problem in problems(build.domain):
             raise ValueError(f"{'.'.join(map(str, problem.at))} {problem.cause}")
+        discard_if_damaged(folder.build_path(build_id))
     return folder.build(build_id)

@@ -1,5 +1,6 @@
 """A build: one domain's environment and tasks, in a folder that never changes and needs no YAML."""
 
+import shutil
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from ebench.environment import Environment, Episode, Mode
 from ebench.environment.interface import Interface
 from ebench.errors import InputError, suggest
 from ebench.store import format_1
-from ebench.store.files import Stored, altered, checksum, damaged, restore
+from ebench.store.damage import damaged
+from ebench.store.files import Stored, altered, if_intact, restore
 from ebench.store.records import parse, read_ids, read_json, read_records
 from ebench.tasks import Judgement, Task
 
@@ -83,21 +85,22 @@ class Build:
 
     @cached_property
     def domain(self) -> Domain:
+        content = self._verified(DOMAIN).read_bytes()
         try:
-            return Domain.model_validate_json((self.path / DOMAIN).read_bytes())
-        except (OSError, ValueError) as error:
+            return Domain.model_validate_json(content)
+        except ValueError as error:
             raise damaged(self.path / DOMAIN, error) from None
 
     @cached_property
     def environment(self) -> Environment:
-        if altered(self.path, {DATABASE: self.manifest.checksums[DATABASE]}):
-            raise damaged(self.database, ValueError("it was changed or removed after the build."))
+        self._verified(DATABASE)
         if INTERFACE not in self.manifest.checksums:
             derived = Environment(self.domain, self.database).interface
             return Environment(self.domain, self.database, format_1.interface(derived))
+        content = self._verified(INTERFACE).read_bytes()
         try:
-            interface = TypeAdapter(Interface).validate_json((self.path / INTERFACE).read_bytes())
-        except (OSError, ValueError) as error:
+            interface = TypeAdapter(Interface).validate_json(content)
+        except ValueError as error:
             raise damaged(self.path / INTERFACE, error) from None
         return Environment(self.domain, self.database, interface)
 
@@ -108,12 +111,12 @@ class Build:
     @cached_property
     def task_ids(self) -> tuple[str, ...]:
         """In the order of `tasks`, at a small part of the cost."""
-        return tuple(dict.fromkeys(read_ids(self.path / TASKS)))
+        return tuple(dict.fromkeys(read_ids(self._verified(TASKS))))
 
     @cached_property
     def judgements(self) -> tuple[Judgement, ...]:
         """What the gates made of each candidate that they saw, without the tasks."""
-        return read_records(self.path / JUDGEMENTS, Judgement)
+        return read_records(self._verified(JUDGEMENTS), Judgement)
 
     @property
     def intact(self) -> bool:
@@ -132,10 +135,20 @@ class Build:
 
     @cached_property
     def _records(self) -> dict[str, Task | str]:
-        try:
-            return _shared_records(self.path / TASKS, checksum(self.path / TASKS))
-        except OSError as error:
-            raise damaged(self.path / TASKS, error) from None
+        return _shared_records(self._verified(TASKS), self.manifest.checksums[TASKS])
+
+    def _verified(self, name: str) -> Path:
+        """Damage may leave a file readable, and its tasks or rules wrong."""
+        if altered(self.path, {name: self.manifest.checksums.get(name, "")}):
+            raise damaged(self.path / name, "it was changed or removed after the build")
+        return self.path / name
+
+
+def discard_if_damaged(path: Path) -> None:
+    """Makes room for the same build to be written again."""
+    manifest = if_intact(path / MANIFEST, Manifest)
+    if not manifest or altered(path, manifest.checksums):
+        shutil.rmtree(path, ignore_errors=True)
 
 
 @lru_cache(maxsize=4)

@@ -14,6 +14,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ebench.errors import InputError
+from ebench.store.damage import Damaged, damaged
 
 FORMAT = 2
 
@@ -108,9 +109,12 @@ def restore(path: Path, kind: type[Model]) -> Model:
         raise damaged(path, error) from None
 
 
-def damaged(path: Path, error: Exception) -> InputError:
-    cause = str(error).partition("\n")[0]
-    return InputError(f"{path} cannot be read: {cause}\nRestore it, or remove {path.parent} and build again.")
+def if_intact(path: Path, kind: type[Model]) -> Model | None:
+    """None if the file is missing or damaged, for a caller that can make it again."""
+    try:
+        return restore(path, kind)
+    except Damaged:
+        return None
 
 
 def _beside(path: Path) -> Path:

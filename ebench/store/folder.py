@@ -6,7 +6,8 @@ from typing import Self
 
 from ebench.errors import InputError, suggest
 from ebench.store.builds import MANIFEST, Build
-from ebench.store.files import Stored, restore, save, slug
+from ebench.store.damage import damaged
+from ebench.store.files import Stored, if_intact, restore, save, slug
 
 _MARKER = "ebench.json"
 
@@ -22,12 +23,11 @@ class Folder:
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).expanduser().resolve()
-        if (self.root / _MARKER).is_file():
-            restore(self.root / _MARKER, Stored)
+        if_intact(self.root / _MARKER, Stored)  # refuses a newer format
 
     def create(self) -> None:
         try:
-            if not (self.root / _MARKER).is_file():
+            if not if_intact(self.root / _MARKER, Stored):
                 save(self.root / _MARKER, Stored())
         except OSError as error:
             raise InputError(
@@ -63,7 +63,10 @@ class Folder:
             built = self.domains()
             advice = f"{suggest(name, built)} Or run" if built else "Run"
             raise InputError(f'{self.root} holds no build of "{name}".\n{advice} `ebench build` first.')
-        return self.build(restore(pointer, _Current).build)
+        build_id = restore(pointer, _Current).build
+        if not self.build_path(build_id).is_dir():
+            raise damaged(pointer, f'its build "{build_id}" is gone')
+        return self.build(build_id)
 
     def build(self, build_id: str) -> Build:
         if not self.build_path(build_id).is_dir():

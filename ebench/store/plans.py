@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from ebench.store.builds import Build
+from ebench.store.damage import Damaged, pass_over
 from ebench.store.files import Stored, restore, save
-from ebench.store.series import (
-    Series,
-)
+from ebench.store.series import Record, Series, read_rows
 
 KEY = ("task_id", "trial", "evaluated", "ended_at")
 
@@ -21,9 +20,13 @@ class Plan(Stored):
 
 
 def read_plan(series: Series, build: Build) -> Plan | None:
-    """None if the series never ran on this build."""
+    """None if the series never ran on this build, or its plan is damaged."""
     if (file := _plan_path(series, build)).is_file():
-        return restore(file, Plan)
+        try:
+            return restore(file, Plan)
+        except Damaged as error:
+            pass_over(error)
+            return None
     # An outside agent states no plan, and answers for every task.
     is_outside = series.path.is_dir() and not (series.path / "plans").is_dir()
     return Plan(trials=1) if is_outside and series.subject.environment == build.fingerprint else None
@@ -41,6 +44,14 @@ def withdraw_score(series: Series, build: Build) -> None:
 
 def scored_path(series: Series, build: Build, name: str) -> Path:
     return series.folder.root / "scores" / build.id / series.key / f"{name}.parquet"
+
+
+def scored_rows(series: Series, build: Build, name: str) -> list[Record] | None:
+    """None if the file is missing or damaged. Either way it follows from the trials."""
+    try:
+        return read_rows(scored_path(series, build, name))
+    except Damaged:
+        return None
 
 
 def _plan_path(series: Series, build: Build) -> Path:

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from ebench.store import format_1
-from ebench.store.files import FORMAT, damaged
+from ebench.store.damage import damaged
+from ebench.store.files import FORMAT
 from ebench.tasks import Candidate, Judgement
 
 Record = TypeVar("Record", bound=Candidate | Judgement)
@@ -51,7 +52,7 @@ def _read_columns(path: Path, *names: str) -> list[list[str]]:
     try:
         with pq.ParquetFile(path) as file:  # `read_table` would import pandas
             table = file.read(columns=list(names), use_threads=False)
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, ValueError, pa.ArrowException) as error:
         raise damaged(path, error) from None
     return [table[name].to_pylist() for name in names]
 

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ebench.errors import InputError
 from ebench.store.builds import Build
 from ebench.store.files import Stored, restore, save, slug
 from ebench.store.folder import Folder
@@ -17,15 +16,7 @@ class Retirement(Stored):
 
 
 def retirements(folder: Folder) -> list[Retirement]:
-    found = []
-    for file in sorted(folder.root.glob("retired/*/[!.]*.json")):
-        try:
-            found.append(restore(file, Retirement))
-        except InputError as error:
-            # The usual advice, to remove the folder, would restore the domain's other tasks too.
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"{cause}\nRemove that one file, and retire the task again.") from None
-    return found
+    return [restore(file, Retirement) for file in sorted(folder.root.glob("retired/*/[!.]*.json"))]
 
 
 def retired_tasks(folder: Folder, build: Build) -> set[str]:

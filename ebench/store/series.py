@@ -19,7 +19,8 @@ from ebench.agents import Agent, Trial
 from ebench.errors import InputError
 from ebench.models.usage import Usage, total
 from ebench.store.activities import ACTIVITY, activity_columns
-from ebench.store.files import FORMAT, Stored, digest, replacing, restore, save, write_atomically
+from ebench.store.damage import Damaged, damaged, pass_over
+from ebench.store.files import FORMAT, Stored, digest, if_intact, replacing, restore, save, write_atomically
 from ebench.store.folder import Folder
 
 DEFAULT_LABEL = "default"
@@ -29,6 +30,7 @@ _PART_BYTES = 16_000_000
 Record = dict[str, Any]
 NESTED = (*ACTIVITY, "messages", "usage")
 """Columns that hold JSON."""
+_IN_EVERY_FORMAT = {"attempt", "task_id", "trial", "evaluated", "ended_at", "stop_reason", "changes"}
 _COUNTS = ("turns", "calls", "failed_calls", "code_calls", "inner_calls", "sandbox_gaps", "invented_calls")
 COLUMNS = {
     **dict.fromkeys(("attempt", "task_id", "stop_reason", "error", "stage", "ended_at", *NESTED), "string"),
@@ -87,12 +89,17 @@ class Series:
 
     @classmethod
     def stored(cls, folder: Folder) -> list[Self]:
-        files = sorted(folder.root.glob("trials/*/series.json"))
-        return [cls(folder, restore(file, Subject)) for file in files]
+        found = []
+        for file in sorted(folder.root.glob("trials/*/series.json")):
+            try:
+                found.append(cls(folder, restore(file, Subject)))
+            except Damaged as error:
+                pass_over(error)
+        return found
 
     @property
     def exists(self) -> bool:
-        return (self.path / "series.json").is_file()
+        return if_intact(self.path / "series.json", Subject) is not None
 
     def create(self) -> None:
         if not self.exists:
@@ -175,7 +182,7 @@ def write_rows(path: Path, rows: Sequence[Record], columns: dict[str, str]) -> N
     types = [(name, pa.type_for_alias(kind)) for name, kind in columns.items()]
     table = pa.Table.from_pylist(rows, pa.schema(types, metadata={"format": str(FORMAT)}))
     with replacing(path) as scratch:
-        pq.write_table(table, scratch, compression="zstd")
+        pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
 
 
 def read_rows(path: Path, columns: Sequence[str] | None = None) -> list[Record]:
@@ -183,11 +190,13 @@ def read_rows(path: Path, columns: Sequence[str] | None = None) -> list[Record]:
     import pyarrow.parquet as pq
 
     try:
-        with pq.ParquetFile(path) as file:
-            _refuse_newer(path, int((file.schema_arrow.metadata or {}).get(b"format", FORMAT)))
-            return list(file.read(columns=columns, use_threads=False).to_pylist())
-    except (OSError, pa.ArrowException) as error:
-        raise _damaged(path, error) from None
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            version = int((file.schema_arrow.metadata or {}).get(b"format", FORMAT))
+            rows = list(file.read(columns=columns, use_threads=False).to_pylist())
+    except (OSError, ValueError, pa.ArrowException) as error:
+        raise damaged(path, error) from None
+    _refuse_newer(path, version)
+    return rows
 
 
 def _record(trial: Trial) -> Record:
@@ -203,18 +212,15 @@ def _record(trial: Trial) -> Record:
 def _read_single(file: Path) -> Record:
     try:
         record: Record = json.loads(file.read_bytes())
-        version = record["format"]
+        version = int(record["format"])
     except (ValueError, TypeError, KeyError) as error:
-        raise _damaged(file, error) from None
+        raise damaged(file, error) from None
     _refuse_newer(file, version)
+    if missing := sorted(_IN_EVERY_FORMAT - record.keys()):
+        raise damaged(file, f"it lacks {', '.join(missing)}")
     return record
 
 
 def _refuse_newer(path: Path, version: int) -> None:
     if version > FORMAT:
         raise InputError(f"{path} was written by a newer ebench (format {version}).\nUpgrade.")
-
-
-def _damaged(path: Path, error: Exception) -> InputError:
-    cause = str(error).partition("\n")[0]
-    return InputError(f"{path} cannot be read: {cause}\nRestore it, or remove that one file and run again.")
