@@ -47,6 +47,8 @@ async def probe(speaker: Speaker) -> Probe:
     for _ in range(TRIES):
         talk, called = await _ask(speaker)
         usage += talk.usage
+        if talk.stop == "paused":
+            return Probe(tuple(usage), talk.error)
         if talk.error is not None:
             return Probe(tuple(usage), f"The probe failed{' in its second turn' * called}: {talk.error}")
         if called:

@@ -144,15 +144,17 @@ def _show(folder: Folder, row: Record) -> None:
 
 
 def _lines(message: dict[str, Any]) -> Iterator[str]:
+    from ebench.models.messages import unsigned
+
     if thinking := message.get("reasoning_content"):
         yield f"thinking: {thinking}"
     if (content := message.get("content")) or not message.get("tool_calls"):
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-        answers = f" [{message['tool_call_id']}]" if "tool_call_id" in message else ""
+        answers = f" [{unsigned(str(message['tool_call_id']))}]" if "tool_call_id" in message else ""
         yield f"{message['role']}{answers}: {text if content else '(empty)'}"
     for call in message.get("tool_calls") or ():
         function = call.get("function", {})
-        yield f"call [{call.get('id')}]: {function.get('name')} {function.get('arguments')}"
+        yield f"call [{unsigned(str(call.get('id')))}]: {function.get('name')} {function.get('arguments')}"
 
 
 def _part(title: str, lines: Sequence[str]) -> None:
