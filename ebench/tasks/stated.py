@@ -37,6 +37,8 @@ def _numbers(text: str) -> set[float]:
 
 
 def _holds_text(text: str, value: str) -> bool:
+    if value not in text:  # nearly always, and each pattern takes milliseconds to compile
+        return False
     before = after = ""
     if re.match(_IN_WORD, value):
         joined = rf"\d{_BETWEEN_DIGITS}" if value[0].isdecimal() else f"{_IN_WORD}-"
