@@ -151,7 +151,7 @@ class RoleModels:
             try:
                 answer = RoleReply(role, model.model, await self._send(connection, who, messages, tools))
             except NoReply as ending:
-                if ending.stop == "provider_fault":
+                if ending.stop in ("provider_fault", "paused"):
                     raise Unfinished(f"{who} was stopped. {ending}\n{_KEPT}") from None
                 unanswered = Reply({}, ending.usage or Usage(), ending.stop)
                 answer = RoleReply(role, model.model, unanswered, encodable(str(ending)))

@@ -53,7 +53,7 @@ class Allowance:
     @contextmanager
     def metering(self, speaker: MeterableSpeaker) -> Iterator[Speaker]:
         with self.charging() as charge:
-            yield Metered(speaker, self._terms[0], charge) if self._terms else speaker
+            yield Metered(speaker, self._terms[0], charge, self.admit) if self._terms else speaker
 
     @contextmanager
     def charging(self) -> Iterator[Charge]:

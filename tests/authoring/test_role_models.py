@@ -6,8 +6,10 @@ import pytest
 import tenacity
 
 from ebench.authoring.role_models import Terms
+from ebench.errors import Unfinished
 from ebench.models import client, destinations
 from ebench.models.protocol import NoReply
+from ebench.store.ledger import Ledger
 from tests.agents.providers import HELLO, PRICES, REPLY_COST
 from tests.agents.servers import fails, says
 from tests.authoring.actors import role_models_of
@@ -21,6 +23,18 @@ def test_a_roles_bill_has_the_replies_that_were_retried(folder, troupe, monkeypa
     with suppress(NoReply):
         role_models.run([role_models.speaker("author", role_models.roles.author, 0).reply(HELLO, ())])
     assert [charge.cost for charge in role_models.bill()] == [pytest.approx(replies * REPLY_COST)]
+
+
+def test_a_spent_budget_stops_a_roles_retries_and_is_not_stored_as_its_reply(folder, troupe, monkeypatch):
+    monkeypatch.setattr(client, "_backoff", tenacity.wait_none())
+    troupe.server.respond = lambda request: says("I", finish="abort")
+    ledger = Ledger(folder, "key", 1.5 * REPLY_COST)
+    terms = Terms(budget=lambda model: ledger, probing=False)
+    role_models = role_models_of(folder, terms, author=troupe.model(retries=6, prices=PRICES))
+    with pytest.raises(Unfinished, match="is spent"):
+        role_models.run([role_models.speaker("author", role_models.roles.author, 0).reply(HELLO, ())])
+    assert (len(troupe.server.requests), ledger.read().spent) == (2, pytest.approx(2 * REPLY_COST))
+    assert not list(folder.root.glob("replies/*"))
 
 
 def test_a_roles_key_is_announced_once_and_before_its_first_request(folder, troupe, monkeypatch):
