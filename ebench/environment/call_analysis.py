@@ -19,7 +19,7 @@ class CallAnalysis:
     agreement: float | None
     """The F1 score of the distinct calls that executed, against the reference's."""
     stage: Stage
-    """Where it first went wrong for good, if it failed."""
+    """Where its calls first went wrong for good, if it failed. A diagnosis may overrule it."""
 
 
 def call_analysis(

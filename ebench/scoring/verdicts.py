@@ -7,7 +7,9 @@ from functools import lru_cache, partial
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from ebench.environment.call_analysis import Stage
 from ebench.grading import GRADER_VERSION
+from ebench.scoring.stages import failing_stage
 from ebench.store.activities import ACTIVITY, activity_of, graded_columns
 from ebench.store.builds import Build
 from ebench.store.files import digest
@@ -74,8 +76,8 @@ def judged(
             record |= verdicts.get(record["attempt"]) or verdict_on(
                 task, record["evaluated"], **{name: stored[name] for name in graded_columns(build.task(task))}
             )
-            if record["outcome"] != "failed" and "stage" in record:
-                record["stage"] = None
+            if "stage" in record:
+                record["stage"] = _stage(series, build, record)
             records.append(record)
     return without_resumed(records)
 
@@ -97,6 +99,13 @@ def _verdict(build: Build, task_id: str, evaluated: bool, **stored: str | None) 
     verdict = build.task(task_id).grade(build.environment, activity_of(stored))
     outcome = "passed" if verdict.passed else "failed"
     return {"outcome": outcome, "diagnosis": verdict.diagnosis, "grader_version": GRADER_VERSION}
+
+
+def _stage(series: Series, build: Build, record: Record) -> Stage | None:
+    if record["outcome"] != "failed":
+        return None
+    task, perturbed = build.task(record["task_id"]), bool(series.subject.perturb)
+    return failing_stage(task, record["diagnosis"], record["stage"], perturbed=perturbed)
 
 
 def heading(series: Series, build: Build) -> Record:
