@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ebench.cli.console import plain_table, show
-from ebench.report.figures import dollars, interval
+from ebench.report.figures import dollars, gap, interval
+from ebench.scoring.capabilities import MIN_TASKS, contrasts
 from ebench.scoring.metrics import METRICS
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
@@ -50,21 +51,30 @@ def _show_tables(rows: Sequence[Score]) -> None:
 
 
 def _show_capabilities(rows: Sequence[Score]) -> None:
-    scores = {(row.capability, row.agent, row.label): row for row in pooled(rows, by_capability=True)}
-    if not scores:
+    found = contrasts(rows)
+    if not found:
         return
-    agents = {(row.agent, row.label): row for row in scores.values()}
+    agents = {(each.score.agent, each.score.label): each.score for each in found}
+    cells = {
+        (
+            each.score.capability,
+            each.score.agent,
+            each.score.label,
+        ): f"{_metric(each.score, 'avg')}\n{gap(each)}"
+        for each in found
+    }
     _table(
         [
             "capability",
             *("{1} ({2})".format(*_who(row, rows)) + f" Avg@{row.k}" for row in agents.values()),
         ],
         (
-            [name, *(_metric(row, "avg") if (row := scores.get((name, *key))) else "-" for key in agents)]
-            for name in sorted({key[0] for key in scores})
+            [name, *(cells.get((name, *key), "-") for key in agents)]
+            for name in sorted({key[0] for key in cells})
         ),
         texts=1,
     )
+    print(f"Under each: Avg with the capability minus Avg without, given {MIN_TASKS} tasks on each side.")
 
 
 def _show_notes(rows: Sequence[Score]) -> None:

@@ -1,19 +1,18 @@
 """The report's charts: what each one shows, what it leaves out, and the note that says so."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from math import ceil, floor
 
+from ebench.report.capability_chart import capability_chart
+from ebench.report.chart_parts import NO_SCORES, Chart, estimate, left_out, range_note
 from ebench.report.names import agent_names
 from ebench.report.panels import (
     NamedScore,
     Panel,
-    by_capability,
     by_domain,
     clipped,
-    cohorts,
     latest,
     overall,
     short_name,
@@ -25,16 +24,6 @@ Diagnoses = Mapping[tuple[str, str, str], Sequence[str]]
 """Those of the failed trials, by agent, label and build."""
 
 _METRICS = {"avg": "Avg", "pass_at_k": "Pass@{}", "pass_hat_k": "Pass^{}"}
-_NO_SCORES = "No clean score of the benchmark yet. Run ebench run."
-_RANGE = "A thick bar with no point is an incomplete score: the range that its missing trials leave open."
-
-
-@dataclass(frozen=True)
-class Chart:
-    title: str
-    note: str
-    svg: str | None = None
-    """None if there is nothing to draw. The note then says what would fill it."""
 
 
 def charts(scores: Sequence[Score], diagnoses: Diagnoses, nights: Mapping[str, datetime]) -> list[Chart]:
@@ -50,7 +39,7 @@ def charts(scores: Sequence[Score], diagnoses: Diagnoses, nights: Mapping[str, d
     names = [name for _, name in (*sorted(kinds), *sorted(runs - kinds))]
     return [
         _domains(panels, earlier=bool({row.build for row in scores} - {row.build for row in rows})),
-        _capabilities(rows),
+        capability_chart(rows),
         _modes(panels),
         _cost(panels, names),
         _effort(panels, names),
@@ -79,23 +68,9 @@ def frontier(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]
 def _domains(panels: Sequence[Panel], *, earlier: bool) -> Chart:
     title = "Scores by domain"
     if not panels:
-        return Chart(title, _NO_SCORES)
+        return Chart(title, NO_SCORES)
     note = "Lines are 95% intervals. Agents share a heading only if they ran the same tasks."
     return _intervals(title, note + " Scores on earlier builds are left out." * earlier, panels)
-
-
-def _capabilities(rows: Sequence[NamedScore]) -> Chart:
-    title = "Scores by capability"
-    if not rows:
-        return Chart(title, _NO_SCORES)
-    models = [row for row in rows if not row.baseline]
-    cohort, *others = cohorts(models or rows)
-    if not (panels := by_capability(cohort)):
-        return Chart(title, "No scored task has a capability. Add tags to the written tasks.")
-    note = f"Tasks of {_listed(row.domain for row in cohort)}. A task counts under each of its capabilities."
-    note += " Baselines are left out." * (0 < len(models) < len(rows))
-    note += _left_out("the tasks differ", [row for other in others for row in other])
-    return _intervals(title, note, panels)
 
 
 def _intervals(title: str, note: str, panels: Sequence[Panel]) -> Chart:
@@ -114,11 +89,11 @@ def _intervals(title: str, note: str, panels: Sequence[Panel]) -> Chart:
             lines.append(line_key(len(lines), row.name + f" (k={row.k})" * mixed))
             common = {"line": lines[-1], "kind": "scripted baseline" if row.baseline else "model"}
             marks += [
-                common | _estimate(row, metric) | {"metric": name, "text": _figure(row, metric)}
+                common | estimate(row.metric(metric)) | {"metric": name, "text": _figure(row, metric)}
                 for metric, name in metrics.items()
             ]
     note += " Grey marks are scripted baselines, not models." * any(row.baseline for row in rows)
-    return Chart(title, note + _range_note(rows), intervals(title, marks, lines, list(metrics.values())))
+    return Chart(title, note + range_note(rows), intervals(title, marks, lines, list(metrics.values())))
 
 
 def _modes(panels: Sequence[Panel]) -> Chart:
@@ -138,10 +113,10 @@ def _modes(panels: Sequence[Panel]) -> Chart:
                 f"{round(100 * (code.avg.value - tools.avg.value)):+} points" if complete else "incomplete"
             )
             for row, text in ((tools, ""), (code, change)):
-                marks.append(_estimate(row, "avg") | {"line": lines[-1], "mode": row.mode, "text": text})
+                marks.append(estimate(row.avg) | {"line": lines[-1], "side": row.mode, "text": text})
     note = "Avg of one model in both modes on the same tasks, with 95% intervals. The figure is code minus tools."
-    note += _range_note(row for _, pairs in found for _, *both in pairs for row in both)
-    return Chart(title, note, plots.pairs(title, marks, lines))
+    note += range_note(row for _, pairs in found for _, *both in pairs for row in both)
+    return Chart(title, note, plots.pairs(title, marks, lines, ("tools", "code")))
 
 
 def _pairs(panel: Panel) -> list[tuple[str, NamedScore, NamedScore]]:
@@ -165,8 +140,8 @@ def _pair_name(tools: NamedScore, code: NamedScore) -> str:
 def _cost(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
     title = "Accuracy against cost"
     models = [row for panel in panels for row in panel.models]
-    omitted = _left_out("the cost is unknown", [r for r in models if r.complete and r.cost_per_task is None])
-    omitted += _left_out("the score is incomplete", [row for row in models if not row.complete])
+    omitted = left_out("the cost is unknown", [r for r in models if r.complete and r.cost_per_task is None])
+    omitted += left_out("the score is incomplete", [row for row in models if not row.complete])
     marks = []
     for panel in panels:
         priced = [
@@ -197,8 +172,8 @@ def _effort(panels: Sequence[Panel], names: Sequence[str]) -> Chart:
             elif row.complete:
                 tokens = row.tokens / row.trials
                 marks.append(_point(panel, row) | {"x": tokens, "y": row.calls_per_turn, "frontier": False})
-    omitted = _left_out("tokens or turns are unknown", [row for row in unknown if row.complete])
-    omitted += _left_out("the score is incomplete", [r for p in panels for r in p.models if not r.complete])
+    omitted = left_out("tokens or turns are unknown", [row for row in unknown if row.complete])
+    omitted += left_out("the score is incomplete", [r for p in panels for r in p.models if not r.complete])
     if not marks:
         return Chart(title, f"Needs a complete score of a model that reports its tokens.{omitted}")
     from ebench.report.plots import scatter
@@ -216,13 +191,13 @@ def _history(rows: Sequence[NamedScore], nights: Mapping[str, datetime], names: 
     from ebench.report.plots import history
 
     marks = [
-        _point(panel, row) | _estimate(row, "avg") | {"time": round(nights[row.label].timestamp() * 1000)}
+        _point(panel, row) | estimate(row.avg) | {"time": round(nights[row.label].timestamp() * 1000)}
         for panel in by_domain(rows)
         for row in panel.rows
     ]
     note = "Avg by night. A new build or another set of tasks starts a new plot."
     note += " Dashed grey lines are scripted baselines." * any(row.baseline for row in rows)
-    return Chart(title, note + _range_note(rows), history(title, marks, names))
+    return Chart(title, note + range_note(rows), history(title, marks, names))
 
 
 def _diagnoses(panels: Sequence[Panel], diagnoses: Diagnoses) -> Chart:
@@ -268,10 +243,6 @@ def _point(panel: Panel, row: NamedScore) -> Record:
     return {"panel": panel.title, "name": row.name, "baseline": row.baseline}
 
 
-def _estimate(row: NamedScore, metric: str) -> Record:
-    return vars(row.metric(metric)) | ({} if row.complete else {"value": None})
-
-
 def _figure(row: NamedScore, metric: str) -> str:
     low, high = row.metric(metric).low, row.metric(metric).high
     if row.complete:
@@ -279,15 +250,3 @@ def _figure(row: NamedScore, metric: str) -> str:
     least, most = floor(round(100 * low, 6)), ceil(round(100 * high, 6))
     # Missing trials may leave nothing open, as for Pass@k once every task has passed.
     return f"{least}%" if least == most else f"{least}–{most}%"
-
-
-def _range_note(rows: Iterable[NamedScore]) -> str:
-    return "" if all(row.complete for row in rows) else f" {_RANGE}"
-
-
-def _left_out(reason: str, rows: Sequence[NamedScore]) -> str:
-    return f" Left out where {reason}: {_listed(row.name for row in rows)}." if rows else ""
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(sorted(set(names)))

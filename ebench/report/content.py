@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from ebench.report.boards import Board, boards
-from ebench.report.charts import Chart, charts
+from ebench.report.chart_parts import Chart
+from ebench.report.charts import charts
 from ebench.report.explorer import Explorer, failures
 from ebench.report.health import build_facts, unanimous
 from ebench.report.names import agent_names

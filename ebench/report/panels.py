@@ -7,6 +7,7 @@ from datetime import datetime
 
 from ebench.domain.names import printable
 from ebench.report.names import agent_names
+from ebench.scoring.capabilities import Contrast, contrasts
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
 from ebench.store.series import DEFAULT_LABEL
@@ -54,7 +55,7 @@ def latest(scores: Sequence[Score], nights: Mapping[str, datetime]) -> list[Name
 
 
 def short_name(row: Score) -> str:
-    return f"{'baseline: ' * row.baseline}{clipped(row.model, 30)} · {row.mode}"
+    return f"{clipped(row.model, 30)}{' (scripted)' * row.baseline} · {row.mode}"
 
 
 def clipped(text: str, most: int) -> str:
@@ -91,14 +92,13 @@ def overall(rows: Sequence[NamedScore]) -> list[Panel]:
     return _told_apart(panels)
 
 
-def by_capability(cohort: Sequence[NamedScore]) -> list[Panel]:
+def by_capability(cohort: Sequence[NamedScore]) -> dict[str, list[Contrast]]:
+    """Each score's label is its agent's name. The agents are in one order throughout, from the best."""
+    order = [row.name for row in _ranked(_pooled(cohort))]
     groups = defaultdict(list)
-    for row in _pooled(cohort, capabilities=True):
-        groups[row.capability].append(row)
-    return [
-        Panel(f"{clipped(name, 30).replace('_', ' ')} · {counted(group[0].tasks, 'task')}", _ranked(group))
-        for name, group in sorted(groups.items())
-    ]
+    for each in sorted(contrasts(_labelled_by_name(cohort)), key=lambda each: order.index(each.score.label)):
+        groups[each.score.capability].append(each)
+    return dict(sorted(groups.items()))
 
 
 def cohorts(rows: Iterable[NamedScore]) -> list[list[NamedScore]]:
@@ -120,11 +120,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _pooled(rows: Sequence[NamedScore], *, capabilities: bool = False) -> list[NamedScore]:
-    # The last night may differ from domain to domain, so the name stands in for the label.
+def _pooled(rows: Sequence[NamedScore]) -> list[NamedScore]:
     runs = {row.name: row.run for row in rows}
-    pools = pooled([replace(row, label=row.name) for row in rows], by_capability=capabilities)
+    pools = pooled(_labelled_by_name(rows))
     return [NamedScore(**vars(row), name=row.label, run=runs[row.label]) for row in pools]
+
+
+def _labelled_by_name(rows: Sequence[NamedScore]) -> list[NamedScore]:
+    """The last night may differ from domain to domain, so the name stands in for the label."""
+    return [replace(row, label=row.name) for row in rows]
 
 
 def _tasks(row: NamedScore) -> tuple[str, ...]:

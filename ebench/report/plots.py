@@ -49,21 +49,26 @@ def intervals(title: str, marks: Sequence[Record], lines: Sequence[str], metrics
     return _svg(title, chart, marks, left=lines)
 
 
-def pairs(title: str, marks: Sequence[Record], lines: Sequence[str]) -> str:
-    """The two modes on each line. A mark has mode, in place of metric and kind."""
-    modes = ["tools", "code"]
+def pairs(title: str, marks: Sequence[Record], lines: Sequence[str], sides: tuple[str, str]) -> str:
+    """Two estimates on each line. A mark has side, in place of metric and kind."""
     base = alt.Chart().encode(y=_lines(lines))
     inked = base.encode(
         color=alt.Color(
-            "mode:N", scale=alt.Scale(domain=modes, range=COLOURS[:2]), legend=alt.Legend(orient="top")
+            "side:N", scale=alt.Scale(domain=sides, range=COLOURS[:2]), legend=alt.Legend(orient="top")
         ),
-        yOffset=alt.YOffset("mode:N", scale=alt.Scale(domain=modes, paddingOuter=0.7)),
+        yOffset=alt.YOffset("side:N", scale=alt.Scale(domain=sides, paddingOuter=0.7)),
     )
     whiskers, ranges, points = _estimates(inked, "Avg")
-    points = points.encode(shape=alt.Shape("mode:N", scale=alt.Scale(domain=modes, range=_SHAPES[:2])))
+    points = points.encode(shape=alt.Shape("side:N", scale=alt.Scale(domain=sides, range=_SHAPES[:2])))
     figures = base.mark_text(align="left", x=252).encode(text="text:N")
     chart = alt.layer(whiskers, ranges, points, figures, data=_DATA)
-    return _svg(title, chart.properties(width=240, height=len(lines) * 28), marks, left=lines)
+    return _svg(
+        title,
+        chart.properties(width=240, height=len(lines) * 28),
+        marks,
+        left=lines,
+        right=[mark["text"] for mark in marks],
+    )
 
 
 def scatter(

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ebench.errors import InputError, suggest
 from ebench.grading import GRADER_VERSION
+from ebench.scoring.capabilities import GAP_COLUMNS, contrasts
 from ebench.scoring.records import COLUMNS, MEANS, STORED_COLUMNS, TOTALS, Score, TaskResult
 from ebench.scoring.summary import effort_of, pooled, spent_on, summary
 from ebench.scoring.verdicts import (
@@ -225,7 +226,7 @@ def read_scores(folder: Folder, by: str = "domain") -> pd.DataFrame:
     scores = all_scores(folder)
     if by == "domain":
         return score_frame(scores)
-    rows = [each.as_row() for each in pooled(scores, by_capability=by == "capability")]
     if by == "overall":
-        return as_frame(rows, COLUMNS, _ORDER[1:])
-    return as_frame(rows, {"capability": "string"} | COLUMNS, ("capability", *_ORDER[1:]))
+        return as_frame([each.as_row() for each in pooled(scores)], COLUMNS, _ORDER[1:])
+    rows = [each.as_row() for each in contrasts(scores)]
+    return as_frame(rows, {"capability": "string"} | COLUMNS | GAP_COLUMNS, ("capability", *_ORDER[1:]))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 _Z = 1.959963984540054
 
@@ -38,3 +39,15 @@ def paired_difference(a: Mapping[str, float], b: Mapping[str, float]) -> Differe
     differences = [rate - b[task] for task, rate in a.items() if task in b]
     mean = math.fsum(differences) / len(differences) if differences else math.nan
     return Difference(mean, *interval(differences, -1, 1), len(differences))
+
+
+def unpaired_difference(a: Sequence[float], b: Sequence[float]) -> Difference:
+    """A minus B, on different tasks. Each side's distance to the end of its own interval adds in quadrature.
+
+    This is Newcombe's square-and-add method, here on the intervals that the two scores are shown with.
+    """
+    mean_a, mean_b = fmean(a), fmean(b)
+    (low_a, high_a), (low_b, high_b) = interval(a), interval(b)
+    difference = mean_a - mean_b
+    below, above = math.hypot(mean_a - low_a, high_b - mean_b), math.hypot(high_a - mean_a, mean_b - low_b)
+    return Difference(difference, difference - below, difference + above, len(a) + len(b))

@@ -38,9 +38,9 @@ def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
     return Score(
         **heading,
         k=k,
-        avg=_metric("avg", tallies, k),
-        pass_at_k=_metric("pass_at_k", tallies, k),
-        pass_hat_k=_metric("pass_hat_k", tallies, k),
+        avg=metric_of("avg", tallies, k),
+        pass_at_k=metric_of("pass_at_k", tallies, k),
+        pass_hat_k=metric_of("pass_hat_k", tallies, k),
         complete=not missing,
         coverage=1 - missing / trials,
         tasks=len(tallies),
@@ -63,7 +63,7 @@ def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
     )
 
 
-def _metric(name: str, tallies: Sequence[Tally], k: int) -> Metric:
+def metric_of(name: str, tallies: Sequence[Tally], k: int) -> Metric:
     whole, each = METRICS[name](tallies, k), [METRICS[name]([tally], k) for tally in tallies]
     ci_low, ci_high = interval([task.low for task in each])[0], interval([task.high for task in each])[1]
     return Metric(whole.value, whole.low, whole.high, ci_low, ci_high)

@@ -17,7 +17,7 @@ from tests.store.outcomes import store
 __all__ = ["build", "folder"]
 
 SVG = "{http://www.w3.org/2000/svg}"
-DOMAIN, CAPABILITY, MODES = "Scores by domain", "Scores by capability", "Tools against code"
+DOMAIN, CAPABILITY, MODES = "Scores by domain", "What each capability costs", "Tools against code"
 COST, EFFORT = "Accuracy against cost", "Calls per turn against tokens"
 HISTORY, FAILURES = "Nightly history", "Why trials failed"
 NIGHTS = {f"night-{30 - day}": datetime(2026, 3, 1, tzinfo=UTC) + timedelta(day) for day in range(30)}
@@ -52,9 +52,9 @@ def failed(row, *diagnoses):
 def test_every_chart_renders_for_any_page_and_keeps_markup_as_text():
     name = "<b>a</b>\"'&\x00"
     rows = [
-        scored(name, ["PP", "PF"]),
-        scored(name, ["PP", "PN"], mode="code"),
-        scored(name, ["PP", "FF"], label="night-1", cost=0),
+        scored(name, ["PP", "PF"] * 15),
+        scored(name, ["PP", "PN"] * 15, mode="code"),
+        scored(name, ["PP", "FF"] * 15, label="night-1", cost=0),
     ]
     found = charts(rows, failed(rows[0], "<i>partial</i>"), NIGHTS)
     assert len(found) == 7
@@ -90,7 +90,7 @@ def test_the_frontier_keeps_ties_and_drops_what_is_beaten_on_one_axis():
 def test_baselines_unknown_costs_and_incomplete_scores_are_not_on_the_cost_chart(plotted):
     marks, notes = plotted(
         [
-            scored("oracle", ["PP"], cost=0, baseline=True),
+            scored("baseline/oracle", ["PP"], cost=0, baseline=True),
             scored("unpriced", ["PP"], cost=None, tokens=None),
             scored("broken", ["PN"]),
             scored("priced", ["PF"]),
@@ -99,7 +99,10 @@ def test_baselines_unknown_costs_and_incomplete_scores_are_not_on_the_cost_chart
     assert [(mark["name"], mark["frontier"]) for mark in marks[COST]] == [("priced · tools", True)]
     assert [mark["name"] for mark in marks[EFFORT]] == ["priced · tools"]
     assert "unknown: unpriced" in notes[COST] and "incomplete: broken" in notes[COST]
-    assert averages(marks[DOMAIN])[-2:] == [("broken · tools", None), ("baseline: oracle · tools", 1)]
+    assert averages(marks[DOMAIN])[-2:] == [
+        ("broken · tools", None),
+        ("baseline/oracle (scripted) · tools", 1),
+    ]
 
 
 def test_other_tasks_of_the_same_number_get_their_own_frontier_and_are_not_paired(plotted):
@@ -107,6 +110,22 @@ def test_other_tasks_of_the_same_number_get_their_own_frontier_and_are_not_paire
     assert len({mark["panel"] for mark in marks[COST] if mark["frontier"]}) == 2
     assert MODES not in marks
     assert "tasks differ" in notes[CAPABILITY]
+
+
+def test_a_capability_is_set_against_the_tasks_without_it(plotted):
+    # Every third task has full_data. Only nine have multi_hop.
+    words = (["PF", "PP", "PP"] * 10)[:-1]
+    marks, notes = plotted([scored("a", words), scored("b", [*words[:-1], "PN"])])
+    found = [(m["line"][6:], m["side"], m["value"], m["text"]) for m in marks[CAPABILITY]]
+    assert found[4:] == [
+        ("a · tools", "with it", 0.5, ""),
+        ("a · tools", "without it", 1, "-50 points (-64 to -25)"),
+        ("b · tools", "with it", 0.5, ""),
+        ("b · tools", "without it", None, "incomplete"),
+    ]
+    assert "Too few tasks to compare: multi hop (9 with, 20 without)." in notes[CAPABILITY]
+    marks, notes = plotted([scored("a", words[:12])])
+    assert CAPABILITY not in marks and "10 tasks on each side" in notes[CAPABILITY]
 
 
 def test_only_agents_with_the_same_domains_are_pooled_and_earlier_builds_stay_out(plotted):

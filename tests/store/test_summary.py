@@ -60,6 +60,20 @@ def test_a_task_counts_towards_each_of_its_capabilities(two_domains):
     assert rows[["capability", "tasks", "avg"]].values.tolist() == [["join", 2, 0.25], ["rank", 3, 2.5 / 3]]
     with pytest.raises(ebench.InputError, match="capability"):
         ebench.scores(two_domains.root, by="capabilities")
+    assert rows.tasks_without.tolist() == [2, 1]
+    assert rows[["avg_without", "gap", "gap_ci_low", "gap_ci_high"]].isna().all(axis=None)
+
+
+def test_a_capability_with_enough_tasks_on_both_sides_shows_what_it_costs(folder, starter, capsys):
+    build = domain(folder, publish(folder, starter, 21), "one", [("all", "rank")] * 10 + [("all",)] * 11)
+    store(folder, build, "PPFFFFFFFF" + "PPPPPPPPFF")  # the last task is not run
+    everywhere, rank = ebench.scores(folder.root, by="capability").itertuples()
+    assert (rank.tasks, rank.tasks_without, rank.avg, rank.avg_without) == (10, 10, 0.2, 0.8)
+    assert (rank.gap, rank.gap_ci_low, rank.gap_ci_high) == pytest.approx((-0.6, -0.818, -0.146), abs=1e-3)
+    assert everywhere.tasks_without == 0 and math.isnan(everywhere.gap)
+    show_scores(all_scores(folder))
+    text = " ".join(capsys.readouterr().out.split())
+    assert "all 50.0% [29-71] too few tasks rank 20.0% [4-53] -60 points (-82 to -14)" in text
 
 
 def test_one_incomplete_or_unpriced_domain_shows_in_the_overall_score(two_domains, build):
