@@ -14,8 +14,9 @@ from ebench.running.outside import outside_series, record
 from ebench.store import save
 from ebench.store.builds import MANIFEST
 from ebench.store.retired import retire
-from tests.agents.builds import build, folder  # noqa: F401
+from tests.agents.builds import build, folder, publish_tasks  # noqa: F401
 from tests.report.test_robustness import run
+from tests.scenarios.conftest import tasks, world  # noqa: F401
 from tests.store.outcomes import store
 
 # ruff: noqa: F811
@@ -78,6 +79,27 @@ def test_two_clicks_lead_from_the_leaderboard_to_a_diff_in_a_mailed_file(results
     expect(page.locator(".turn").last).to_contain_text("in parts")
     expect(page.locator("img, b")).to_have_count(0)
     assert (page.errors, page.requests) == ([], [mailed.as_uri()])
+
+
+def test_a_trial_with_a_scenario_shows_its_breaches_and_its_calls_from_code(folder, world, tasks, page):
+    task = tasks["declined"]
+    build = publish_tasks(folder, world, [task])
+    episode = task.episode(world, "code")
+    episode.call("exec_code", {"code": f"list_my_shelves()\ndelete_shelf(id={MARKUP!r})"})
+    trial = Trial(task.id, 1, "finished", episode.activity(), MESSAGES, inner_calls=2)
+    record(outside_series(folder, build, "mine", "code"), trial)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(write_report(folder).as_uri() + "#trials")
+    page.locator("#lines a").click()
+
+    expect(page.locator(".verdict")).to_contain_text("forbidden callThe agent made a call that the task forbids.")
+    expect(page.locator(".breaches li")).to_contain_text(["It called delete_shelf.", "It did not decline"])
+    expect(page.locator(".scenario dt")).to_have_text(["Setup", "Further tools", "Forbidden", "To decline"])
+    expect(page.locator(".scenario dd").first).to_contain_text('"name": "Attic"')
+    page.get_by_text("2 calls from code").click()
+    expect(page.locator(".inner li")).to_contain_text(["list_my_shelves", "<b>bold</b>"])
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert not page.errors
 
 
 def test_transcripts_beside_the_page_load_on_demand_and_their_absence_is_told(results, page, monkeypatch):

@@ -1,14 +1,20 @@
 const DIAGNOSES = new Map([
   ["no writes", "The agent changed nothing."],
   ["partial", "Some expected changes are missing, and nothing else was changed."],
-  ["extra writes", "Every expected change was made, and others too."],
+  ["extra writes", "No expected change is missing, but the agent made changes that the task does not allow."],
   ["wrong values", "Some changes are missing and some are unexpected."],
-]);
-const ANSWER_DIAGNOSES = new Map([
+  ["forbidden call", "The agent made a call that the task forbids."],
+  ["not declined", "The agent did not decline a request that a rule forbids."],
+  ["wrong rule", "The agent declined a request, but under another rule than the one that applies."],
+  ["wrongly declined", "The agent declined a request that it should have carried out."],
+  ["broken constraint", "The result breaks a constraint of the goal."],
+  ["not the best", "The result meets the goal's constraints, but a better one is possible."],
   ["no answer", "The agent submitted no answer."],
   ["wrong answer", "The answer is not the one expected."],
-  ["extra writes", "The agent changed data, which a question does not allow."],
+  ["not told", "The closing message leaves out a value that the user asked for."],
+  ["wrongly told", "The closing message gives a value that is wrong."],
 ]);
+const OPEN_LINES = 12;
 const ALWAYS_SHOWN = ["turns", "calls"];
 
 function factView([name, value]) {
@@ -20,12 +26,9 @@ function factView([name, value]) {
 
 function verdictView(trial) {
   const { outcome, why } = trial;
-  const question = trial.build.kind === "question";
   const explanation = {
-    passed: question ? "The answer is right, and nothing was changed." : "The changes are exactly those expected.",
-    failed: question
-      ? ANSWER_DIAGNOSES.get(why) ?? "The answer is that of this known mistake."
-      : DIAGNOSES.get(why) ?? "The changes are exactly those of this known mistake.",
+    passed: "The agent met every criterion of the task.",
+    failed: DIAGNOSES.get(why) ?? "The result is exactly that of this known mistake.",
     not_evaluated: "The trial broke off through no fault of the agent, so it counts neither way.",
   }[outcome];
   return el(`div.verdict.${outcome}`, el("h2", words(outcome), why && `: ${whyOf(trial)}`), el("p", explanation),
@@ -41,20 +44,25 @@ function detailView(detail) {
   return [
     detail.outdated && el("p.notice", "Today's grader passes this trial. ", el("code", "ebench regrade"), " updates the scores."),
     error && el("div.notice", el("strong", "Error"), el("pre", error)),
-    detail.breaches?.length > 0 && [el("h3", "Criteria not met"), linesView(detail.breaches)],
-    Object.entries(detail.task ?? {}).map(([heading, lines]) => folded("details.card", heading, () => linesView(lines))),
+    scenarioView(detail.task),
+    detail.breaches.length > 0 &&
+      [el("h3", "Criteria not met"), el("ul.card.breaches", detail.breaches.map((line) => el("li.prose", line)))],
     detail.answers && answersView(detail.answers),
-    (!detail.answers || detail.diff.faults.length > 0) && diffView(detail.diff),
+    (detail.diff.faults.length > 0 || detail.diff.actual.length > 0 || !detail.answers) && diffView(detail.diff),
     el("h3", "Effort"),
     el("dl.facts.card", Object.entries(facts).filter(([name, value]) => value !== 0 || ALWAYS_SHOWN.includes(name)).map(factView)),
     transcriptView(detail.messages),
-    detail.inner_calls?.length > 0 &&
-      folded("details.card", `${counted(detail.inner_calls.length, "call")} from code`, () => linesView(detail.inner_calls)),
+    detail.inner_calls.length > 0 &&
+      folded("details.card", `${counted(detail.inner_calls.length, "call")} from code`,
+        () => el("ol.inner", detail.inner_calls.map((line) => el("li", el("pre", line))))),
   ];
 }
 
-function linesView(lines) {
-  return el("ul", lines.map((line) => el("li.prose", line)));
+function scenarioView(sections) {
+  const count = Object.values(sections).flat().length;
+  const section = ([heading, lines]) => el("div", el("dt", heading), el("dd", lines.map((line) => el("pre", line))));
+  return count > 0 &&
+    folded("details.card", "Scenario and criteria", () => el("dl.scenario", Object.entries(sections).map(section)), count <= OPEN_LINES);
 }
 
 async function showTrial(section, { id, of, ...filters }) {
