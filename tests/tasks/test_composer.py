@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -129,3 +130,20 @@ def test_the_stream_ends_when_a_domain_has_no_more_shapes(tmp_path):
     shapes = Counter(candidate.shape for candidate in islice(compose(office, seed=0), 5000))
     assert 0 < shapes.total() < 5000
     assert max(shapes.values()) == 4
+
+
+def test_a_near_miss_names_the_rows_that_it_is_about(starter, tasks):
+    nouns = "|".join(
+        f"{starter.domain.noun(name)}|{starter.domain.plural(name)}" for name in starter.domain.tables
+    )
+    names = {switch.description for task in tasks for switch in task.switches}
+    kinds = (
+        "ignored a condition",
+        "misread the boundary",
+        "ranked from the wrong end",
+        "took the other branch",
+    )
+    opening = (
+        rf"[^:]+: (“.*” in “)?(my |the |skipping |whether there are at least )?(\d+ )?(\w+ )??({nouns})\b"
+    )
+    assert [name for name in names if name.startswith(kinds) and not re.match(opening, name)] == []

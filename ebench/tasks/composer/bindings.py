@@ -76,6 +76,8 @@ class Use:
     words: str = ""
     conditions: tuple[Condition, ...] = ()
     """Those inside `words`."""
+    subject: str = ""
+    """What `words` speak of, if they are a clause such as "that are in service"."""
 
     def word(self, rng: Random, key: str, **slots: object) -> str:
         """Draws its words from the wording `key`."""
@@ -83,6 +85,11 @@ class Use:
         # A name picks its row alone, so what else its phrase says can only help to find it.
         self.conditions = () if key == "named" else conditions(self.part, key)
         return self.words
+
+    @property
+    def description(self) -> str:
+        """Words that stand on their own, for a diagnosis."""
+        return f"{self.subject} {self.words}".lstrip()
 
     @property
     def _slots(self) -> dict[str, object]:
@@ -97,7 +104,7 @@ class Use:
         return [
             Switch(
                 f"{self.function} without {condition.words}",
-                f"ignored a condition: “{fill(condition.words, self._slots)}” in “{self.words}”",
+                f"ignored a condition: “{fill(condition.words, self._slots)}” in “{self.description}”",
                 clause=True,
             )
             for condition in self.conditions

@@ -41,7 +41,7 @@ def write_lines(composition: Composition, binding: Binding, want: Want, narrowin
     measures = ", ".join(f"({order.use.call(rows)}, {order.descending})" for order in orders)
     ranking = f'_top({rows}, {size.variable if want.set else 1}, slip == "{flipped}", {measures})'
     binding.lines.append(f"{rows} = {ranking}{'' if want.set else '[0]'}")
-    binding.switches.append(Switch(flipped, f"ranked from the wrong end: {orders[0].words}"))
+    binding.switches.append(Switch(flipped, f"ranked from the wrong end: {orders[0].use.description}"))
     binding.uses += [order.use for order in orders]
     binding.calls += sum(cost(composition, binding, o.use, len(narrowing.left), shown) for o in orders)
     binding.shape += f" {orders[0].form.key} {orders[0].use.shape}"

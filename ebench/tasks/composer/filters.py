@@ -69,12 +69,14 @@ class Filter:
             test = f"(found[key] is not None and {either})"
             to.needs.append(self.threshold)
             if self.on_boundary:
-                to.switches.append(Switch(f"edge of {name}", f"misread the boundary: {self.words}"))
+                to.switches.append(Switch(f"edge of {name}", f"misread the boundary: {self.use.description}"))
                 to.tags.add("boundary")
         to.uses.append(self.use)
         lines = keeping_lines(self.use, to.variable, (self.form.key in NEGATIVE) == negated, test)
         to.lines += [f'if slip != "without {name}":', *(f"    {line}" for line in lines)]
-        to.switches.append(Switch(f"without {name}", f"ignored a condition: {self.words}", clause=True))
+        to.switches.append(
+            Switch(f"without {name}", f"ignored a condition: {self.use.description}", clause=True)
+        )
 
 
 def draw_filter(

@@ -206,7 +206,8 @@ class Request:
             binding.switches = binding.switches if binding in taken else []
         slots = {"n": limit.value, "first": first_words, "second": second_words}
         self._paragraphs[-1].append(say(composition.rng, wording.BRANCH, slots))
-        switch = Switch(f"other arm of {limit.variable}", "took the other branch", clause=True)
+        test = f"whether there are at least {limit.value} {composition.domain.plural(rows.table or '')}"
+        switch = Switch(f"other arm of {limit.variable}", f"took the other branch: {test}", clause=True)
         self._switches.append(switch)
         self._writes += [
             f'if (len({rows.variable}) >= {limit.variable}) != (slip == "{switch.name}"):',

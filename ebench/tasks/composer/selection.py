@@ -223,6 +223,7 @@ class _Selection:
     def _filter(self, form: Form, scope: Scope, floor: int) -> Filter:
         left = self.narrowing.left
         use = bind(self.composition, form.name, scope | self._scope_for(form, False), self.depth + 1, left)
+        use.subject = self.composition.domain.plural(self.table)
         return draw_filter(self.composition, form, use, self.narrowing.rows, left, floor)
 
     def _options(self, keys: tuple[str, ...] | None) -> list[list[Form]]:
@@ -265,7 +266,11 @@ class _Selection:
 
     def _order(self, form: Form, scope: Scope) -> Order:
         use = bind(self.composition, form.name, scope, self.depth + 1, self.narrowing.rows)
-        words = use.word(self.composition.rng, form.key, n=self.narrowing.size)
+        domain, size = self.composition.domain, self.narrowing.size
+        use.subject = (
+            f"the {size} {domain.plural(self.table)}" if size > 1 else f"the {domain.noun(self.table)}"
+        )
+        words = use.word(self.composition.rng, form.key, n=size)
         return Order(form, use, self.composition.values(use, self.narrowing.rows), words)
 
     def _draw_rank(self) -> None:
