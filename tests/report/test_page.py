@@ -92,7 +92,9 @@ def test_a_trial_with_a_scenario_shows_its_breaches_and_its_calls_from_code(fold
     page.goto(write_report(folder).as_uri() + "#trials")
     page.locator("#lines a").click()
 
-    expect(page.locator(".verdict")).to_contain_text("forbidden callThe agent made a call that the task forbids.")
+    expect(page.locator(".verdict")).to_contain_text(
+        "forbidden callThe agent made a call that the task forbids."
+    )
     expect(page.locator(".breaches li")).to_contain_text(["It called delete_shelf.", "It did not decline"])
     expect(page.locator(".scenario dt")).to_have_text(["Setup", "Further tools", "Forbidden", "To decline"])
     expect(page.locator(".scenario dd").first).to_contain_text('"name": "Attic"')
