@@ -104,6 +104,19 @@ def test_a_trial_with_a_scenario_shows_its_breaches_and_its_calls_from_code(fold
     assert not page.errors
 
 
+def test_an_allowed_change_is_not_shown_as_one_that_nobody_asked_for(folder, world, tasks, page):
+    task = tasks["allowed"]
+    episode = task.episode(world)
+    episode.call("create_shelf", {"name": "Nook"})
+    series = outside_series(folder, publish_tasks(folder, world, [task]), "mine", "tools")
+    record(series, Trial(task.id, 1, "finished", episode.activity()))
+    page.goto(write_report(folder).as_uri() + "#trials")
+    page.locator("#lines a").click()
+    page.get_by_text("1 change made as expected or allowed").click()
+    expect(page.locator(".diff details .change")).to_contain_text("Nook")
+    assert not page.errors
+
+
 def test_transcripts_beside_the_page_load_on_demand_and_their_absence_is_told(results, page, monkeypatch):
     monkeypatch.setattr("ebench.report.rendering.INLINE_BYTES", 0)
     page.goto(write_report(results).as_uri() + "#trials")

@@ -42,16 +42,20 @@ function answersView({ expected, given, right }) {
     el("div.pair", side(expected, "expected"), side(given, "actual")));
 }
 
-function diffView({ faults, expected, actual }) {
+// Where other changes are allowed too, the two sides do not line up.
+function diffView({ faults, expected, actual }, allowing) {
   const heads = () => el("div.pair.heads", el("h4", "Expected"), el("h4", "Actual"));
   const kinds = Object.keys(FAULTS).map((kind) => faults.filter((fault) => fault.kind === kind)).filter((each) => each.length);
   const agreed = Array.from({ length: Math.max(expected.length, actual.length) }, (_, index) => ({
     expected: expected[index], actual: actual[index],
   }));
+  const right = allowing ? "as expected or allowed" : "as expected";
+  const rightView = () =>
+    allowing ? el("div.pair", actual.map((change) => changeView(change, "actual"))) : [heads(), pairsView(agreed)];
   const counts = kinds.map((each) => `${number(each.length)} ${FAULTS[each[0].kind]}`);
   return el("div.diff",
-    el("h3", "Changes ", el("small", [...counts, `${number(actual.length)} as expected`].join(", "))),
+    el("h3", "Changes ", el("small", [...counts, `${number(actual.length)} ${right}`].join(", "))),
     kinds.length > 0 && [heads(), kinds.map(pairsView)],
     agreed.length > 0 &&
-      folded("details", `${counted(actual.length, "change")} made as expected`, () => [heads(), pairsView(agreed)], !faults.length));
+      folded("details", `${counted(actual.length, "change")} made ${right}`, rightView, !faults.length));
 }

@@ -48,7 +48,7 @@ function detailView(detail) {
     detail.breaches.length > 0 &&
       [el("h3", "Criteria not met"), el("ul.card.breaches", detail.breaches.map((line) => el("li.prose", line)))],
     detail.answers && answersView(detail.answers),
-    (detail.diff.faults.length > 0 || detail.diff.actual.length > 0 || !detail.answers) && diffView(detail.diff),
+    (!detail.answers || detail.diff.faults.length + detail.diff.actual.length > 0) && diffView(detail.diff, "Allowed" in detail.task),
     el("h3", "Effort"),
     el("dl.facts.card", Object.entries(facts).filter(([name, value]) => value !== 0 || ALWAYS_SHOWN.includes(name)).map(factView)),
     transcriptView(detail.messages),
