@@ -15,7 +15,7 @@ from ebench.grading import Activity, Change, Verdict
 from ebench.report import is_current, write_report
 from ebench.report.audit import audit
 from ebench.report.boards import boards
-from ebench.report.diffs import Differ
+from ebench.report.diffs import Differ, answers
 from ebench.report.health import unanimous
 from ebench.report.side_files import SideFiles
 from ebench.running.outside import outside_series, record
@@ -132,12 +132,11 @@ def test_keys_get_names_even_of_rows_that_the_trial_created(build):
     assert len(diff["expected"]) == len(diff["actual"]) == len(task.changes) - 1
 
 
-def test_a_change_outside_the_domain_is_shown_with_its_exact_values(build):
+def test_a_wrong_answer_is_shown_with_its_exact_values_and_not_as_a_change(build):
+    assert answers([2**60 + 1], "é") == {"expected": [str(2**60 + 1)], "given": ["é"], "right": False}
     wanted = Change("answer", "insert", None, {"value": [2**60 + 1]})
-    given = replace(wanted, after={"value": "é"})
-    diff = Differ(build.environment).diff([wanted], [given], Verdict(False, (wanted,), (given,)))
-    assert diff["faults"][0]["expected"]["cells"] == [{"column": "value", "value": [f"[{2**60 + 1}]"]}]
-    assert (len(diff["faults"]), diff["expected"], diff["actual"]) == (2, [], [])
+    verdict = Verdict(False, (wanted,), (replace(wanted, after={"value": "é"}),))
+    assert Differ(build.environment).diff([], [], verdict) == {"faults": [], "expected": [], "actual": []}
 
 
 def test_the_command_names_the_file_or_the_cause(folder, build, tmp_path, capsys):

@@ -14,6 +14,7 @@ from ebench.scoring.scores import all_scores
 from ebench.scoring.statistics import interval
 from ebench.store import Build, save
 from ebench.store.builds import MANIFEST, TASKS
+from ebench.store.files import checksums
 from ebench.store.plans import scored_path
 from ebench.store.records import write_records
 from ebench.store.series import read_rows, write_rows
@@ -25,10 +26,11 @@ __all__ = ["build", "folder"]
 
 
 def domain(folder, build, name, capabilities):
-    path = shutil.copytree(build.path, folder.build_path(name))
+    path = shutil.copytree(build.path, folder.build_path(name), ignore=shutil.ignore_patterns(MANIFEST))
     tasks = [replace(task, capabilities=each) for task, each in zip(build.tasks, capabilities, strict=False)]
     write_records(path / TASKS, Task, tasks)
-    save(path / MANIFEST, build.manifest.model_copy(update={"id": name, "name": name, "fingerprint": name}))
+    facts = {"id": name, "name": name, "fingerprint": name, "checksums": checksums(path)}
+    save(path / MANIFEST, build.manifest.model_copy(update=facts))
     folder.make_current(Build(path))
     return Build(path)
 
