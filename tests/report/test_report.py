@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -11,7 +10,8 @@ import pytest
 from ebench.agents import Trial
 from ebench.cli.report import report
 from ebench.errors import InputError
-from ebench.grading import Activity, Change, Verdict
+from ebench.grading import Activity, Verdict
+from ebench.grading.answers import answer_row
 from ebench.report import is_current, write_report
 from ebench.report.audit import audit
 from ebench.report.boards import boards
@@ -134,8 +134,7 @@ def test_keys_get_names_even_of_rows_that_the_trial_created(build):
 
 def test_a_wrong_answer_is_shown_with_its_exact_values_and_not_as_a_change(build):
     assert answers([2**60 + 1], "é") == {"expected": [str(2**60 + 1)], "given": ["é"], "right": False}
-    wanted = Change("answer", "insert", None, {"value": [2**60 + 1]})
-    verdict = Verdict(False, (wanted,), (replace(wanted, after={"value": "é"}),))
+    verdict = Verdict(False, answer_row([2**60 + 1]), answer_row("é"))
     assert Differ(build.environment).diff([], [], verdict) == {"faults": [], "expected": [], "actual": []}
 
 
