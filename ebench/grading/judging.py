@@ -85,7 +85,8 @@ def _goal(goal: Goal | None, query: Query) -> Iterator[Breach]:
         return
     for name, sql in goal.constraints.items():
         if rows := query(sql):
-            yield Breach("broken constraint", f"It breaks {name}, as in {rows[0]}.")
+            found = ", ".join(f"{column}: {cell}" for column, cell in rows[0].items())
+            yield Breach("broken constraint", f'It breaks the constraint "{name}" ({found}).')
     if (best := goal.best) and best.value is not None:
         reached = number_of(query(best.sql))
         if reached is None or not (

@@ -35,7 +35,7 @@ from tests.scenarios.conftest import STARTER, TASKS, judgements, with_tasks
             "HAVING count(*) < 2",
             "HAVING count(*) < 3",
             "goal",
-            "the oracle itself fails: It breaks enough science",
+            'itself fails: It breaks the constraint "enough science" (books: 2)',
         ),
         ("[delete_shelf,", "[update_shelf,", "forbidden", "It called update_shelf"),
         ('      ask_user(question="What shall I call it?")\n', "", "replies", "never calls ask_user"),
