@@ -8,6 +8,7 @@ import dagster as dg
 from ebench.assets.database import database
 from ebench.assets.expectations import failures
 from ebench.assets.model_access import lazy_mapper, open_role_models
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, described, table
 from ebench.building.candidates import CandidatesSummary, build_candidates
@@ -33,6 +34,7 @@ from ebench.tasks import CAPABILITIES, Candidate
         well_formed="There are candidates, each distinct, with an instruction and two programs.",
     ),
 )
+@own_errors()
 def candidate_tasks(
     context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring, compute: Compute
 ) -> Materialized:

@@ -5,6 +5,7 @@ import sqlite3
 import dagster as dg
 
 from ebench.assets.model_access import open_role_models
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains
 from ebench.assets.schema import schema
 from ebench.assets.stages import Materialized, blocking, described, table
@@ -40,6 +41,7 @@ from ebench.resources.store import Store
         ),
     ],
 )
+@own_errors()
 def database(
     context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring
 ) -> Materialized:

@@ -6,6 +6,7 @@ from dataclasses import fields
 import dagster as dg
 
 from ebench.assets.expectations import check_result, failures
+from ebench.assets.own_errors import own_errors
 from ebench.assets.scores import scores
 from ebench.assets.stages import Materialized, blocking
 from ebench.building.code import code_version
@@ -24,6 +25,7 @@ from ebench.resources.store import Store
     kinds={"html"},
     code_version=code_version(__name__),
 )
+@own_errors()
 def report(store: Store) -> Materialized:
     """report.html: the leaderboard, charts, the benchmark's health and every trial. It opens offline."""
     written = write_audited_report(store.folder)

@@ -8,6 +8,7 @@ from typing import Any
 import dagster as dg
 
 from ebench.assets.expectations import check_result, failures
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains_by_agents, pair
 from ebench.assets.spending import open_budget
 from ebench.assets.stages import Materialized, blocking
@@ -40,6 +41,7 @@ class RolloutsConfig(dg.Config, RolloutSettings):
     kinds={"parquet"},
     code_version=code_version(__name__),
 )
+@own_errors()
 def rollouts(
     context: dg.AssetExecutionContext, config: RolloutsConfig, store: Store, models: Models, compute: Compute
 ) -> Materialized:

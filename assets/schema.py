@@ -2,6 +2,7 @@
 
 import dagster as dg
 
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains
 from ebench.assets.source import domain_yaml
 from ebench.assets.stages import Materialized, blocking, described, table
@@ -10,6 +11,7 @@ from ebench.building.schema import build_schema
 from ebench.building.specs import apply_settings
 from ebench.building.stages import PendingBuild
 from ebench.resources.authoring import Authoring
+from ebench.resources.evaluation import Evaluation
 from ebench.resources.models import Models
 from ebench.resources.store import Store
 from ebench.run_config import BuildSettings
@@ -27,10 +29,16 @@ from ebench.run_config import BuildSettings
         reachable_tables="Some tool reads or writes every table.",
     ),
 )
+@own_errors()
 def schema(
-    context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring
+    context: dg.AssetExecutionContext,
+    store: Store,
+    models: Models,
+    authoring: Authoring,
+    evaluation: Evaluation,
 ) -> Materialized:
     """The domain's tables, tools and parts, read from its YAML."""
+    evaluation.check(models)
     folder, name = store.hold_domain(context), context.partition_key
     apply_settings(folder, name, authoring.part(BuildSettings), models.settings())
     outcome = build_schema(PendingBuild.begin(folder, name))

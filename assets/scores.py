@@ -7,6 +7,7 @@ from pydantic import Field
 
 from ebench.assets.expectations import check_result, failures
 from ebench.assets.markdown import table
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains_by_agents, pair
 from ebench.assets.rollouts import launched_settings, rollouts
 from ebench.assets.score_warnings import SPECS, score_warnings
@@ -38,6 +39,7 @@ class ScoresConfig(dg.Config):
     kinds={"parquet"},
     code_version=code_version(__name__),
 )
+@own_errors()
 def scores(
     context: dg.AssetExecutionContext, config: ScoresConfig, store: Store, models: Models
 ) -> Materialized:

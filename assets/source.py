@@ -4,6 +4,7 @@ import warnings
 
 import dagster as dg
 
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains
 from ebench.building.specs import BuildSpec, build_specs, domain_json
 from ebench.domain import read_domain
@@ -25,9 +26,13 @@ def source_version(folder: Folder, spec: BuildSpec) -> str:
     return digest(content, spec.tasks, spec.seed, spec.scale, spec.roles.model_dump_json(), spec.prompts)
 
 
-@dg.observable_source_asset(partitions_def=domains, group_name="build")
+@dg.observable_source_asset(
+    partitions_def=domains,
+    group_name="build",
+    description="The domain's YAML, with the number of tasks, seed and scale asked of it.",
+)
+@own_errors()
 def domain_yaml(store: Store) -> dg.DataVersionsByPartition:
-    """The domain's YAML, with the number of tasks, seed and scale asked of it."""
     folder = store.folder
     return dg.DataVersionsByPartition(
         {name: source_version(folder, spec) for name, spec in build_specs(folder).items()}

@@ -7,6 +7,7 @@ import dagster as dg
 
 from ebench.assets.expectations import failures
 from ebench.assets.model_access import lazy_mapper, open_teacher
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, described
 from ebench.building.choosing import chosen_build
@@ -40,6 +41,7 @@ class TracesConfig(dg.Config, TraceSettings):
     code_version=code_version(__name__),
     check_specs=blocking("training_traces", **_CHECKS),
 )
+@own_errors()
 def training_traces(
     context: dg.AssetExecutionContext,
     config: TracesConfig,

@@ -9,6 +9,7 @@ import dagster as dg
 from ebench.assets.candidate_tasks import candidate_tasks, tasks_metadata
 from ebench.assets.expectations import failures
 from ebench.assets.model_access import lazy_mapper, open_role_models
+from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, described, table
 from ebench.building.code import code_version
@@ -17,6 +18,7 @@ from ebench.building.stages import PendingBuild
 from ebench.building.validation import build_tasks
 from ebench.resources.authoring import Authoring
 from ebench.resources.compute import Compute
+from ebench.resources.evaluation import Evaluation
 from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
@@ -36,10 +38,17 @@ from ebench.tasks import Task
         count="There are as many distinct tasks as were asked for.",
     ),
 )
+@own_errors()
 def validated_tasks(
-    context: dg.AssetExecutionContext, store: Store, models: Models, authoring: Authoring, compute: Compute
+    context: dg.AssetExecutionContext,
+    store: Store,
+    models: Models,
+    authoring: Authoring,
+    compute: Compute,
+    evaluation: Evaluation,
 ) -> Materialized:
     """The tasks that passed the seven gates, and why the others did not."""
+    evaluation.check(models)  # a launch may start here
     pending = PendingBuild.resume(store.hold_domain(context), context.partition_key)
     role_models = open_role_models(context, pending, models, authoring)
     mapper = lazy_mapper(compute, authoring, pending.spec.tasks, real_data=bool(pending.data))

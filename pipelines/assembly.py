@@ -15,7 +15,7 @@ from ebench.pipelines.jobs import (
     regenerate_domain,
 )
 from ebench.pipelines.nightly import nightly_schedule, report_nights
-from ebench.pipelines.sensors import evaluate_after_build, report_after_scores, watch_config
+from ebench.pipelines.sensors import clear_dead_runs, evaluate_after_build, report_after_scores, watch_config
 from ebench.resources.authoring import Authoring
 from ebench.resources.compute import Compute
 from ebench.resources.evaluation import Evaluation
@@ -28,7 +28,7 @@ def assemble(out: str, config: str | None) -> dg.Definitions:
         assets=[domain_yaml, *BUILD_ASSETS, *EVALUATION_ASSETS, report, training_traces],
         jobs=[regenerate_domain, evaluate_agent, benchmark_domain, publish_report, record_traces],
         schedules=[nightly_schedule(Models(config=config))],
-        sensors=[watch_config, evaluate_after_build, report_after_scores, report_nights],
+        sensors=[watch_config, evaluate_after_build, report_after_scores, report_nights, clear_dead_runs],
         resources={
             "store": Store(root=out),
             "models": Models(config=config),

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import dagster as dg
 
+from ebench.assets.own_errors import FailedTick, own_error, own_errors
 from ebench.assets.partitions import add_partitions, pair_key
 from ebench.errors import InputError
+from ebench.pipelines.dead_runs import KILLED
 from ebench.pipelines.jobs import evaluate_agent, rollouts_config
 from ebench.pipelines.webhook import notify
 from ebench.resources.models import Models
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 TAG = "ebench/night"
 # The scheduler creates a night's runs one by one. One that is still missing after this never will be.
 _LAUNCHING = timedelta(minutes=15)
-# A run whose process was killed never ends, as Dagster sees it.
+# A night is reported as it stands once a run has hung, or waited in the queue, for so long.
 _OVERDUE = timedelta(hours=24)
 
 
@@ -44,6 +46,7 @@ def nightly_schedule(models: Models) -> dg.ScheduleDefinition:
         default_status=dg.DefaultScheduleStatus["RUNNING" if loaded.enabled else "STOPPED"],
         description="Fresh trials of every configured agent on the frozen tasks, under that night's label.",
     )
+    @own_errors(FailedTick)
     def nightly(
         context: dg.ScheduleEvaluationContext, store: Store, models: Models
     ) -> list[dg.RunRequest] | dg.SkipReason:
@@ -61,7 +64,7 @@ def nightly_schedule(models: Models) -> dg.ScheduleDefinition:
                 night = Night(label=label, started=tick, scheduled=True, faults=(str(error),))
             save_night(folder, night)
         if not night.pairs:
-            raise dg.Failure("\n".join(night.faults))
+            raise InputError("\n".join(night.faults))
         add_partitions(context.instance, list(night.builds), night.agents)
         return [
             dg.RunRequest(
@@ -76,20 +79,23 @@ def nightly_schedule(models: Models) -> dg.ScheduleDefinition:
     return nightly
 
 
-@dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    minimum_interval_seconds=10,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    description="Keeps the report of each scheduled night whose runs have ended, and calls the webhook if it was bad.",
+)
+@own_errors(FailedTick)
 def report_nights(context: dg.SensorEvaluationContext, store: Store) -> dg.SkipReason:
-    """Keeps the report of each scheduled night whose runs have ended, and calls the webhook if it was bad."""
     now = datetime.now(UTC)
+    changed = context.instance.get_run_records(dg.RunsFilter(updated_after=now - _OVERDUE))
+    active = {record.dagster_run.tags.get(TAG) for record in changed}
     for night in nights(store.folder):
-        if night.report or not night.scheduled or night.started > now:
+        if not night.scheduled or (night.report and night.label not in active):
             continue
-        runs = _runs(context.instance, night)
-        latest = {run.tags["dagster/partition"]: run for run in reversed(runs)}
-        launching = len(latest) < len(night.pairs) and now - night.started < _LAUNCHING
-        running = not all(run.is_finished for run in runs) and now - night.started < _OVERDUE
-        # Without a run, the tick was only previewed.
-        if launching or running or (night.pairs and not runs):
+        records = _runs(context.instance, night)
+        if not _is_due(night, records, now):
             continue
+        latest = _latest(records)
         failures = {
             pair: _failure(context.instance, run)
             for pair in night.pairs
@@ -99,6 +105,24 @@ def report_nights(context: dg.SensorEvaluationContext, store: Store) -> dg.SkipR
         # One a tick, because a sensor has only a minute.
         return dg.SkipReason(report.text(night.label))
     return dg.SkipReason("No night has ended since the last report.")
+
+
+def _is_due(night: Night, records: Sequence[dg.RunRecord], now: datetime) -> bool:
+    """Deadlines count from the launch, since the UI can launch a tick of any date, and launch it again."""
+    if not records:  # the tick failed, or was only previewed
+        return not night.report and not night.pairs and night.started <= now
+    if night.report and not (night.reported and _ended_after(records, night.reported)):
+        return False
+    since_launch = now - records[0].create_timestamp
+    launching = len(_latest(records)) < len(night.pairs) and since_launch < _LAUNCHING
+    running = any(
+        not record.dagster_run.is_finished and now - record.create_timestamp < _OVERDUE for record in records
+    )
+    return not launching and not running
+
+
+def _ended_after(records: Sequence[dg.RunRecord], time: datetime) -> bool:
+    return any(record.end_time and record.end_time > time.timestamp() for record in records)
 
 
 def run_night(runner: Runner, night: Night, say: Callable[[str], None]) -> dict[tuple[str, str], str]:
@@ -129,21 +153,27 @@ def close_night(
     # Before the night is marked as ended: a kill in between repeats the message, and does not lose it.
     if problem := notify(night, report):
         warn(problem)
-    save_night(folder, night.model_copy(update={"report": report}))
+    save_night(folder, night.model_copy(update={"report": report, "reported": datetime.now(UTC)}))
     return report
 
 
-def _runs(instance: dg.DagsterInstance, night: Night) -> list[dg.DagsterRun]:
+def _runs(instance: dg.DagsterInstance, night: Night) -> Sequence[dg.RunRecord]:
     """Newest first."""
-    return list(instance.get_runs(dg.RunsFilter(tags={TAG: night.label})))
+    return instance.get_run_records(dg.RunsFilter(tags={TAG: night.label}))
+
+
+def _latest(records: Sequence[dg.RunRecord]) -> dict[str, dg.DagsterRun]:
+    """The newest run of each partition."""
+    return {record.dagster_run.tags["dagster/partition"]: record.dagster_run for record in reversed(records)}
 
 
 def _failure(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:
-    """Only our own words on bad input are passed on: another error's text could hold anything."""
-    for entry in instance.all_logs(run.run_id, of_type=dg.DagsterEventType.STEP_FAILURE):
-        error = getattr(entry.get_dagster_event().event_specific_data, "error", None)
-        while error and error.cls_name != InputError.__name__:
-            error = error.cause
-        if error:
-            return str(error.message.partition(": ")[2].strip())
+    """Only our own words are passed on: another error's text could hold anything."""
+    failures = {dg.DagsterEventType.STEP_FAILURE, dg.DagsterEventType.RUN_FAILURE}
+    for entry in instance.all_logs(run.run_id, of_type=failures):
+        event = entry.get_dagster_event()
+        if own := own_error(event):
+            return own.message
+        if event.message == KILLED:
+            return KILLED
     return f"The run {run.run_id[:8]} ended as {run.status.value.lower()}. `ebench ui` has the details."

@@ -11,8 +11,9 @@ from typing import Any
 import dagster as dg
 
 from ebench.agents import Agent
+from ebench.assets.own_errors import own_error
 from ebench.assets.partitions import add_partitions, pair_key
-from ebench.errors import InputError, Unfinished, is_full_disk
+from ebench.errors import InputError, is_full_disk
 from ebench.pipelines.assembly import assemble
 from ebench.pipelines.instance import opened_instance
 from ebench.pipelines.jobs import (
@@ -137,13 +138,9 @@ def _explain(result: dg.ExecuteInProcessResult) -> str:
             raise KeyboardInterrupt
         if is_full_disk(error.message):  # the next agent's trials could not be kept either
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        if error.cls_name == Unfinished.__name__:
-            return str(error.message.partition(": ")[2].strip())
-        if error.cls_name in _names(InputError):
-            raise InputError(error.message.partition(": ")[2].strip())
+        if own := own_error(event):
+            if own.bad_input:
+                raise InputError(own.message)
+            return own.message
         return f"{event.step_key or 'The run'} failed: {error.message.strip()}\n`ebench ui` has the details."
     return "The run failed. `ebench ui` has the details."
-
-
-def _names(kind: type) -> set[str]:
-    return {kind.__name__}.union(*map(_names, kind.__subclasses__()))

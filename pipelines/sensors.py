@@ -1,12 +1,12 @@
-"""Sensors: one keeps the partitions in step with the config and the YAML, and two chain the jobs."""
+"""Sensors: one keeps the partitions in step with the config, two chain the jobs, and one clears dead runs."""
 
 import json
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import dagster as dg
 
+from ebench.assets.own_errors import FailedTick, own_errors
 from ebench.assets.partitions import agents, domains, pair_key
 from ebench.assets.scores import scores
 from ebench.assets.source import domain_yaml, source_version
@@ -16,6 +16,7 @@ from ebench.building.locks import if_free
 from ebench.building.specs import build_specs, register_spec, specs_for
 from ebench.config import Config
 from ebench.errors import InputError
+from ebench.pipelines.dead_runs import UNDER_WAY, end_dead_runs
 from ebench.pipelines.jobs import (
     benchmark_domain,
     evaluate_agent,
@@ -31,12 +32,14 @@ from ebench.run_config import EvaluationSettings
 from ebench.store import Folder
 from ebench.store.agents import agent_slugs, read_agent, register_agent
 
-_OVERDUE = timedelta(minutes=10)
 
-
-@dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    minimum_interval_seconds=10,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    description="Adds the config's domains and agents as partitions, and notes each edit of a domain's YAML.",
+)
+@own_errors(FailedTick)
 def watch_config(context: dg.SensorEvaluationContext, store: Store, models: Models) -> dg.SensorResult:
-    """Adds the config's domains and agents as partitions, and notes each edit of a domain's YAML."""
     folder, config = store.folder, models.settings()
     for entry in config.domains:
         try:
@@ -80,9 +83,11 @@ def _register_domain(folder: Folder, config: Config, entry: str) -> None:
     request_job=evaluate_agent,
     minimum_interval_seconds=5,
     default_status=dg.DefaultSensorStatus.RUNNING,
+    description="Starts evaluate_agent for each agent in the config when a build that asked for it has passed.",
 )
+# This kind of sensor wraps no error, and after a FailedTick it would never move on to the next run.
+@own_errors()
 def evaluate_after_build(context: dg.RunStatusSensorContext, store: Store, models: Models) -> dg.SensorResult:
-    """Starts evaluate_agent for each agent in the config when a build that asked for it has passed."""
     run = context.dagster_run
     asked = _evaluation_of(run)
     # A backfill of assets runs outside any job of ours, so only its run config can ask for the agents.
@@ -118,18 +123,31 @@ def _evaluation_of(run: dg.DagsterRun) -> EvaluationSettings:
         return evaluation.part(EvaluationSettings)
 
 
-@dg.sensor(job=publish_report, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(
+    job=publish_report,
+    minimum_interval_seconds=10,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    description="Writes the report again once `scores` has been materialized, one run at a time.",
+)
+@own_errors(FailedTick)
 def report_after_scores(context: dg.SensorEvaluationContext, store: Store) -> dg.RunRequest | dg.SkipReason:
-    """Writes the report again once `scores` has been materialized, one run at a time."""
     event = context.instance.get_latest_materialization_event(scores.key)
     if not event or is_current(store.folder):
         return dg.SkipReason("The report is up to date.")
-    last = context.instance.get_run_records(dg.RunsFilter(job_name=publish_report.name), limit=1)
-    # A run whose process was killed never ends, as Dagster sees it.
-    if (
-        last
-        and not last[0].dagster_run.is_finished
-        and datetime.now(UTC) - last[0].create_timestamp < _OVERDUE
-    ):
+    unfinished = dg.RunsFilter(
+        job_name=publish_report.name, statuses=[dg.DagsterRunStatus.QUEUED, *UNDER_WAY]
+    )
+    if context.instance.get_runs(unfinished, limit=1):
         return dg.SkipReason("The report is being written.")
     return dg.RunRequest(run_key=f"{event.run_id}/{event.timestamp}")
+
+
+@dg.sensor(
+    minimum_interval_seconds=10,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    description="Fails each run whose process is gone, which frees its place in the queue.",
+)
+@own_errors(FailedTick)
+def clear_dead_runs(context: dg.SensorEvaluationContext, store: Store) -> dg.SkipReason:
+    ended = end_dead_runs(context.instance, store.folder)
+    return dg.SkipReason(f"Cleared {', '.join(ended)}." if ended else "No run is dead.")

@@ -1,8 +1,19 @@
 """Run config that a build hands on to the runs that it starts."""
 
-import dagster as dg
+from enum import StrEnum
+from typing import get_args
 
+import dagster as dg
+from pydantic import Field
+
+from ebench.agents.spec import Family
+from ebench.resources.models import Models
 from ebench.run_config import EvaluationSettings
+
+# Dagster refuses a launch with a wrong member of an enum. It cannot check a list of literals.
+Mode = StrEnum("Mode", ["tools", "code"])
+Perturbation = StrEnum("Perturbation", get_args(Family))  # type: ignore[misc]
+_FIELDS = EvaluationSettings.model_fields
 
 
 class Evaluation(dg.ConfigurableResource, EvaluationSettings):  # type: ignore[type-arg]
@@ -10,3 +21,11 @@ class Evaluation(dg.ConfigurableResource, EvaluationSettings):  # type: ignore[t
 
     The budget is for the whole launch: every agent, and every domain of a backfill.
     """
+
+    modes: list[Mode] | None = Field(None, description=_FIELDS["modes"].description)  # type: ignore[assignment]
+    perturb: list[Perturbation] | None = Field(None, description=_FIELDS["perturb"].description)  # type: ignore[assignment]
+
+    def check(self, models: Models) -> None:
+        """Refuses before the build what would otherwise show only after it."""
+        if self.given():
+            models.settings(self.part(EvaluationSettings)).agents()

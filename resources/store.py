@@ -6,6 +6,7 @@ import dagster as dg
 from pydantic import PrivateAttr
 
 from ebench.building.locks import domain_lock
+from ebench.resources.run_locks import RunLock
 from ebench.store import Folder
 
 
@@ -23,6 +24,10 @@ class Store(dg.ConfigurableResource):  # type: ignore[type-arg]
         """Takes the lock on the run's domain until the run ends, so that no build comes between its steps."""
         self._held.enter_context(domain_lock(self.folder, context.partition_key, context.log.info))
         return self.folder
+
+    def setup_for_execution(self, context: dg.InitResourceContext) -> None:
+        if context.run:  # a tick has none
+            self._held.enter_context(RunLock(self.folder, context.run.run_id).held())
 
     def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
         self._held.close()

@@ -35,7 +35,8 @@ def nightly(
     from ebench.running.nights import resumed_night
     from ebench.store import Folder
 
-    folder = Folder(out).existing()
+    folder = Folder(out).existing() if resume else Folder(out)
+    folder.create()  # the config's `build` may be an archive, and then a night needs nothing else
     try:
         lock = FileLock(folder.root / "nights" / ".lock").acquire(blocking=False)
     except Timeout:

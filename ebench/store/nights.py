@@ -52,6 +52,8 @@ class Night(Stored):
     """Why a part of the night could not start."""
     report: Report | None = None
     """None until the night has ended."""
+    reported: datetime | None = None
+    """When the report was made. A run that ends later calls for a new one."""
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

@@ -11,6 +11,7 @@ import pytest
 import ebench
 from ebench.pipelines.instance import dagster_home
 from ebench.store.nights import nights
+from tests.pipeline.test_dead_runs import run_to_kill
 from tests.pipeline.test_ui import wait_for
 
 pytestmark = pytest.mark.slow
@@ -53,6 +54,9 @@ def test_of_two_models_only_the_one_degraded_before_the_second_tick_trips_the_ch
         )
     )
     config.write_text(models.config(enabled=True, cron="* * * * *", timezone="Asia/Tokyo", budget=5))
+    # Two dead runs fill the queue, so no night runs unless they are cleared.
+    with run_to_kill(folder), run_to_kill(folder):
+        pass
 
     with daemon(folder, tmp_path / "ui.log") as instance:
         wait_for(lambda: len(nights(folder)) >= 2)

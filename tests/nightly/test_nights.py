@@ -12,6 +12,8 @@ from ebench.pipelines.runner import Runner
 from ebench.pipelines.webhook import notify
 from ebench.running.nights import plan_night
 from ebench.scoring.scores import read_scores
+from ebench.store import Folder
+from ebench.store.archives import export_archive
 from ebench.store.nights import Night, Report, nights
 from ebench.store.pins import pin
 from tests.agents.builds import publish
@@ -119,6 +121,15 @@ def test_a_pinned_build_outlasts_a_new_one(folder, build, config, starter):
     assert plan_night(folder, load_config(config), "night", NOW, scheduled=False).builds == {
         "starter": build.id
     }
+
+
+def test_a_night_on_an_archive_needs_no_output_folder(build, config, tmp_path):
+    export_archive([build], tmp_path / "v1.zip")
+    config.write_text("build: v1.zip\nmodels: [baseline/reference]\ntrials: 1\nlimit: 1\n")
+    with pytest.raises(SystemExit) as ended:
+        main(["nightly", "--out", "fresh"])
+    scores = read_scores(Folder("fresh"))
+    assert (ended.value.code, list(scores.build), list(scores.avg)) == (0, [build.id], [1])
 
 
 @pytest.mark.parametrize(("statuses", "delivered"), [([503], True), ([404], False), ([302], False)])

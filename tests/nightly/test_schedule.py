@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 import pytest
@@ -7,7 +7,9 @@ import pytest
 from ebench.config import load_config
 from ebench.errors import InputError
 from ebench.pipelines.assembly import assemble
+from ebench.pipelines.dead_runs import KILLED
 from ebench.pipelines.nightly import report_nights
+from ebench.store.nights import nights
 
 
 @pytest.fixture
@@ -21,9 +23,9 @@ def schedule_of(folder, config):
     return assemble(str(folder.root), str(config)).resolve_schedule_def("nightly")
 
 
-def tick(folder, config, instance, hour=0):
+def tick(folder, config, instance, hour=0, year=2025):
     definitions = assemble(str(folder.root), str(config))
-    due = datetime(2025, 10, 26, hour, 30, tzinfo=UTC)
+    due = datetime(year, 10, 26, hour, 30, tzinfo=UTC)
     with dg.build_schedule_context(instance, due, definitions.resources) as context:
         return definitions.resolve_schedule_def("nightly")(context)
 
@@ -90,12 +92,43 @@ def test_a_tick_on_a_broken_config_is_reported_once(folder, config, instance, ho
     assert [post["troubles"] for post in hook.posts] == [["failed"]]
 
 
-def test_a_previewed_tick_is_not_reported_and_a_failed_run_is(folder, config, models, instance, hook):
+def launch(instance, request):
+    tags = {**request.tags, "dagster/partition": request.partition_key}
+    return instance.add_run(dg.DagsterRun("evaluate_agent", status=dg.DagsterRunStatus.STARTED, tags=tags))
+
+
+def test_a_previewed_tick_is_not_reported_and_a_failed_run_is(
+    folder, config, models, instance, hook, monkeypatch
+):
+    monkeypatch.setattr("ebench.pipelines.nightly._LAUNCHING", timedelta())
     config.write_text(models.config(budget=5))
     requests = tick(folder, config, instance)
     sense(folder, config, instance)
     assert hook.posts == []
-    tags = {**requests[0].tags, "dagster/partition": requests[0].partition_key}
-    instance.add_run(dg.DagsterRun("evaluate_agent", status=dg.DagsterRunStatus.FAILURE, tags=tags))
+    instance.report_run_failed(launch(instance, requests[0]), KILLED)
     sense(folder, config, instance)
     assert [finding["troubles"] for finding in hook.posts[0]["findings"]] == [["failed"], ["incomplete"]]
+    assert KILLED in hook.posts[0]["text"]
+
+
+@pytest.mark.parametrize("year", [2025, 2125])
+def test_a_tick_of_any_date_is_reported_when_its_runs_end_and_again_after_a_new_launch(
+    folder, config, models, instance, hook, year
+):
+    def reports():
+        sense(folder, config, instance)
+        return len(hook.posts)
+
+    config.write_text(models.config(budget=5))
+    first, second = tick(folder, config, instance, year=year)
+    instance.report_run_failed(launch(instance, first))
+    assert reports() == 0
+    run = launch(instance, second)
+    assert reports() == 0
+    instance.report_run_failed(run)
+    assert (reports(), reports()) == (1, 1)
+    again = launch(instance, second)
+    assert reports() == 1
+    instance.report_run_failed(again)
+    assert (reports(), reports()) == (2, 2)
+    assert again.run_id[:8] in nights(folder)[0].report.findings[1].text

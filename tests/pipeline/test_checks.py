@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
+import dagster as dg
 import pytest
 
 from ebench.assets.expectations import failures
@@ -28,7 +29,7 @@ def assert_stopped_at(project, stage, expected):
     reached = STAGES.index(stage) + 1
     assert list(run.metadata) == STAGES[:reached]
     for later in STAGES[reached:]:
-        with pytest.raises(InputError, match=f"{stage} has not passed its checks"):
+        with pytest.raises(dg.Failure, match=f"{stage} has not passed its checks"):
             project.materialize_alone(later)
     project.instance.add_dynamic_partitions("agent", ["anyone"])
     with pytest.raises(InputError, match="holds no build"):

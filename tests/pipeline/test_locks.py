@@ -3,13 +3,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import dagster as dg
 import pytest
 
 from ebench.building import schema
 from ebench.building.locks import domain_lock, if_free
 from ebench.building.specs import spec_of
 from ebench.building.stages import PendingBuild
-from ebench.errors import InputError
 from tests.pipeline.test_sensors import tick
 
 
@@ -53,7 +53,7 @@ def test_a_run_from_the_ui_keeps_its_domain_from_its_first_step_to_its_last(proj
 def test_a_run_that_breaks_off_frees_its_domain(project):
     project.register()
     project.instance.add_dynamic_partitions("domain", ["shop"])
-    with pytest.raises(InputError, match="schema has not passed") as kept:
+    with pytest.raises(dg.Failure, match="schema has not passed") as kept:
         project.materialize_alone("database")
     assert is_free(project), kept  # while the traceback still holds the run's objects
 

@@ -1,3 +1,4 @@
+import dagster as dg
 import pytest
 
 from ebench.errors import InputError
@@ -36,7 +37,7 @@ def test_an_edit_remakes_only_the_stages_that_it_bears_on(project):
     project.edit("references: readers", "references: raeders")
     with pytest.raises(InputError, match='Did you mean "readers"'):
         project.build()
-    with pytest.raises(InputError, match="schema has not passed"):
+    with pytest.raises(dg.Failure, match="schema has not passed"):
         project.materialize_alone("database")
     assert current().id == good
 

@@ -1,5 +1,6 @@
 """The command line and the launchpad take the same settings."""
 
+import dagster as dg
 import pytest
 import typer
 
@@ -7,7 +8,6 @@ from ebench.assets.rollouts import RolloutsConfig
 from ebench.assets.training_traces import TracesConfig
 from ebench.building.specs import build_specs
 from ebench.cli.app import app
-from ebench.errors import InputError
 from ebench.resources.authoring import Authoring
 from ebench.resources.evaluation import Evaluation
 
@@ -67,6 +67,21 @@ def test_a_launch_asks_for_the_same_build_as_the_flags(project):
 def test_a_bad_setting_of_a_launch_is_named_and_changes_nothing(project):
     project.register()
     before = build_specs(project.folder)
-    with pytest.raises(InputError, match="the run config: tasks"):
+    with pytest.raises(dg.Failure, match="the run config: tasks"):
         launch(project, tasks=0)
     assert build_specs(project.folder) == before
+
+
+@pytest.mark.parametrize("asked", [{"modes": ["tools", "cod"]}, {"perturb": ["outputs"]}])
+def test_a_wrong_mode_or_perturbation_cannot_be_launched(project, asked):
+    job = project.definitions.resolve_job_def("benchmark_domain")
+    with pytest.raises(dg.DagsterInvalidConfigError, match=next(iter(asked))):
+        dg.validate_run_config(job, {"resources": {"evaluation": {"config": asked}}})
+
+
+@pytest.mark.parametrize("first", ["schema", "validated_tasks"])
+def test_any_other_bad_setting_of_the_evaluation_stops_the_launch_before_it_builds(project, first):
+    project.register()
+    project.instance.add_dynamic_partitions("domain", ["shop"])
+    with pytest.raises(dg.Failure, match="the run config: trials"):
+        project.materialize_alone(first, run_config={"resources": {"evaluation": {"config": {"trials": 0}}}})

@@ -3,6 +3,7 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
+from ebench.assets.source import domain_yaml
 from ebench.building.specs import spec_of
 from ebench.cli.init import WORKSPACE
 from ebench.config import load_config
@@ -29,6 +30,7 @@ def test_the_definitions_load():
     from ebench.pipelines.definitions import definitions
 
     dg.Definitions.validate_loadable(definitions)
+    assert all(each.description for each in (*definitions.sensors, domain_yaml))
     assert (Path(__file__).parents[2] / "workspace.yaml").read_text() == WORKSPACE
 
 
