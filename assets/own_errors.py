@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import dagster as dg
 
 from ebench.errors import InputError, Unfinished
+from ebench.resources.tracebacks import hide_tracebacks, show_tracebacks
 
 _CAUSE, _BAD_INPUT, _UNFINISHED = "cause", "bad input", "unfinished"
 
@@ -18,9 +19,11 @@ class FailedTick(dg.Failure, dg.DagsterError):
 @contextmanager
 def own_errors(failure: type[dg.Failure] = dg.Failure) -> Iterator[None]:
     """Decorates the function of every asset, schedule and sensor. Any other error is a bug, and keeps its trace."""
+    show_tracebacks()  # an earlier step may have hidden them
     try:
         yield
     except (InputError, Unfinished) as error:
+        hide_tracebacks()
         cause = _BAD_INPUT if isinstance(error, InputError) else _UNFINISHED
         raise failure(str(error).strip(), {_CAUSE: cause}, allow_retries=False) from None
 

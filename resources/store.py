@@ -7,6 +7,7 @@ from pydantic import PrivateAttr
 
 from ebench.building.locks import domain_lock
 from ebench.resources.run_locks import RunLock
+from ebench.resources.tracebacks import traceback_scope
 from ebench.store import Folder
 
 
@@ -28,6 +29,7 @@ class Store(dg.ConfigurableResource):  # type: ignore[type-arg]
     def setup_for_execution(self, context: dg.InitResourceContext) -> None:
         if context.run:  # a tick has none
             self._held.enter_context(RunLock(self.folder, context.run.run_id).held())
+            self._held.enter_context(traceback_scope())
 
     def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
         self._held.close()

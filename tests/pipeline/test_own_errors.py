@@ -1,6 +1,7 @@
 """What the UI gets to show of an error of ours."""
 
 import inspect
+import sys
 from unittest.mock import MagicMock
 
 import dagster as dg
@@ -26,7 +27,8 @@ def test_a_mistake_in_the_yaml_is_the_steps_whole_error(project):
     )
     error = failure_of(result).step_failure_data.error
     assert 'Did you mean "readers"' in error.message
-    assert (error.cause, error.context) == (None, None)
+    assert (error.stack, error.cause, error.context) == ([], None, None)
+    assert not hasattr(sys, "tracebacklimit")
 
 
 @pytest.mark.parametrize(
