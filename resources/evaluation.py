@@ -22,8 +22,8 @@ class Evaluation(dg.ConfigurableResource, EvaluationSettings):  # type: ignore[t
     The budget is for the whole launch: every agent, and every domain of a backfill.
     """
 
-    modes: list[Mode] | None = Field(None, description=_FIELDS["modes"].description)  # type: ignore[assignment]
-    perturb: list[Perturbation] | None = Field(None, description=_FIELDS["perturb"].description)  # type: ignore[assignment]
+    modes: list[Mode] | None = Field(default=None, description=_FIELDS["modes"].description)  # type: ignore[assignment]
+    perturb: list[Perturbation] | None = Field(default=None, description=_FIELDS["perturb"].description)  # type: ignore[assignment]
 
     def check(self, models: Models) -> None:
         """Refuses before the build what would otherwise show only after it."""

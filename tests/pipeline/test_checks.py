@@ -12,7 +12,6 @@ from ebench.assets.expectations import failures
 from ebench.assets.partitions import pair_key
 from ebench.authoring.review import Review
 from ebench.building import candidates, database, schema, validation
-from ebench.errors import InputError
 from ebench.fill import fill, fill_order
 from ebench.grading import Criteria
 from ebench.tasks import compose
@@ -32,7 +31,7 @@ def assert_stopped_at(project, stage, expected):
         with pytest.raises(dg.Failure, match=f"{stage} has not passed its checks"):
             project.materialize_alone(later)
     project.instance.add_dynamic_partitions("agent", ["anyone"])
-    with pytest.raises(InputError, match="holds no build"):
+    with pytest.raises(dg.Failure, match="holds no build"):
         project.materialize_alone("rollouts", pair_key("shop", "anyone"))
     assert project.folder.builds() == []
 
