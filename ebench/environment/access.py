@@ -9,7 +9,6 @@ from functools import lru_cache
 from ebench.domain import Domain
 from ebench.domain.caching import once_per_domain
 from ebench.domain.names import quoted
-from ebench.domain.schema import empty_database
 from ebench.domain.sql import parameters
 from ebench.environment.environment import declare_functions
 
@@ -35,6 +34,10 @@ def tables_read(domain: Domain, statement: str) -> frozenset[str]:
 
 class _Compiler:
     def __init__(self, domain: Domain) -> None:
+        from ebench.domain.schema import (
+            empty_database,
+        )  # SQLAlchemy is slow to import, and episodes need none
+
         self._connection = declare_functions(empty_database(domain))
         self._connection.create_function("rand", 0, float)  # a fill offers it to invariants
         self._tables = {name.lower(): name for name in domain.tables}

@@ -36,7 +36,7 @@ def test_a_full_disk_ends_the_run_with_advice_and_keeps_finished_trials(project,
     assert (code, project.outcomes(), len(server.requests)) == (1, {"failed": 2}, 3)
     assert "the disk is full" in printed
     code, printed = project.run()
-    assert (code, project.outcomes(), len(server.requests)) == (0, {"failed": 6}, 7)
+    assert (code, project.outcomes(), len(server.requests)) == (0, {"failed": 6}, 6)  # the third was kept
     assert "reusing 2 trials, 4 to run (left unfinished)" in printed
 
 
