@@ -56,7 +56,7 @@ class Journal:
         """The agent's net diff."""
         changes = []
         for place, (original, after) in self.rows.items():
-            table, before = place[0], self.baseline.get(place, original)
+            table, before = place[0], self.baseline.get(place, original) if self.baseline else original
             if before and after and place in self.put_back:
                 # The product picked these anew (a position, say); the agent put back the same row.
                 columns = domain.tables[table].columns

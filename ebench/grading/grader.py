@@ -22,7 +22,10 @@ def grade(
 ) -> Verdict:
     """Passes if the two diffs are the same, up to order and a renaming of generated keys."""
     tables = layouts(domain)
-    wanted, made = net_of(tables, expected), net_of(tables, actual)
+    made = net_of(tables, actual)
+    if len(expected) == len(made) and plainly_same(tables, expected, made):  # a task's diff is net already
+        return Verdict(passed=True)
+    wanted = net_of(tables, expected)
     if _equals(tables, wanted, made, actual):
         return Verdict(passed=True)
     verdict = explain(tables, *_facts(tables, wanted, made))

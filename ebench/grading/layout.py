@@ -68,7 +68,7 @@ class Layout:
         )
 
     def identity(self, row: Row) -> tuple[Cell, ...]:
-        return tuple(_normal(self.columns[name][0], True, row.get(name)) for name in self.key)
+        return tuple([_normal(self.columns[name][0], True, row.get(name)) for name in self.key])
 
     def keys(self, row: Row) -> dict[str, Key]:
         """The generated keys in a row, its own and those that it refers to."""
@@ -79,7 +79,11 @@ class Layout:
         }
 
     def own_keys(self, row: Row) -> list[Key]:
-        return [key for name, key in self.keys(row).items() if name in self.generated]
+        return [
+            (holder.origin, row[name], *map(row.get, holder.scope))
+            for name, holder in self.holders.items()
+            if name in self.generated and row.get(name) is not None
+        ]
 
     def swapped(self, row: Row) -> Row:
         return {name: row.get(self.sides.get(name, name)) for name in self.columns}

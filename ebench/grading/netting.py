@@ -44,7 +44,9 @@ def own_keys(tables: Tables, changes: Iterable[Change], op: str) -> set[Key]:
 
 def _without_void(tables: Tables, changes: list[Change]) -> list[Change]:
     """Leaves out the new rows that are void, but for those to which a remaining row refers."""
-    void = {i for i, c in enumerate(changes) if c.op == "insert" and tables[c.table].is_void(c.row)}
+    void = {i for i, c in enumerate(changes) if tables[c.table].void and _is_new_void(tables, c)}
+    if not void:
+        return changes
     staying = [change for i, change in enumerate(changes) if i not in void]
     while void and staying:
         child = staying.pop()
@@ -52,6 +54,10 @@ def _without_void(tables: Tables, changes: list[Change]) -> list[Change]:
         void -= parents
         staying += (changes[i] for i in parents)
     return [change for i, change in enumerate(changes) if i not in void]
+
+
+def _is_new_void(tables: Tables, change: Change) -> bool:
+    return change.op == "insert" and tables[change.table].is_void(change.row)
 
 
 def _refers(layout: Layout, row: Row, parent: Change) -> bool:
