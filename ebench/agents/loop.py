@@ -62,7 +62,6 @@ async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, n
         failed_calls=talk.failed_calls,
         code_calls=talk.code_calls if agent.mode == "code" else 0,
         inner_calls=episode.inner_calls,
-        sandbox_gaps=episode.sandbox_gaps,
         error=talk.error,
         **vars(episode.call_analysis()),
         seconds=time.monotonic() - started,

@@ -113,6 +113,5 @@ def finished(attempt: Attempt, task_id: str, stop: Stop = "finished") -> Trial:
         failed_calls=sum(not ok for _, ok in calls),
         code_calls=sum(tool == EXEC_CODE for tool, _ in calls),
         inner_calls=episode.inner_calls,
-        sandbox_gaps=episode.sandbox_gaps,
         **vars(episode.call_analysis()),
     )

@@ -30,6 +30,7 @@ class Trial:
     """Those of the calls that went to `exec_code`."""
     inner_calls: int = 0
     sandbox_gaps: int = 0
+    """Runs that failed on valid Python. Only the sandbox of earlier releases had any."""
     invented_calls: int = 0
     agreement: float | None = None
     stage: str | None = None

@@ -94,8 +94,8 @@ class Episode:
 
     @property
     def sandbox_gaps(self) -> int:
-        """Runs of `exec_code` that failed on valid Python which the sandbox lacks."""
-        return self._code.gaps if self._code else 0
+        """Always 0. The sandbox of earlier releases lacked parts of Python, and scripts read this count."""
+        return 0
 
     @property
     def still_to_come(self) -> tuple[Event | str, ...]:
@@ -145,6 +145,8 @@ class Episode:
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""
         self._closed = True
+        if self._code:
+            self._code.release()
 
     def __enter__(self) -> Self:
         return self

@@ -23,14 +23,14 @@ def test_each_assets_version_is_that_of_its_own_module():
 
 def test_a_version_covers_what_is_shipped_with_the_code_but_no_domain():
     files = {file.relative_to(ROOT).as_posix() for file in code_files("ebench.assets.validated_tasks")}
-    assert {"ebench/sandbox/shims/heapq.monty", "ebench/authoring/prompts/validator.md"} <= files
+    assert {"ebench/sandbox/guest/sandbox.wit", "ebench/authoring/prompts/validator.md"} <= files
     assert not [file for file in files if file.endswith(".yaml")]
 
 
 @pytest.mark.parametrize(
     ("edited", "first"),
     [
-        ("ebench/sandbox/shims/heapq.monty", "schema"),
+        ("ebench/sandbox/guest/sandbox.wit", "schema"),
         ("assets/expectations.py", "schema"),
         ("assets/database_suites.py", "database"),  # imported inside a function
         ("ebench/building/candidates.py", "candidate_tasks"),

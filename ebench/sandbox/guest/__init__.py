@@ -1,0 +1,1 @@
+"""What runs inside the WebAssembly component. The host also reads `modules`, `tracebacks` and `wire`."""

@@ -1,0 +1,228 @@
+"""The plain Python on which Monty agrees with CPython. The host parses code and never runs it.
+
+Monty differs in silence: its generators and iterators are lists, its sets keep their order, and it ignores
+special methods. So a program is within the subset only if all of its syntax tree is listed here.
+"""
+
+import ast
+import builtins
+import io
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from ebench.sandbox.parsing import parse
+
+SYNTAX = frozenset(
+    {
+        *(ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.If, ast.For, ast.While, ast.Break, ast.Continue),
+        *(ast.Pass, ast.Return, ast.Try, ast.arguments, ast.arg, ast.keyword, ast.alias, ast.Lambda, ast.IfExp),
+        *(ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp, ast.Subscript, ast.Slice, ast.Starred),
+        *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.JoinedStr, ast.Load, ast.Store),
+        *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
+        *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn, ast.Is, ast.IsNot),
+    }
+)
+TYPES = frozenset({"bool", "dict", "float", "int", "list", "str", "tuple"})
+FUNCTIONS = TYPES | {
+    *("abs", "all", "any", "enumerate", "isinstance", "len", "max", "min", "range", "repr", "reversed"),
+    *("round", "set", "sorted", "sum", "zip"),
+}
+METHODS = frozenset(
+    {
+        *("append", "count", "extend", "get", "index", "items", "keys", "pop", "setdefault", "update", "values"),
+        *("endswith", "join", "lower", "replace", "split", "startswith", "strip", "upper"),
+        *("date", "fromisoformat", "isoformat", "total_seconds", "weekday"),
+    }
+)
+FIELDS = frozenset({"year", "month", "day", "hour", "minute", "days"})
+_ERRORS = frozenset({"StopIteration", "ValueError"})
+_VIEWS = frozenset({"items", "keys", "values"})
+_ITERATORS = frozenset({"enumerate", "reversed", "zip"})
+_CONSUMERS = frozenset({"dict", "join", "list", "max", "min", "set", "sorted", "sum", "tuple"})
+_MUTATORS = frozenset({"append", "extend", "pop", "setdefault", "update"})
+_RESERVED = FUNCTIONS | _ERRORS | {"_any_of"}
+_BUILT_IN = frozenset(dir(builtins))
+
+
+def for_monty(code: str, given: Iterable[str]) -> str | None:
+    """The code as Monty must get it, line for line. None if it is outside the subset.
+
+    `given` are the names of its inputs and host functions.
+    """
+    return _program(code) if _BUILT_IN.isdisjoint(given) else None
+
+
+@lru_cache(maxsize=256)
+def _program(code: str) -> str | None:
+    # A build's thousands of programs share most of their functions, and a check costs more than a run.
+    pieces = [_piece(piece) for piece in _pieces(code)]
+    return _piece(code) if None in pieces else "".join(filter(None, pieces))
+
+
+def _pieces(code: str) -> Iterator[str]:
+    """Each top-level function, and what lies between. A cut in a statement leaves a piece that does not parse."""
+    piece = ""
+    for line in io.StringIO(code, newline=None):
+        if piece and line[0] not in " \t\n#)" and (piece.startswith("def ") or line.startswith("def ")):
+            yield piece
+            piece = ""
+        piece += line
+    yield piece
+
+
+@lru_cache(maxsize=4096)
+def _piece(code: str) -> str | None:
+    try:
+        tree = _Tree(parse(code))
+        return _stopping_early(code, tree.nodes) if all(map(tree.agrees, tree.nodes)) else None
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None  # CPython may read newer Python than the host, or else says what is wrong
+
+
+class _Tree:
+    def __init__(self, root: ast.Module) -> None:
+        self.nodes: list[ast.AST] = [root]
+        self._parents: dict[ast.AST, ast.AST] = {}
+        for node in self.nodes:
+            for child in ast.iter_child_nodes(node):
+                self._parents[child] = node
+                self.nodes.append(child)
+
+    def agrees(self, node: ast.AST) -> bool:
+        if type(node) in SYNTAX:
+            return getattr(node, "arg", None) not in _RESERVED or isinstance(node, ast.keyword)
+        parent = self._parents[node]
+        called = isinstance(parent, ast.Call) and parent.func is node
+        match node:
+            case ast.Name(name, ast.Store()):
+                return name not in _RESERVED
+            case ast.Name(name) if name in _ERRORS:
+                return isinstance(parent, ast.Raise | ast.ExceptHandler)
+            case ast.Name(name) if name in FUNCTIONS:
+                tested = self._parents[parent] if isinstance(parent, ast.Tuple) else parent
+                return called or (name in TYPES and _called(tested) == "isinstance")
+            case ast.Name(name):
+                return name not in _BUILT_IN or self._is_parameter(node)
+            case ast.Constant(value):
+                return value is None or isinstance(value, int | float | str)
+            case ast.Attribute(_, name, context):
+                return isinstance(context, ast.Load) and name in (METHODS if called else FIELDS)
+            case ast.Call() if _called(node) in _ITERATORS:
+                return self._is_consumed(node) or self._is_looped_over(node, unchanged=True)
+            case ast.Call(ast.Attribute(attr=name)) if name in _VIEWS:
+                return self._is_consumed(node) or self._is_looped_over(node, unchanged=False)
+            case ast.Call(ast.Name("set")) | ast.Set() | ast.SetComp():
+                return self._hides_order(node) or self._names_unordered(parent)
+            case ast.Call():
+                return True
+            case ast.GeneratorExp():
+                return self._is_consumed(node) or _is_search(parent)
+            case ast.comprehension():
+                return not node.is_async
+            case ast.Compare(_, operators, others):
+                return all(
+                    isinstance(other, ast.Constant) and other.value is None
+                    for operator, other in zip(operators, others, strict=True)
+                    if isinstance(operator, ast.Is | ast.IsNot)
+                )
+            case ast.BinOp(left, operator):
+                return not (isinstance(operator, ast.Mod) and isinstance(getattr(left, "value", 0), str))
+            case ast.FormattedValue():
+                return not node.format_spec and not any(map(_is_search, ast.walk(node)))
+            case ast.FunctionDef():
+                return not node.decorator_list and node.name not in _RESERVED
+            case ast.ImportFrom("datetime", names, 0):
+                return all(alias.name in ("datetime", "timedelta") and not alias.asname for alias in names)
+            case ast.ExceptHandler(kind, None) | ast.Raise(kind, None):
+                return isinstance(kind, ast.Name) and kind.id in _ERRORS
+        return False
+
+    def _above(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self._parents:
+            yield (node := self._parents[node])
+
+    def _is_parameter(self, name: ast.Name) -> bool:
+        functions = (node for node in self._above(name) if isinstance(node, ast.FunctionDef | ast.Lambda))
+        return any(argument.arg == name.id for function in functions for argument in function.args.args)
+
+    def _is_consumed(self, node: ast.AST) -> bool:
+        """Whether it is read to its end at once, so that it may as well be a list."""
+        parent = self._parents[node]
+        return isinstance(parent, ast.Call) and parent.args == [node] and _called(parent) in _CONSUMERS
+
+    def _is_looped_over(self, node: ast.AST, *, unchanged: bool) -> bool:
+        """With `unchanged`, nothing in the loop may alter a list, of which Monty would have a copy."""
+        loop = self._parents[node]
+        if not isinstance(loop, ast.For | ast.comprehension) or loop.iter is not node:
+            return False
+        whole = loop if isinstance(loop, ast.For) else self._parents[loop]
+        return not unchanged or not any(map(_may_mutate, ast.walk(whole)))
+
+    def _hides_order(self, node: ast.AST) -> bool:
+        match self._parents[node]:
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
+                return container is node
+            case ast.Call(ast.Name("len" | "sorted"), [_], []):
+                return True
+        return False
+
+    def _names_unordered(self, statement: ast.AST) -> bool:
+        """Whether it assigns a local variable whose order nothing can see."""
+        function = next((node for node in self._above(statement) if isinstance(node, ast.FunctionDef)), None)
+        match statement:
+            case ast.Assign([ast.Name(name) as target]) if function:
+                uses = (node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name)
+                return all(use is target or self._hides_order(use) for use in uses)
+        return False
+
+
+def _called(node: ast.AST) -> str | None:
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+            return name
+    return None
+
+
+def _may_mutate(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return _called(node) not in (FUNCTIONS | METHODS) - _MUTATORS
+    return isinstance(node, ast.AugAssign) or (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+
+
+def _is_search(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name("any" | "all"), [ast.GeneratorExp(_, loops)], []):
+            return all(isinstance(loop.target, ast.Name) for loop in loops)
+    return False
+
+
+def _stopping_early(code: str, nodes: list[ast.AST]) -> str:
+    """Monty would run a generator inside `any` or `all` to its end, with every call and error on the way."""
+    searches = [node for node in nodes if isinstance(node, ast.Call) and _is_search(node)]
+    inner = {node for search in searches for node in ast.walk(search.args[0])}
+    text = code.encode()  # columns count bytes
+    starts = [0, 0, *accumulate(map(len, text.splitlines(keepends=True)))]
+    for search in sorted(set(searches) - inner, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        assert search.end_lineno and search.end_col_offset
+        start, end = starts[search.lineno] + search.col_offset, starts[search.end_lineno] + search.end_col_offset
+        breaks = "\n" * (search.end_lineno - search.lineno)
+        text = text[:start] + f"({ast.unparse(_AsLoops().visit(search))}{breaks})".encode() + text[end:]
+    return text.decode()
+
+
+class _AsLoops(ast.NodeTransformer):
+    """`any(test for x in items if wanted)` as `_any_of(items, lambda x: wanted and test)`."""
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        if not _is_search(node):
+            return node
+        generator, every = node.args[0], _called(node) == "all"
+        assert isinstance(generator, ast.GeneratorExp)
+        test = ast.UnaryOp(ast.Not(), generator.elt) if every else generator.elt
+        for loop in reversed(generator.generators):
+            takes = ast.arguments([], [ast.arg(ast.unparse(loop.target))], None, [], [], None, [])
+            body = ast.BoolOp(ast.And(), [*loop.ifs, test]) if loop.ifs else test
+            test = ast.Call(ast.Name("_any_of"), [loop.iter, ast.Lambda(takes, body)], [])
+        return ast.UnaryOp(ast.Not(), test) if every else test
