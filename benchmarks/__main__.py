@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import commands, episodes, rollouts
+from benchmarks import commands, episodes, rollouts, sandbox
 from benchmarks.machine import Failed, describe
 from benchmarks.suite import Row, Suite, Workload
 from ebench.errors import InputError, suggest
@@ -22,6 +22,7 @@ MEASURES: dict[str, Measure] = {
     "episode": episodes.episode,
     "episode_scaling": episodes.episode_scaling,
     "live": episodes.live,
+    "sandbox": sandbox.sandbox,
     "turn_overhead": _on_default(rollouts.turn_overhead, 15),
     "throughput": _on_default(rollouts.throughput, 1),
     "build": commands.build,

@@ -13,6 +13,9 @@ from ebench.models.spec import (
 )
 
 DEFAULT_MAX_TURNS = 100
+SANDBOX = (
+    "cpython"  # part of who an agent in code mode is, so that trials on another are never pooled with its own
+)
 
 Family = Literal["interface", "intent", "output", "runtime"]
 
@@ -38,6 +41,8 @@ class Agent(Model):
         """
         settings: dict[str, Any] = {"model": self.model, "mode": self.mode, "max_turns": self.turn_limit}
         settings["revision"] = self.revision
+        if self.mode == "code":
+            settings["sandbox"] = SANDBOX
         if self.perturb:
             settings |= {"perturb": "+".join(self.perturb), "perturb_seed": self.perturb_seed}
         if not self.is_baseline:

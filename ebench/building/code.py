@@ -64,7 +64,7 @@ def _imported(node: ast.AST) -> Iterator[str]:
 
 @cache
 def _shipped(package: Path) -> list[Path]:
-    """Shims, prompts and pages. The bundled YAML is not code: it is input, like a user's own."""
+    """The sandbox's guest, prompts and pages. The bundled YAML is not code: it is input, like a user's own."""
     return [
         file
         for file in sorted(package.glob("[!.]*/[!.]*"))

@@ -7,6 +7,7 @@ from typing import Self
 from ebench.agents import Agent
 from ebench.building.choosing import chosen_build
 from ebench.config import Config
+from ebench.errors import InputError
 from ebench.models.budget import required_prices
 from ebench.store.agents import read_agent
 from ebench.store.builds import Build
@@ -27,9 +28,13 @@ class RolloutRequest:
     @classmethod
     def load(cls, folder: Folder, domain: str, agent: str, config: Config, label: str | None) -> Self:
         """From the slugs of a domain and an agent."""
-        return cls(
-            folder, chosen_build(folder, domain, config.build), read_agent(folder, agent), config, label
-        )
+        build, stored = chosen_build(folder, domain, config.build), read_agent(folder, agent)
+        if stored.slug != agent:
+            raise InputError(
+                f'"{agent}" ran its code in the sandbox of an earlier release. Its trials are kept, but it can '
+                f"play no more.\nRun `ebench run --model {stored.model} --mode code` to start a new series."
+            )
+        return cls(folder, build, stored, config, label)
 
     @property
     def series(self) -> Series:

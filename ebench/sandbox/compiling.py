@@ -10,17 +10,21 @@ from importlib.resources import files
 from pathlib import Path
 
 import wasmtime
+import wasmtime._ffi
 from wasmtime.component import Component
 
 GUEST = Path(__file__).with_name("guest")
 PACKAGES = ("componentize-py", "wasmtime", "tzdata")
+STACK_BYTES = 2**24  # enough that CPython meets its own limit first, and raises RecursionError
 
 
 def new_engine() -> wasmtime.Engine:
     config = wasmtime.Config()
     # Fuel counts instructions, so neither the machine nor its load decides which programs finish.
     config.consume_fuel = True
-    config.max_wasm_stack = 2**21
+    config.max_wasm_stack = STACK_BYTES
+    # wasmtime aborts unless this one is as large, and its Python package has no property for it.
+    wasmtime._ffi.wasmtime_config_async_stack_size_set(config.ptr(), STACK_BYTES)
     return wasmtime.Engine(config)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from wasmtime import Engine, Store, WasmtimeError
 from wasmtime.component import Component, Linker, Record
 
-from ebench.sandbox.compiling import new_engine
+from ebench.sandbox.compiling import STACK_BYTES, new_engine
 from ebench.sandbox.component import load_component
 from ebench.sandbox.limits import Limits, Stopped
 
@@ -20,7 +20,7 @@ _MOST_RANDOM_BYTES = 2**16
 _TOO_DEEP = "RecursionError: maximum recursion depth exceeded"
 _CRASHED = "RuntimeError: The run asked for something that the sandbox does not have, or ran out of memory."
 
-_loading = threading.Lock()
+_loading, _starting = threading.Lock(), threading.Lock()
 _running = threading.local()  # an import is called on the thread that entered the instance
 
 
@@ -44,17 +44,34 @@ class Instance:
 
     def run(self, request: str, call: Callable[[str], str], write: Callable[[str], None]) -> str:
         """Raises Stopped, or what `call` or `write` raised. After that the instance is of no use."""
-        outer = getattr(_running, "run", None)
-        run = _running.run = _Run(self, call, write)
+        run = _Run(self, call, write)
         self._store.set_fuel(self._fuel)
+        # On a thread of its own, since the caller's may have too small a stack. Nor can Ctrl-C reach that
+        # thread: raised on entering a callback, ctypes would drop it.
+        with _starting:
+            usual = threading.stack_size(2 * STACK_BYTES)
+            try:
+                (thread := threading.Thread(target=self._enter, args=(run, request), daemon=True)).start()
+            finally:
+                threading.stack_size(usual)
         try:
-            reply: str = self._entry(self._store, request)
-        except WasmtimeError as trap:
-            raise run.error or Stopped(self._cause(str(trap))) from None
-        finally:
-            _running.run = outer
+            thread.join()
+        except BaseException as interrupt:
+            with run.in_import:  # a tool call that has begun is finished, and no other begins
+                run.error = interrupt
+        if run.error:
+            raise run.error
         self._spent_before = self.spent
-        return reply
+        return run.reply
+
+    def _enter(self, run: "_Run", request: str) -> None:
+        _running.run = run
+        try:
+            run.reply = self._entry(self._store, request)
+        except WasmtimeError as trap:
+            run.error = run.error or Stopped(self._cause(str(trap)))
+        except Exception as fault:
+            run.error = fault
 
     @property
     def spent(self) -> int:
@@ -84,6 +101,8 @@ class Instance:
 class _Run:
     def __init__(self, instance: Instance, call: Callable[[str], str], write: Callable[[str], None]) -> None:
         self.instance, self.call, self.write = instance, call, write
+        self.in_import = threading.Lock()
+        self.reply = ""
         self.error: BaseException | None = None
 
 
@@ -104,12 +123,14 @@ _WASI: dict[str, dict[str, Callable[..., Any]]] = {
 def _imported(function: Callable[..., Any], _store: object, *arguments: Any) -> Any:
     run: _Run = _running.run
     run.instance.charge(_FUEL_PER_IMPORT)
-    try:
-        return function(run, *arguments)
-    except BaseException as error:
-        # wasmtime passes any other exception through one global, where another thread could take it.
-        run.error = error
-        raise WasmtimeError("stopped") from None
+    with run.in_import:
+        try:
+            if not run.error:
+                return function(run, *arguments)
+        except BaseException as error:
+            run.error = error
+    # wasmtime passes any other exception through one global, where another thread could take it.
+    raise WasmtimeError("stopped")
 
 
 @cache

@@ -42,7 +42,9 @@ _lock = threading.Lock()
 _pools: dict[int, "Monty"] = {}  # by process, because a forked child must not talk to its parent's workers
 
 
-def run_on_monty(code: str, written: str, inputs: dict[str, Any], functions: Functions, limits: Limits) -> object:
+def run_on_monty(
+    code: str, written: str, inputs: dict[str, Any], functions: Functions, limits: Limits
+) -> object:
     """`written` is the code as its author knows it, with the same line numbers."""
     from pydantic_monty import MontyError
 

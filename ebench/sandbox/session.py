@@ -1,9 +1,5 @@
 """Running code in CPython, one snippet after another."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -85,8 +81,7 @@ class Session:
 
         instance, self._instance = self._instance or self._restored(), None
         try:
-            with _interrupt_held(calls):
-                outcome = _Outcome(**decode(instance.run(exchange.request, call, self._write)))
+            outcome = _Outcome(**decode(instance.run(exchange.request, call, self._write)))
         except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError):
             raise Stopped("RuntimeError: The code broke the sandbox's own modules.") from None
         finally:
@@ -102,7 +97,9 @@ class Session:
         return outcome.value
 
     def _write(self, message: str) -> None:
-        self._printed += _printable(str(decode(message))[: max(0, self._limits.characters - len(self._printed))])
+        self._printed += _printable(
+            str(decode(message))[: max(0, self._limits.characters - len(self._printed))]
+        )
 
     def _restored(self) -> "Instance":
         from ebench.sandbox.instance import Instance  # loading wasmtime takes a while
@@ -115,8 +112,7 @@ class Session:
 
 def _replay(exchange: _Exchange, instance: "Instance") -> None:
     replies = iter(exchange.replies)
-    with _interrupt_held(None):
-        instance.run(exchange.request, lambda _: next(replies), lambda _: None)
+    instance.run(exchange.request, lambda _: next(replies), lambda _: None)
 
 
 def _reply(message: str, functions: Functions, calls: Calls) -> str:
@@ -133,29 +129,3 @@ def _reply(message: str, functions: Functions, calls: Calls) -> str:
 def _printable(text: str) -> str:
     """Half of a surrogate pair cannot be compiled or stored."""
     return text.encode(errors="backslashreplace").decode()
-
-
-@contextmanager
-def _interrupt_held(calls: Calls | None) -> Iterator[None]:
-    """Ctrl-C ends a run at its next call or its end. Raised on entering a callback, ctypes would drop it."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
-    raised: list[BaseException] = []
-
-    def hold(number: int, frame: Any) -> None:
-        try:
-            usual(number, frame)
-        except BaseException as interrupt:
-            raised.append(interrupt)
-            if calls:
-                calls.fault = interrupt
-
-    signal.signal(signal.SIGINT, hold)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-        if raised:
-            raise raised[0]

@@ -15,8 +15,28 @@ from ebench.sandbox.parsing import parse
 
 SYNTAX = frozenset(
     {
-        *(ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.If, ast.For, ast.While, ast.Break, ast.Continue),
-        *(ast.Pass, ast.Return, ast.Try, ast.arguments, ast.arg, ast.keyword, ast.alias, ast.Lambda, ast.IfExp),
+        *(
+            ast.Module,
+            ast.Expr,
+            ast.Assign,
+            ast.AugAssign,
+            ast.If,
+            ast.For,
+            ast.While,
+            ast.Break,
+            ast.Continue,
+        ),
+        *(
+            ast.Pass,
+            ast.Return,
+            ast.Try,
+            ast.arguments,
+            ast.arg,
+            ast.keyword,
+            ast.alias,
+            ast.Lambda,
+            ast.IfExp,
+        ),
         *(ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp, ast.Subscript, ast.Slice, ast.Starred),
         *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.JoinedStr, ast.Load, ast.Store),
         *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
@@ -30,7 +50,19 @@ FUNCTIONS = TYPES | {
 }
 METHODS = frozenset(
     {
-        *("append", "count", "extend", "get", "index", "items", "keys", "pop", "setdefault", "update", "values"),
+        *(
+            "append",
+            "count",
+            "extend",
+            "get",
+            "index",
+            "items",
+            "keys",
+            "pop",
+            "setdefault",
+            "update",
+            "values",
+        ),
         *("endswith", "join", "lower", "replace", "split", "startswith", "strip", "upper"),
         *("date", "fromisoformat", "isoformat", "total_seconds", "weekday"),
     }
@@ -187,7 +219,9 @@ def _called(node: ast.AST) -> str | None:
 def _may_mutate(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return _called(node) not in (FUNCTIONS | METHODS) - _MUTATORS
-    return isinstance(node, ast.AugAssign) or (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+    return isinstance(node, ast.AugAssign) or (
+        isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+    )
 
 
 def _is_search(node: ast.AST) -> bool:
@@ -203,9 +237,14 @@ def _stopping_early(code: str, nodes: list[ast.AST]) -> str:
     inner = {node for search in searches for node in ast.walk(search.args[0])}
     text = code.encode()  # columns count bytes
     starts = [0, 0, *accumulate(map(len, text.splitlines(keepends=True)))]
-    for search in sorted(set(searches) - inner, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+    for search in sorted(
+        set(searches) - inner, key=lambda node: (node.lineno, node.col_offset), reverse=True
+    ):
         assert search.end_lineno and search.end_col_offset
-        start, end = starts[search.lineno] + search.col_offset, starts[search.end_lineno] + search.end_col_offset
+        start, end = (
+            starts[search.lineno] + search.col_offset,
+            starts[search.end_lineno] + search.end_col_offset,
+        )
         breaks = "\n" * (search.end_lineno - search.lineno)
         text = text[:start] + f"({ast.unparse(_AsLoops().visit(search))}{breaks})".encode() + text[end:]
     return text.decode()

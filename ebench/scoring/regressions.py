@@ -43,8 +43,13 @@ def regression_of(folder: Folder, build: Build, score: Score) -> Regression:
 
 
 def regression(folder: Folder, night: Night, build: Build, slug: str) -> Regression:
-    agent = read_agent(folder, slug)
-    tonight = _tallies([Series.of(folder, build.fingerprint, agent, night.label)], build)
+    played = [
+        series
+        for series in Series.stored(folder)
+        if (series.subject.environment, series.subject.agent, series.subject.label)
+        == (build.fingerprint, slug, night.label)
+    ]
+    tonight = _tallies(played, build)
     if not tonight:
         return Regression(None, "No trial was evaluated, so nothing was compared.")
     reference = _reference(folder, night, build, slug)

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any, Literal
 
@@ -155,9 +155,10 @@ def execute(
 
 
 def _timed(functions: dict[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
-    expired = cpu_deadline(_HOST_SECONDS)
+    deadline = cache(partial(cpu_deadline, _HOST_SECONDS))  # set on the thread that makes the calls
 
     def call(name: str, /, *positional: Any, **named: Any) -> Any:
+        expired = deadline()
         if expired():
             raise _Stalled(f"its calls, up to {name}, passed the time limit of {_HOST_SECONDS} s")
         return functions[name](*positional, **named)

@@ -63,10 +63,15 @@ def test_an_error_gives_the_output_so_far_and_keeps_earlier_work(open_episode):
     assert run(episode, "n").value == "1\n"
 
 
-def test_a_gap_is_counted_and_the_model_is_told(open_episode):
+def test_a_write_before_a_stopped_run_is_made_once_and_the_model_is_told(open_episode):
     episode = open_episode()
-    assert "Write it another way" in run(episode, "class Mine(Exception): pass").error
-    assert episode.sandbox_gaps == 1
+    assert run(episode, "shelf = create_shelf('Once')").ok
+    assert run(episode, "shelf = None\n'a' * 10**9").error.splitlines() == [
+        "MemoryError: One run may use at most 256 MB.",
+        "Variables are as they were before this run. Its tool calls stand.",
+    ]
+    assert run(episode, "shelf['name']").value == "'Once'\n"
+    assert (len(episode.changes()), episode.inner_calls) == (1, 1)
 
 
 @pytest.mark.parametrize("arguments", [None, "{", "[]", {"code": 1}, {"source": "1"}, {"code": "1", "x": 1}])
@@ -87,7 +92,9 @@ def test_only_the_public_tools_are_there(open_episode, name):
     assert "NameError" in run(open_episode(), f"{name}('SELECT 1')").error
 
 
-def test_every_module_that_the_description_lists_can_be_imported(open_episode):
+def test_the_description_is_true(open_episode):
     episode = open_episode()
-    modules = episode.tools[-1]["function"]["description"].split("Modules: ")[1].split(".\n")[0]
-    assert run(episode, f"import {modules}\nprint('all')").value == "all\n"
+    description = episode.tools[-1]["function"]["description"]
+    modules = description.split("such as ")[1].split(".\n")[0]
+    version = "'Python %d.%d (%d-bit)' % (*sys.version_info[:2], sys.maxsize.bit_length() + 1)"
+    assert run(episode, f"import sys, {modules}\nprint({version}, end='')").value in description

@@ -8,13 +8,19 @@ from pathlib import Path
 import pytest
 
 import ebench
+from ebench.agents import Agent
 from ebench.building.choosing import pinned_builds
 from ebench.building.specs import build_specs
+from ebench.config import Config
+from ebench.errors import InputError
+from ebench.running.outside import outside_series
+from ebench.running.request import RolloutRequest
 from ebench.store import Folder
-from ebench.store.files import FORMAT
+from ebench.store.files import FORMAT, digest
 from ebench.store.nights import nights
 from ebench.store.pins import pin
 from ebench.store.replies import Replies
+from ebench.store.series import Series
 from ebench.training.trace import replays
 from ebench.training.trace_sets import read_traces
 from tests.releases.make import HERE, contents, run, shown
@@ -59,6 +65,25 @@ def test_its_tasks_can_still_be_played(release):
             episode = build.episode(task.id)
             assert all(episode.call(call.tool, call.arguments).ok for call in task.reference)
             assert episode.grade().passed
+
+
+def test_its_solutions_still_pass_in_code_mode(release):
+    for build in Folder("ebench-out").builds():
+        for task in build.tasks:
+            episode = build.episode(task.id, mode="code")
+            assert episode.call("exec_code", {"code": task.solution}).ok and episode.grade().passed
+
+
+def test_its_trials_in_code_mode_are_not_pooled_with_new_ones(release):
+    folder, careless = Folder("ebench-out"), Agent(model="baseline/careless", mode="code")
+    stored = [series for series in Series.stored(folder) if series.subject.mode == "code"]
+    assert {series.subject.model for series in stored} == {careless.model}
+    for old in stored:
+        assert Series.of(folder, old.subject.environment, careless).key != old.key
+    with pytest.raises(InputError, match="sandbox of an earlier release"):
+        RolloutRequest.load(folder, "starter", stored[0].subject.agent, Config(), None)
+    outside = outside_series(folder, folder.builds()[0], "play", "code")
+    assert outside.subject.identity != digest("outside", "play", "code")
 
 
 def test_its_pinned_build_pays_for_no_trial_again(release):

@@ -20,7 +20,7 @@ from ebench.sandbox.guest.wire import decode, encode
 
 _ERRORS = {kind.__name__: kind for kind in (ValueError, TypeError, RuntimeError)}
 _OUT_OF_MEMORY = encode({"out_of_memory": True})
-_standing_time = time.time
+_standing_time, _seed = time.time, random.seed
 
 
 class _Output(io.TextIOBase):
@@ -73,8 +73,7 @@ class WitWorld(wit_world.WitWorld):  # type: ignore[misc]
     ) -> dict[str, Any]:
         scope = vars(self._main)
         if not self._runs:
-            library.forget_withheld()
-            random.seed(0)
+            vars(random)["seed"] = _seed
         self._runs += 1
         scope |= {name: _hosted(name) for name in functions if name not in scope} | inputs
         self._output.start(characters)
@@ -136,5 +135,8 @@ vars(time).update(sleep=lambda seconds: None, process_time=time.monotonic)
 vars(builtins).update(exit=sys.exit, quit=sys.exit)
 sys.stdin = io.StringIO()
 sys.dont_write_bytecode = True
+random.seed(0)
+vars(random)["seed"] = lambda: None  # componentize-py calls what it finds here, before the first run
+gc.set_threshold(100_000)  # at the usual 2,000, CPython 3.14.0 takes quadratic time to make many tuples
 gc.collect()
 gc.freeze()  # or a session's first collection would copy every page that it shares with the others

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import os
 import sys
 import zoneinfo
 from importlib.machinery import BuiltinImporter, FrozenImporter, ModuleSpec
@@ -51,11 +50,7 @@ def load(zones: Path) -> None:
     for name in (*COMMON, *_ALSO_LOADED):
         importlib.import_module(name)
     _load_zones(zones)
-    sys.meta_path[:] = [_Sources(Path(os.__file__).parent)]
-
-
-def forget_withheld() -> None:
-    """componentize-py imports some of them for itself."""
+    sys.meta_path[:] = [_Sources(Path(zoneinfo.__file__).parents[1])]
     for name in [name for name in sys.modules if name.partition(".")[0] in WITHHELD]:
         del sys.modules[name]
 
