@@ -8,6 +8,7 @@ import ast
 import builtins
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
@@ -15,29 +16,9 @@ from ebench.sandbox.parsing import parse
 
 SYNTAX = frozenset(
     {
-        *(
-            ast.Module,
-            ast.Expr,
-            ast.Assign,
-            ast.AugAssign,
-            ast.If,
-            ast.For,
-            ast.While,
-            ast.Break,
-            ast.Continue,
-        ),
-        *(
-            ast.Pass,
-            ast.Return,
-            ast.Try,
-            ast.arguments,
-            ast.arg,
-            ast.keyword,
-            ast.alias,
-            ast.Lambda,
-            ast.IfExp,
-        ),
-        *(ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp, ast.Subscript, ast.Slice, ast.Starred),
+        *(ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.If, ast.IfExp, ast.For, ast.While, ast.Break),
+        *(ast.Continue, ast.Pass, ast.Return, ast.Try, ast.Lambda, ast.arguments, ast.alias, ast.Starred),
+        *(ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp, ast.Subscript, ast.Slice),
         *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.JoinedStr, ast.Load, ast.Store),
         *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
         *(ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn, ast.Is, ast.IsNot),
@@ -69,10 +50,14 @@ METHODS = frozenset(
 )
 FIELDS = frozenset({"year", "month", "day", "hour", "minute", "days"})
 _ERRORS = frozenset({"StopIteration", "ValueError"})
+_PARSERS = frozenset({"float", "fromisoformat", "int"})
 _VIEWS = frozenset({"items", "keys", "values"})
 _ITERATORS = frozenset({"enumerate", "reversed", "zip"})
 _CONSUMERS = frozenset({"dict", "join", "list", "max", "min", "set", "sorted", "sum", "tuple"})
 _MUTATORS = frozenset({"append", "extend", "pop", "setdefault", "update"})
+_UNITS = frozenset(
+    {"weeks", "days", "hours", "minutes", "seconds"}
+)  # Monty's timedelta takes whole ones only
 _RESERVED = FUNCTIONS | _ERRORS | {"_any_of"}
 _BUILT_IN = frozenset(dir(builtins))
 
@@ -89,7 +74,12 @@ def for_monty(code: str, given: Iterable[str]) -> str | None:
 def _program(code: str) -> str | None:
     # A build's thousands of programs share most of their functions, and a check costs more than a run.
     pieces = [_piece(piece) for piece in _pieces(code)]
-    return _piece(code) if None in pieces else "".join(filter(None, pieces))
+    checked = [piece for piece in ([_piece(code)] if None in pieces else pieces) if piece]
+    names = {name for piece in checked for name in piece.names}
+    # Monty reads fewer spellings of numbers and times, and its refusal of one must not be caught.
+    if not checked or ("ValueError" in names and names & _PARSERS):
+        return None
+    return "".join(piece.code for piece in checked)
 
 
 def _pieces(code: str) -> Iterator[str]:
@@ -103,11 +93,24 @@ def _pieces(code: str) -> Iterator[str]:
     yield piece
 
 
+@dataclass(frozen=True)
+class _Piece:
+    code: str
+    names: frozenset[str | None]
+    """What it calls and catches."""
+
+
 @lru_cache(maxsize=4096)
-def _piece(code: str) -> str | None:
+def _piece(code: str) -> _Piece | None:
     try:
         tree = _Tree(parse(code))
-        return _stopping_early(code, tree.nodes) if all(map(tree.agrees, tree.nodes)) else None
+        if not all(map(tree.agrees, tree.nodes)):
+            return None
+        caught = (
+            ast.unparse(node.type) for node in tree.nodes if isinstance(node, ast.ExceptHandler) and node.type
+        )
+        called = (_called(node) for node in tree.nodes if isinstance(node, ast.Call))
+        return _Piece(_stopping_early(code, tree.nodes), frozenset({*caught, *called}))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None  # CPython may read newer Python than the host, or else says what is wrong
 
@@ -123,7 +126,7 @@ class _Tree:
 
     def agrees(self, node: ast.AST) -> bool:
         if type(node) in SYNTAX:
-            return getattr(node, "arg", None) not in _RESERVED or isinstance(node, ast.keyword)
+            return True
         parent = self._parents[node]
         called = isinstance(parent, ast.Call) and parent.func is node
         match node:
@@ -136,6 +139,10 @@ class _Tree:
                 return called or (name in TYPES and _called(tested) == "isinstance")
             case ast.Name(name):
                 return name not in _BUILT_IN or self._is_parameter(node)
+            case ast.arg(name):
+                return name not in _RESERVED
+            case ast.keyword(name, amount):
+                return name not in _UNITS or not any(map(_is_fraction, ast.walk(amount)))
             case ast.Constant(value):
                 return value is None or isinstance(value, int | float | str)
             case ast.Attribute(_, name, context):
@@ -214,6 +221,10 @@ def _called(node: ast.AST) -> str | None:
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
             return name
     return None
+
+
+def _is_fraction(node: ast.AST) -> bool:
+    return isinstance(node, ast.Div) or (isinstance(node, ast.Constant) and isinstance(node.value, float))
 
 
 def _may_mutate(node: ast.AST) -> bool:

@@ -50,7 +50,7 @@ WITHIN = [
     "n = 0\nwhile n < 3:\n    n += 1\na, (b, *c) = n, [1, 2, 3]\na if a > b else b, c",
     "def f(a, id=2, *more, **named):\n    return lambda: (a, id, more, named)\nf(1)(), f(*[1, 2, 3], **d)()",
     "[f() for f in [lambda: n for n in range(3)]]",
-    "t = datetime.fromisoformat(rows[1]['at']) + timedelta(hours=1.5, days=-1)\n"
+    "t = datetime.fromisoformat(rows[1]['at']) + timedelta(hours=1, days=-1)\n"
     "t.isoformat(' '), str(t.date()), t.weekday(), t.year, t.month, t.day, t.hour, t.minute, str(t.replace(hour=0))",
     "gap = datetime.fromisoformat(rows[2]['at']) - datetime(2025, 1, 5, 1)\n"
     "gap.days, gap.total_seconds(), str(gap), gap < timedelta(0), gap / timedelta(minutes=1), str(gap * 2)",
@@ -75,6 +75,8 @@ OUTSIDE = [
     "import heapq\nheapq.nlargest(1, d.values())",
     "try:\n    d['z']\nexcept KeyError as error:\n    x = str(error)\nx",
     "def any(items):\n    return 'mine'\nany(n for n in d)",
+    "str(timedelta(hours=1.5))",
+    "def read(text):\n    return datetime.fromisoformat(text).day\ntry:\n    x = read('20250102')\nexcept ValueError:\n    x = 0\nx",
     "x = (",
 ]
 

@@ -1,4 +1,3 @@
-import os
 import signal
 import socket
 import subprocess
@@ -107,9 +106,7 @@ def test_another_process_prints_the_same():
 
 
 def test_hashing_does_not_depend_on_the_build():
-    host = [sys.executable, "-c", "print(hash('a') % 2**32)"]
-    expected = subprocess.check_output(host, text=True, env=os.environ | {"PYTHONHASHSEED": "0"})
-    assert printed("hash('a') % 2**32") == expected
+    assert printed("hash('a'), set('abcd')") == "(-468864544, {'a', 'c', 'b', 'd'})\n"
 
 
 def test_the_rest_of_the_standard_library_and_the_time_zones_are_there():

@@ -18,6 +18,11 @@ _TEXT = "".join(
 )
 _PARTS = re.split(r"^# --- (\w+)\n", _TEXT, flags=re.MULTILINE)
 SNIPPETS = dict(zip(_PARTS[1::2], _PARTS[2::2], strict=True))
+# Python itself changed in 3.12: what an older host prints, and what every later one does.
+SINCE_3_12 = {
+    "ordereddict_recent": ("[('tide', 2), ('root', 1), ('ash', 1)]", "{'tide': 2, 'root': 1, 'ash': 1}"),
+    "math_packing": ("0.9999999999999999", "1.0"),  # `sum` makes up for rounding
+}
 ON_THE_HOST = """
 import contextlib, io, json, sys, types
 results = {}
@@ -55,4 +60,7 @@ def test_there_are_enough_and_some_raise(on_the_host):
 
 @pytest.mark.parametrize("name", SNIPPETS)
 def test_a_snippet_prints_and_raises_what_it_does_on_the_host(name, on_the_host):
-    assert in_the_sandbox(SNIPPETS[name]) == on_the_host[name]
+    output, error = on_the_host[name]
+    if name in SINCE_3_12 and sys.version_info < (3, 12):
+        output = output.replace(*SINCE_3_12[name])
+    assert in_the_sandbox(SNIPPETS[name]) == [output, error]

@@ -8,6 +8,7 @@ import linecache
 import random
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -135,6 +136,9 @@ vars(time).update(sleep=lambda seconds: None, process_time=time.monotonic)
 vars(builtins).update(exit=sys.exit, quit=sys.exit)
 sys.stdin = io.StringIO()
 sys.dont_write_bytecode = True
+warnings.simplefilter("ignore", DeprecationWarning)
+for _ in range(20):  # what a first run would set up and specialize is then shared by all sessions
+    _evaluate(decode(encode("rows = [{'id': n} for n in range(3)]\nrepr(rows)")), "<warm-up>", {})
 random.seed(0)
 vars(random)["seed"] = lambda: None  # componentize-py calls what it finds here, before the first run
 gc.set_threshold(100_000)  # at the usual 2,000, CPython 3.14.0 takes quadratic time to make many tuples

@@ -40,8 +40,8 @@ class _Sources:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        assert module.__spec__ and (file := module.__spec__.origin)
-        module.__file__ = file
+        assert module.__spec__ and module.__spec__.origin
+        file = module.__file__ = module.__spec__.origin
         exec(compile(self._files[file], file, "exec"), vars(module))
 
 
