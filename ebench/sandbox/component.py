@@ -34,7 +34,7 @@ def _content_hash() -> str:
 
 
 def _build(target: Path) -> None:
-    print("Building the Python sandbox. This takes about half a minute, once.", file=sys.stderr, flush=True)
+    print("Building the Python sandbox. This takes about a minute, once.", file=sys.stderr, flush=True)
     command = [sys.executable, "-P", compiling.__file__, str(target)]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:

@@ -46,16 +46,8 @@ class Instance:
         """Raises Stopped, or what `call` or `write` raised. After that the instance is of no use."""
         run = _Run(self, call, write)
         self._store.set_fuel(self._fuel)
-        # On a thread of its own, since the caller's may have too small a stack. Nor can Ctrl-C reach that
-        # thread: raised on entering a callback, ctypes would drop it.
-        with _starting:
-            usual = threading.stack_size(2 * STACK_BYTES)
-            try:
-                (thread := threading.Thread(target=self._enter, args=(run, request), daemon=True)).start()
-            finally:
-                threading.stack_size(usual)
         try:
-            thread.join()
+            _on_own_thread(partial(self._enter, run, request))
         except BaseException as interrupt:
             with run.in_import:  # a tool call that has begun is finished, and no other begins
                 run.error = interrupt
@@ -96,6 +88,18 @@ class Instance:
             return self._limits.on_time
         # The C stack lies at the start of the memory, so that to overflow it is to go out of bounds.
         return _TOO_DEEP if "call stack exhausted" in trap or "out of bounds memory" in trap else _CRASHED
+
+
+def _on_own_thread(work: Callable[[], None]) -> None:
+    """The caller's stack may be too small. And Ctrl-C must not be raised in a callback: ctypes would drop it."""
+    thread = threading.Thread(target=work, daemon=True)
+    with _starting:
+        usual = threading.stack_size(2 * STACK_BYTES)
+        try:
+            thread.start()
+        finally:
+            threading.stack_size(usual)
+    thread.join()
 
 
 class _Run:
