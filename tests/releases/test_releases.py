@@ -74,6 +74,7 @@ def test_its_solutions_still_pass_in_code_mode(release):
             assert episode.call("exec_code", {"code": task.solution}).ok and episode.grade().passed
 
 
+@pytest.mark.parametrize("release", [1], indirect=True)
 def test_its_trials_in_code_mode_are_not_pooled_with_new_ones(release):
     folder, careless = Folder("ebench-out"), Agent(model="baseline/careless", mode="code")
     stored = [series for series in Series.stored(folder) if series.subject.mode == "code"]
