@@ -20,7 +20,9 @@ from ebench.fill.rows import table_rows
 from ebench.fill.size import limit_rows
 from ebench.fill.table_fill import TableFill
 
-SAMPLE_ROWS = 5_000
+SAMPLE_ROWS = 300
+_TRIES = 25  # a row often cannot be made at all, for want of parents that the sample left out
+_COUNTS = 5_000
 _MARGIN = 1.05  # so that the error of an estimate refuses no domain that fits
 
 
@@ -46,9 +48,14 @@ class _Sample:
     def rows(self, table_fill: TableFill) -> Iterator[Row]:
         database, name = table_fill.database, table_fill.name
         before, made = database.characters, 0
-        for row in islice(table_rows(table_fill), SAMPLE_ROWS):
-            made += 1
-            yield row
+        table_fill.tries = _TRIES
+        try:
+            for row in islice(table_rows(table_fill), SAMPLE_ROWS):
+                made += 1
+                yield row
+        except FillError as error:  # the later tables are still to be tried
+            if isinstance(error, BeyondLimit):
+                raise
         link = per_link(database.domain, name) if isinstance(table_fill.table.rows, RowSource) else None
         asked = _asked(table_fill) if made == SAMPLE_ROWS else made
         whole = asked * (self._stands_for.get(link.parent, 1) if link else 1)
@@ -71,4 +78,4 @@ def _asked(table_fill: TableFill) -> float:
         return len(database.run(("tables", table_fill.name, "rows", "sql"), rows.sql))
     link, random = per_link(database.domain, table_fill.name), Random(0)
     parents = next(parents for parents in table_fill.parents if parents.link == link).eligible()
-    return len(parents) * fmean(skewed(random, *rows.range, rows.skew) for _ in range(SAMPLE_ROWS))
+    return len(parents) * fmean(skewed(random, *rows.range, rows.skew) for _ in range(_COUNTS))

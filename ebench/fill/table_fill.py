@@ -19,6 +19,8 @@ Step = Callable[[Row, int], None]
 
 
 class TableFill:
+    tries = TRIES
+
     def __init__(self, database: Database, name: str) -> None:
         domain = database.domain
         self.database = database
@@ -95,12 +97,12 @@ class TableFill:
 
     def make(self, given: Row) -> Row:
         """A row with the given cells that meets every constraint. Raises Unfit if no draw does."""
-        for tries in range(TRIES):
+        for tries in range(self.tries):
             try:
                 row = self.completed(given, tries)
                 self._claim(row, given, tries)
             except Unfit:
-                if tries == TRIES - 1:
+                if tries == self.tries - 1:
                     raise
             else:
                 break

@@ -674,7 +674,7 @@ parts:
     kind: action
     weight: 0
     takes: {meeting: *a_meeting, people: {set: employees, called: those people, already: optional_participants}}
-    phrase: make sure that {people} are all marked as optional
+    phrase: make sure that each of {people} is marked as optional
     code: |
       for one in people:
           set_participant_role(meeting_id=meeting, employee_id=one, role="optional")

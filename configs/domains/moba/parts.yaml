@@ -911,7 +911,7 @@ parts:
     kind: action
     opening: I keep running out of time on the pick screen.
     takes: {heroes: {set: heroes, from: my_heroes, size: [7, 20], already: pinned_heroes}}
-    phrase: make sure {heroes} are all pinned
+    phrase: make sure that each of {heroes} is pinned
     code: |
       for hero in heroes:
           set_hero_pin(hero_id=hero, is_pinned=True)
