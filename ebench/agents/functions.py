@@ -102,11 +102,14 @@ async def play_function(
 
 
 def _words(returned: object) -> str:
-    """Text, or a chat message as a mapping or an object. Anything else says nothing."""
-    content = (
-        returned.get("content") if isinstance(returned, Mapping) else getattr(returned, "content", returned)
-    )
-    return content.strip() if isinstance(content, str) else ""
+    """Text, or a chat message whose content is text or blocks of it. Anything else says nothing."""
+    content = _member(returned, "content") or returned
+    texts = [_member(block, "text") for block in content] if isinstance(content, list) else [content]
+    return "\n".join(text for text in texts if isinstance(text, str)).strip()
+
+
+def _member(holder: object, name: str) -> object:
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
 
 
 def _stops_the_run(error: BaseException) -> bool:

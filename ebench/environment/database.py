@@ -75,13 +75,16 @@ class Database:
             yield
 
     @contextmanager
-    def writing(self, journal: Journal, *, by_agent: bool = True) -> Iterator[None]:
-        """The same, and the block's writes enter the journal: all of them or, if it raises, none."""
+    def writing(self, journal: Journal, *, by: str | None = None) -> Iterator[None]:
+        """The same, and the block's writes enter the journal: all of them or, if it raises, none.
+
+        `by` names a writer other than the agent.
+        """
         with self.reading(journal):
             generated = dict(journal.generated)
             self.writes, self._cells, self._size = [], [], journal.size
-            # Keys of their own, so that those of an event do not depend on what the agent made before it.
-            self._maker = "new" if by_agent else "other"
+            # Each writer has keys of its own, so that an event's do not depend on who wrote before it.
+            self._maker = by or "new"
             self.connection.execute("SAVEPOINT call")
             try:
                 yield
@@ -97,7 +100,7 @@ class Database:
             journal.size = self._size
             self.connection.execute("RELEASE call")
             for write in self.writes:
-                (journal.record if by_agent else journal.record_event)(self.domain, *write)
+                (journal.record_event if by else journal.record)(self.domain, *write)
 
     def rows(self, statement: str, parameters: Row | Key = ()) -> list[Row]:
         cursor = self.connection.execute(statement, parameters)

@@ -100,7 +100,7 @@ class Episode:
     @property
     def still_to_come(self) -> tuple[Event | str, ...]:
         """The events that have not been set off, and the replies that have not been given."""
-        events = self._events.pending if self._events else ()
+        events = self._events.pending.values() if self._events else ()
         return (*events, *self._scenario.replies[self._dialogue.replies_given :])
 
     def call(self, tool: str, arguments: Any = None) -> Result:

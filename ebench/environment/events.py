@@ -13,13 +13,18 @@ from ebench.environment.scenario import Event
 from ebench.environment.toolbox import Schema, Toolbox
 
 
-def write_as_others(environment: Environment, journal: Journal, statements: Sequence[str]) -> None:
-    """All of the statements or none, held to the same constraints as a tool. Raises Refusal."""
+def write_as_others(
+    environment: Environment, journal: Journal, statements: Sequence[str], event: int | None = None
+) -> None:
+    """All of the statements or none, held to the same constraints as a tool. Raises Refusal.
+
+    `event` is its place in the scenario, and None for the setup.
+    """
     for statement in statements:
         environment.require_valid(statement, writes=True)
     database, values = environment.database, {"me": journal.actor, "now": environment.domain.now}
     try:
-        with database.writing(journal, by_agent=False):
+        with database.writing(journal, by="setup" if event is None else f"event {event}"):
             for statement in statements:
                 database.rows(statement, values)
             settle_references(database)
@@ -34,16 +39,16 @@ class WithEvents:
 
     def __init__(self, tools: Toolbox, environment: Environment, journal: Journal, events: Sequence[Event]):
         self._tools, self._environment, self._journal = tools, environment, journal
-        self.pending = list(events)
+        self.pending = dict(enumerate(events))
 
     def schemas(self) -> list[Schema]:
         return self._tools.schemas()
 
     def call(self, tool: str, arguments: object) -> Any:
         spec = self._environment.domain.tools.get(tool) if isinstance(tool, str) else None
-        for event in [*self.pending] if spec and spec.writes else ():
+        for place, event in [*self.pending.items()] if spec and spec.writes else ():
             if not event.before or tool in event.before:
-                self.pending.remove(event)
+                del self.pending[place]
                 with suppress(Refusal):  # the agent's earlier writes stand in the other's way
-                    write_as_others(self._environment, self._journal, event.sql)
+                    write_as_others(self._environment, self._journal, event.sql, place)
         return self._tools.call(tool, arguments)

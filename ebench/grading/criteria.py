@@ -17,8 +17,12 @@ class OneOf:
 
     type: ColumnType
     values: tuple[Cell, ...]
+    default: Cell = None
+    """What an argument is when it is left out."""
 
     def has(self, value: Any) -> bool:
+        if not isinstance(value, str | int | float | list | dict):
+            value = self.default if value is None else str(value)  # as a stored log has it
         return comparable(self.type, value) in [comparable(self.type, each) for each in self.values]
 
 

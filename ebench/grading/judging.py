@@ -8,10 +8,11 @@ from dataclasses import replace
 from ebench.domain import Domain, Row
 from ebench.grading.activity import Activity
 from ebench.grading.answers import answer_row, same_answer
-from ebench.grading.criteria import Allowed, Criteria, Goal, Told
+from ebench.grading.criteria import Criteria, Goal, Told
 from ebench.grading.grader import grade
+from ebench.grading.layout import layouts
 from ebench.grading.mentioning import mentions
-from ebench.grading.netting import net
+from ebench.grading.netting import identity, net
 from ebench.grading.verdict import Breach, Change, NearMiss, Verdict
 
 Query = Callable[[str], list[Row]]
@@ -37,9 +38,9 @@ def judge(
 def _judge_changes(
     domain: Domain, criteria: Criteria, actual: Sequence[Change], near_misses: Sequence[NearMiss]
 ) -> Verdict:
-    expected: Sequence[Change] = criteria.changes
+    expected = criteria.changes
     if allowed := criteria.allowed:
-        expected, actual = (_without_allowed_updates(domain, allowed, each) for each in (expected, actual))
+        actual = _without_allowed_updates(domain, criteria, actual)
     verdict = grade(domain, expected, actual, near_misses)
     # An allowed row may also be a needed one, so only those that are left over go.
     if spare := [c for c in verdict.unexpected if c.op != "update" and any(a.covers(c) for a in allowed)]:
@@ -48,13 +49,27 @@ def _judge_changes(
 
 
 def _without_allowed_updates(
-    domain: Domain, allowed: Sequence[Allowed], changes: Sequence[Change]
+    domain: Domain, criteria: Criteria, changes: Sequence[Change]
 ) -> tuple[Change, ...]:
+    """A cell that the task itself changes is needed, whatever else is allowed."""
+    tables = layouts(domain)
+    needed = {
+        (identity(tables, change), name)
+        for change in criteria.changes
+        if change.before and change.after
+        for name, cell in change.after.items()
+        if cell != change.before[name]
+    }
+
     def rest(change: Change) -> Change:
         if not (change.before and change.after):
             return change
-        covering = [each for each in allowed if each.covers(change)]
-        undone = {name: change.before[name] for each in covering for name in each.columns or change.before}
+        names = (
+            name for each in criteria.allowed if each.covers(change) for name in each.columns or change.row
+        )
+        undone = {
+            name: change.before[name] for name in names if (identity(tables, change), name) not in needed
+        }
         return replace(change, after=change.after | undone)
 
     return net(domain, map(rest, net(domain, changes)))

@@ -25,6 +25,7 @@ _UNIT = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_SMALL.split()[1:
 _SCALE = rf"(?:{'|'.join(_SCALES)})\b"
 _NUMBER = re.compile(
     r"\d{4}-\d\d-\d\d|\d\d?(?::\d\d)+"  # the parts of a date or a time are not numbers of their own
+    r"|(?<![a-z\d_])(?=[a-z\d_]{0,64}[a-z]_?\d)[a-z\d_]+"  # nor are those of a key, such as sh_7k2m9x
     r"|(?<![a-z\d])(?P<minus>-\W?|minus |negative )?"
     r"(?:(?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?)"
     rf"|(?P<words>(?:{_UNIT}|{_SCALE})(?: {_SCALE}(?:(?: and)? {_UNIT})?|(?<=hundred)(?: and)? {_UNIT})*))"
@@ -100,12 +101,12 @@ def _gives_day(text: str, day: date) -> bool:
     nth = f"(?:the )?{d}(?:st|nd|rd|th)?"
     spellings = (
         rf"{day.year}[-/.]{m}[-/.]{d}",
-        rf"(?<![a-z])(?:{month} ?{nth}|{nth}(?: of |[ -]?){month})(?![a-z])(?!,? (?!{day.year})(?:19|20)\d\d\b)",
+        rf"(?<![a-z])(?:{month} ?{nth}|{nth}(?: of |[ -]?){month})(?![a-z])(?![.,]?[ -](?!{day.year})(?:19|20)\d\d\b)",
         rf"(?<!/)(?:{m}/{d}|{d}/{m})(?!/)",
         rf"(?:{m}[-/.]{d}|{d}[-/.]{m})[-/.](?:{day.year}|{day.year % 100:02})",
         rf"(?<!年)(?:{day.year}年)?{m}月{d}",
     )
-    return bool(re.search(rf"(?<!\d)(?:{'|'.join(spellings)})(?!\d)", text))
+    return bool(re.search(rf"(?<!\d)(?<!\d:)(?:{'|'.join(spellings)})(?!:?\d)", text))
 
 
 def _times(text: str) -> Iterator[time]:

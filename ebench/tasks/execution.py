@@ -144,8 +144,8 @@ def execute(
     elif slip is None and candidate.phrases and not environment.twin:
         code, functions["_entered"] = _announcing(code, candidate.phrases), partial(setattr, run, "part")
     try:
-        for event in scenario.events if program == "oracle" else ():
-            write_as_others(environment, run.journal, event.sql)
+        for place, event in enumerate(scenario.events if program == "oracle" else ()):
+            write_as_others(environment, run.journal, event.sql, place)
         run_program(code, inputs=given, functions=_timed(functions), now=environment.domain.now)
     except Refusal as refusal:
         run.error = f"an event cannot take place: {refusal}"

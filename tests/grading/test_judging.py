@@ -11,6 +11,8 @@ from ebench.grading import Activity, Allowed, Change, Criteria, Told, judge
         ("You have 1 or 3.", "wrongly told"),
         ("1. Attic\n2. Loft\n3. Porch", "not told"),
         ("", "not told"),
+        ("Attic (sh_2k1m9x) has _3_ books.", None),
+        ("Attic (sh_3ez5cc, or 3k2m9x) has 12 books.", "not told"),
     ],
 )
 def test_only_a_number_that_is_meant_as_one_is_told(starter, closing, diagnosis):
@@ -35,3 +37,18 @@ def test_a_needed_row_is_still_needed_where_more_like_it_are_allowed(starter):
         return judge(starter.domain, criteria, Activity(tuple(map(shelf, names))), None).diagnosis
 
     assert (diagnosis("Loft", "Attic", "Porch"), diagnosis("Loft")) == (None, "no writes")
+
+
+@pytest.mark.parametrize(
+    ("closing", "diagnosis"),
+    [
+        ("You made it on 15 June 10:00.", None),
+        ("It was 2025-06-15T10:00.", None),
+        ("It was 15 Jun. 2024.", "not told"),
+        ("It was 15-Jun-2024.", "not told"),
+        ("At 10:15 June 3.", "not told"),
+    ],
+)
+def test_a_day_is_not_taken_from_a_time_or_another_year(starter, closing, diagnosis):
+    criteria = Criteria(told=Told(values=("2025-06-15",), wrong=("2025-06-10",)))
+    assert judge(starter.domain, criteria, Activity(closing=closing), None).diagnosis == diagnosis

@@ -175,7 +175,7 @@ async def test_a_trial_keeps_the_calls_inside_code_and_its_closing_message(folde
         episode.call(
             "exec_code", {"code": "try:\n    delete_shelf('sh_' + 'x')\nexcept ValueError:\n    pass"}
         )
-        return {"role": "assistant", "content": "All done."}
+        return {"role": "assistant", "content": [{"type": "text", "text": "All done."}]}
 
     agent = Agent(model="python/mine:solve", mode="code")
     recorded(

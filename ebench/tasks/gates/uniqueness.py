@@ -1,9 +1,9 @@
 """The gate that shows a task to have one answer, whatever the keys are and however ties fall."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from ebench.environment import Environment, Twin
+from ebench.environment import Environment, Episode, Twin
 from ebench.environment.tools import in_canonical_order
 from ebench.grading import Allowed, Change, Criteria, judge
 from ebench.tasks.execution import Run, execute
@@ -24,6 +24,20 @@ def one_answer(evidence: Evidence) -> str | None:
         criteria = criteria or _criteria_on(twin, evidence, run)
         if not (verdict := judge(evidence.domain, criteria, run.activity, run.sql)).passed:
             return f"the {program} makes another diff when keys and ties are reversed: {difference(verdict)}"
+    return _order_matters(evidence)
+
+
+def _order_matters(evidence: Evidence) -> str | None:
+    """A solver may make its other writes before the one that sets off an event, where the tools let it."""
+    candidate, witness = evidence.candidate, evidence.witness
+    for tools in dict.fromkeys(event.before for event in candidate.scenario.events if event.before):
+        episode = Episode(evidence.environment, candidate.actor, scenario=candidate.scenario)
+        steps = sorted(witness.calls, key=lambda step: step.tool in tools)
+        refused = sum(not episode.call(step.tool, step.arguments).ok for step in steps if step.writes)
+        query = partial(evidence.environment.query, episode.journal)
+        verdict = judge(evidence.domain, evidence.criteria, episode.activity(), query)
+        if refused <= len(witness.refusals) and not verdict.passed:
+            return f"the witness's writes fail if {' or '.join(tools)}, which sets off an event, comes last"
     return None
 
 

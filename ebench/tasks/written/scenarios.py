@@ -1,11 +1,10 @@
 """A written task's scenario and criteria, with its queries run on the rows at hand."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from ebench.domain import Cell
 from ebench.domain.values import ColumnType, stored
-from ebench.domain.written import Query, Values, WrittenTask
+from ebench.domain.written import AllowedWrites, ForbiddenCalls, Query, Values, WrittenTask
 from ebench.environment import Environment, Event, Journal, Refusal, Scenario
 from ebench.environment.events import write_as_others
 from ebench.environment.journal import journal_after
@@ -39,33 +38,25 @@ def declared_criteria(
     domain = environment.domain
     journal = journal_after(domain, actor, scenario.setup)
 
-    def one_of(kind: ColumnType, given: Values) -> OneOf:
+    def one_of(kind: ColumnType, given: Values, default: Cell = None) -> OneOf:
         if not isinstance(given, Query):
-            return OneOf(kind, tuple(stored(kind, value) for value in given))
+            return OneOf(kind, tuple(stored(kind, value) for value in given), default)
         found = {next(iter(row.values())) for row in environment.query(journal, given.sql)}
         if not found:
             raise Refusal(f"this query finds no row: {given.sql.strip()}")
-        return OneOf(kind, tuple(sorted(found, key=repr)))
+        return OneOf(kind, tuple(sorted(found, key=repr)), default)
 
-    def where(types: Mapping[str, ColumnType], given: Mapping[str, Values]) -> dict[str, OneOf]:
-        return {name: one_of(types[name], values) for name, values in given.items()}
+    def allowed(given: AllowedWrites) -> Allowed:
+        where = {name: one_of(domain.type_of(given.table, name), each) for name, each in given.where.items()}
+        return Allowed(given.table, ("update",) if given.columns else given.ops, where, given.columns)
+
+    def forbidden(given: ForbiddenCalls) -> Forbidden:
+        named = (each for each in environment.tools[given.tool].arguments if each.name in given.where)
+        return Forbidden(given.tool, {a.name: one_of(a.type, given.where[a.name], a.default) for a in named})
 
     best = Best(sql, highest=bool(task.maximize)) if (sql := task.maximize or task.minimize) else None
     return Criteria(
         goal=Goal(dict(task.goal), best) if task.goal or best else None,
-        allowed=tuple(
-            Allowed(
-                each.table,
-                ("update",) if each.columns else each.ops,
-                where({name: domain.type_of(each.table, name) for name in each.where}, each.where),
-                each.columns,
-            )
-            for each in task.allowed
-        ),
-        forbidden=tuple(
-            Forbidden(
-                each.tool, where({a.name: a.type for a in environment.tools[each.tool].arguments}, each.where)
-            )
-            for each in task.forbidden
-        ),
+        allowed=tuple(map(allowed, task.allowed)),
+        forbidden=tuple(map(forbidden, task.forbidden)),
     )
