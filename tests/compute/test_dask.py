@@ -128,11 +128,10 @@ def test_a_budget_stops_a_trial_on_a_worker_at_a_request_and_it_goes_on(cluster,
         "models": model(server),
         "probe": False,
         "trials": 1,
-        "tasks": 1,
         "compute": {"scheduler": cluster.address},
     }
     assert (run(project, "there", budget=0.25, **settings)[0], len(server.requests)) == (1, 3)
-    assert (run(project, "there", budget=1, **settings)[0], len(server.requests)) == (0, 6)
+    assert (run(project, "there", budget=10, **settings)[0], len(server.requests)) == (0, 8 * 6)
 
 
 def test_killing_a_worker_loses_and_doubles_nothing(cluster, project, server):
