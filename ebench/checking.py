@@ -1,7 +1,7 @@
 """Everything that can be checked in a domain without building it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -15,16 +15,20 @@ from ebench.environment.inspection import sql_problems, tool_sql_problems
 from ebench.errors import InputError
 from ebench.fill import fill_problems
 from ebench.tasks.consistency import part_problems
+from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.written import written_problems
 
 
-def checked_domain(source: Path) -> Domain:
-    """The domain in a file or folder. Raises InputError with the file, line and cause of each problem."""
-    return checked_document(source)[0]
+def checked_domain(source: Path, kinds: Collection[str] = ()) -> Domain:
+    """The domain in a file or folder, for a build of these kinds of task.
+
+    Raises InputError with the file, line and cause of each problem.
+    """
+    return checked_document(source)[0].for_kinds(kinds)
 
 
 def checked_document(source: Path) -> tuple[Domain, Document]:
-    """The same, with the document that locates its entries."""
+    """All of the domain, with the document that locates its entries."""
     domain, document = read_domain(source)
     data_file(domain, source)
     document.refuse(_check_problems(domain))
@@ -35,6 +39,7 @@ def checked_document(source: Path) -> tuple[Domain, Document]:
     with closing(blank):
         document.refuse([*fill_problems(domain, blank), *tool_sql_problems(domain, blank)])
         document.refuse([*part_problems(domain, blank), *written_problems(domain, blank)])
+        document.refuse(problem for kind in KINDS.values() for problem in kind.problems(domain, blank))
     return domain, document
 
 

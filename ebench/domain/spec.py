@@ -1,8 +1,9 @@
 """A whole domain, and the facts about its table graph that follow from it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -37,6 +38,15 @@ class Reference:
         return f"{held} AND NOT EXISTS (SELECT 1 FROM {quoted(self.parent)} AS parent WHERE {same})"
 
 
+# For each kind of task, the sections that only it reads.
+_SECTIONS: dict[str, tuple[str, ...]] = {
+    "cases": (),
+    "ask": (),
+    "live": (),
+    "plan": (),
+}
+
+
 class Domain(Section):
     name: str
     """The default is the name of the file or folder."""
@@ -58,6 +68,21 @@ class Domain(Section):
     parts: dict[str, Part] = {}
     tasks: dict[str, WrittenTask] = {}
     """Tasks that are written out, by name. They come before the composed ones."""
+
+    def for_kinds(self, kinds: Collection[str]) -> "Domain":
+        """Without the sections, tables, invariants and tools that only other kinds of task need."""
+        unused: dict[str, Any] = {
+            section: True for kind, sections in _SECTIONS.items() if kind not in kinds for section in sections
+        }
+        for section in ("tables", "invariants", "tools"):
+            entries = getattr(self, section).items()
+            unused[section] = {
+                name for name, each in entries if each.only_for and not {*each.only_for} & {*kinds}
+            }
+        if not any(unused[section] for section in unused.keys() & self.model_fields_set):
+            return self
+        kept = self.model_dump_json(exclude_unset=True, by_alias=True, exclude=unused)
+        return Domain.model_validate_json(kept)
 
     @cached_property
     def references(self) -> tuple[Reference, ...]:

@@ -51,7 +51,7 @@ class Dialogue:
             action, takes = actions[schema["function"]["name"]], schema["function"]["parameters"]
             return Extra(schema, lambda given: action(takes["properties"], given))
 
-        return [extra(schema) for schema in self._scenario.tools]
+        return [extra(schema) for schema in self._scenario.tools_among(actions).values()]
 
     def _next_reply(self) -> str | None:
         if self.replies_given == len(self._scenario.replies):

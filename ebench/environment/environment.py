@@ -47,12 +47,16 @@ class Environment:
 
     @cached_property
     def interface(self) -> Interface:
-        schemas = (tool.schema() for tool in self.tools.values())
+        schemas = (tool.schema() for tool in self.tools.values() if not tool.spec.only_for)
         return self._interface or interface_of(self.domain, schemas, exec_code_schema())
 
     @cached_property
     def tools(self) -> dict[str, BoundTool]:
         return {name: BoundTool(self.domain, name, self.twin) for name in self.domain.tools}
+
+    def schemas_only_for(self, kind: str) -> tuple[dict[str, Any], ...]:
+        """The domain's tools that the scenario of such a task adds."""
+        return tuple(tool.schema() for tool in self.tools.values() if kind in tool.spec.only_for)
 
     @property
     def database(self) -> Database:

@@ -60,7 +60,7 @@ class Episode:
         self._grader, self._reference = grader, reference
         self.journal = journal = journal_after(environment.domain, actor, scenario.setup)
         self._dialogue = Dialogue(environment, journal, scenario)
-        tools: Toolbox = PublicTools(environment, journal)
+        tools: Toolbox = PublicTools(environment, journal, scenario.tools_among(environment.tools))
         self._events = WithEvents(tools, environment, journal, scenario.events) if scenario.events else None
         tools = outfit(self._events or tools, journal) if outfit else self._events or tools
         for extra in self._dialogue.tools():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from ebench.domain import Row
 from ebench.environment.arguments import Refusal
 from ebench.environment.environment import Environment
 from ebench.environment.integrity import broken_constraint, settle_references
@@ -14,7 +15,11 @@ from ebench.environment.toolbox import Schema, Toolbox
 
 
 def write_as_others(
-    environment: Environment, journal: Journal, statements: Sequence[str], event: int | None = None
+    environment: Environment,
+    journal: Journal,
+    statements: Sequence[str],
+    event: int | None = None,
+    values: Row | None = None,
 ) -> None:
     """All of the statements or none, held to the same constraints as a tool. Raises Refusal.
 
@@ -22,7 +27,10 @@ def write_as_others(
     """
     for statement in statements:
         environment.require_valid(statement, writes=True)
-    database, values = environment.database, {"me": journal.actor, "now": environment.domain.now}
+    database, values = (
+        environment.database,
+        {"me": journal.actor, "now": environment.domain.now, **(values or {})},
+    )
     try:
         with database.writing(journal, by="setup" if event is None else f"event {event}"):
             for statement in statements:

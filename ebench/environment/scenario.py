@@ -1,5 +1,6 @@
 """What surrounds a request."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,11 +24,14 @@ class Scenario:
     replies: tuple[str, ...] = ()
     """What the user says next, each time that the agent stops or asks."""
     tools: tuple[dict[str, Any], ...] = ()
-    """The schemas of the tools that it adds to the domain's, for speaking to the user."""
+    """The schemas of the tools that it adds: the domain's for its kind, and those for speaking to the user."""
     requests: str | None = None
     """The table whose rows can be declined one by one."""
     guidance: str = ""
     """How to work with those tools. It takes the place of the build's guidance in the system prompt."""
+
+    def tools_among(self, names: Container[str]) -> dict[str, dict[str, Any]]:
+        return {name: schema for schema in self.tools if (name := schema["function"]["name"]) in names}
 
     def offers(self, tool: str) -> bool:
         return any(schema["function"]["name"] == tool for schema in self.tools)

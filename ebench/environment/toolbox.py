@@ -1,13 +1,14 @@
 """The tools of one episode, which others may add to or disguise."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 from ebench.environment.arguments import BadArguments, NoSuchTool, Refusal, as_mapping
 from ebench.environment.journal import Journal
+from ebench.errors import suggest
 from ebench.grading import LoggedCall
 
 if TYPE_CHECKING:
@@ -46,14 +47,24 @@ def logged(journal: Journal, tool: str, arguments: object, run: Callable[[dict[s
 class PublicTools:
     environment: "Environment"
     journal: Journal
+    added: Mapping[str, Schema] = field(default_factory=dict)
+    """By name, those of the domain's tools that only this scenario offers."""
 
     def schemas(self) -> list[Schema]:
-        return self.environment.interface.schemas()
+        return [*self.environment.interface.schemas(), *map(deepcopy, self.added.values())]
 
     def call(self, tool: str, arguments: object) -> Any:
-        if not isinstance(tool, str) or tool not in self.environment.tools:
-            arguments = None  # the name is the fault, whatever they are
+        if not (isinstance(tool, str) and self._offers(tool)):
+            return logged(self.journal, tool, None, partial(self._refuse, tool))  # whatever the arguments are
         return logged(self.journal, tool, arguments, partial(self.environment.call, self.journal, tool))
+
+    def _offers(self, tool: str) -> bool:
+        spec = self.environment.domain.tools.get(tool)
+        return spec is not None and (not spec.only_for or tool in self.added)
+
+    def _refuse(self, tool: str, _: object) -> NoReturn:
+        offered = filter(self._offers, self.environment.tools)
+        raise NoSuchTool(f"There is no tool {tool!a}. {suggest(tool, offered)}")
 
 
 @dataclass(frozen=True)

@@ -66,8 +66,9 @@ def split_form(entry: str) -> tuple[str, str | None]:
 class Catalog:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
-        self.derived = derived_parts(domain)
-        self.getters = getters(domain)
+        plain = domain.for_kinds(())
+        self.derived = derived_parts(plain)
+        self.getters = getters(plain)
         # Unlisted derived parts stay, at weight 0, for the parts that name them.
         unlisted = {} if domain.derive == "all" else {"weight": 0}
         self.parts = {name: part.model_copy(update=unlisted) for name, part in self.derived.items()}

@@ -21,7 +21,7 @@ from ebench.tasks.composer.bindings import sql_parameters
 from ebench.tasks.task import Candidate
 
 TELL = "tell"  # how an oracle gives what the closing message must hold
-_MAX_CALLS = 1000
+_MAX_CALLS = 4000
 _HOST_SECONDS = 30  # of CPU for one program's calls together, which the sandbox's own clock leaves out
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 

@@ -30,8 +30,9 @@ GATES = (
     "fair",
 )
 GATES_VERSION = 2  # raise it whenever a candidate could meet another judgement
-CHECKS = ("well_formed", *GATES, "rehearsed", "values_kept", "panel", "weak_model", "balance")
-"""The gates, among the checks that only models' work meets."""
+KIND_GATES = ("true_to_kind", "paired")
+CHECKS = ("well_formed", *GATES, *KIND_GATES, "rehearsed", "values_kept", "panel", "weak_model", "balance")
+"""The gates, among the checks that only some kinds, or models' work, meet."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Switch:
     clause: bool = False
     """It drops a clause of the instruction, so it must make a difference."""
     program: Literal["oracle", "witness"] = "oracle"
+    habit: str = ""
+    """The scripted baseline that makes this mistake wherever it can."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,9 @@ class Candidate:
     criteria: Criteria = field(default_factory=Criteria)
     """Until it is a task, only those that its oracle does not decide."""
     proved_id: str = ""
+    level: int | None = None
+    pair: str | None = None
+    """The id of its partner, which differs in one fact."""
 
     @cached_property
     def id(self) -> str:
@@ -99,6 +105,7 @@ class Slip(NearMiss):
     """A near miss with the write calls that lead to it. Some of them may be refused."""
 
     writes: tuple[Call, ...] = ()
+    habit: str = ""
 
 
 @dataclass(frozen=True)

@@ -160,7 +160,7 @@ def test_a_key_in_the_instruction_leaves_no_information_gap(shop):
 
 
 def test_results_that_overflow_a_context_are_unfair(shop, monkeypatch):
-    monkeypatch.setattr(fairness, "MAX_TOKENS", 100)
+    monkeypatch.setattr(fairness, "max_tokens", lambda level: 100)
     assert "tokens" in judge(shop).reason
 
 

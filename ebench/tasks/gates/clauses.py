@@ -2,7 +2,7 @@
 
 from ebench.tasks.execution import execute
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
-from ebench.tasks.gates.fairness import MAX_CALLS
+from ebench.tasks.levels import max_calls
 from ebench.tasks.task import Call, Slip
 
 
@@ -21,7 +21,8 @@ def every_clause_counts(evidence: Evidence) -> str | None:
             return f"nothing changes for a solver who {switch.description}"
         writes = tuple(Call(step.tool, step.arguments, True) for step in run.calls if step.writes)
         answer = run.activity.answer
-        if differs and (run.changes or answer is not None) and not run.error and len(writes) <= MAX_CALLS:
-            evidence.slips.append(Slip(switch.description, evidence.diff(run), answer, writes))
+        acts = run.changes or answer is not None or switch.habit
+        if differs and acts and not run.error and len(writes) <= max_calls(evidence.candidate.level):
+            evidence.slips.append(Slip(switch.description, evidence.diff(run), answer, writes, switch.habit))
         evidence.needs_every_page |= differs and switch.name == "first page"
     return None if any(switch.clause for switch in evidence.candidate.switches) else NOT_APPLICABLE

@@ -6,10 +6,9 @@ from itertools import chain
 from ebench.tasks.execution import cells
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.gates.mentions import unfair_mention
+from ebench.tasks.levels import max_calls, max_tokens
 from ebench.tasks.task import WRITTEN
 
-MAX_CALLS = 300
-MAX_TOKENS = 60_000
 _CHARACTERS_PER_TOKEN = 3  # JSON with opaque keys is denser than prose
 
 
@@ -19,13 +18,14 @@ def fair(evidence: Evidence) -> str | None:
             return f"the instruction does not state {value!r}"
     if reason := _unstated_value(evidence) or _idle_write(evidence) or _idle_update(evidence):
         return reason
-    if len(evidence.reference) > MAX_CALLS:
-        return f"it takes {len(evidence.reference)} calls, more than {MAX_CALLS}"
+    level = evidence.candidate.level
+    if len(evidence.reference) > max_calls(level):
+        return f"it takes {len(evidence.reference)} calls, more than {max_calls(level)}"
     results = json.dumps(
         [step.result for step in evidence.witness.steps], ensure_ascii=False, separators=(",", ":")
     )
-    if (tokens := len(results) // _CHARACTERS_PER_TOKEN) > MAX_TOKENS:
-        return f"its results take about {tokens:,} tokens, more than {MAX_TOKENS:,}"
+    if (tokens := len(results) // _CHARACTERS_PER_TOKEN) > max_tokens(level):
+        return f"its results take about {tokens:,} tokens, more than {max_tokens(level):,}"
     return unfair_mention(evidence)
 
 

@@ -3,7 +3,7 @@
 from ebench.domain import Cell
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
 from ebench.tasks.reference import keys_passed
-from ebench.tasks.task import WRITTEN
+from ebench.tasks.task import QUESTION, WRITTEN
 
 MIN_ROUNDS = 3
 MIN_CHANGES = 3
@@ -36,7 +36,9 @@ def information_gap(evidence: Evidence) -> str | None:
 
 
 def tool_gap(evidence: Evidence) -> str | None:
-    if evidence.candidate.source == WRITTEN:
+    """It makes the paper's tasks large. A level, or another kind, sets the size itself."""
+    candidate = evidence.candidate
+    if candidate.source == WRITTEN or candidate.level or candidate.kind not in ("change", QUESTION):
         return NOT_APPLICABLE
     rounds = max(call.round for call in evidence.reference)
     if rounds < MIN_ROUNDS:

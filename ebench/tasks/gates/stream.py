@@ -1,10 +1,11 @@
 """Judging a stream of candidates, of which no two may have one diff."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
-from ebench.compute.mapping import Mapper
+from ebench.compute.mapping import HERE, Mapper
 from ebench.environment import Environment
 from ebench.errors import InputError
 from ebench.tasks.gates.validation import validate_one
@@ -17,10 +18,17 @@ _MAX_STALLS = 3
 def validate(environment: Environment, candidates: Iterable[Candidate], count: int) -> Iterator[Judgement]:
     """Judges candidates in order until `count` have passed."""
     gates = Gates(environment)
-    for candidate in candidates:
+    for group in with_partners(candidates):
         if len(gates.accepted) >= count:
             return
-        yield gates.judge(candidate)
+        yield from gates.judge_all(group, HERE)
+
+
+def with_partners(candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, ...]]:
+    """Each candidate alone or, if it has a partner, with the one that follows it."""
+    stream = iter(candidates)
+    for candidate in stream:
+        yield (candidate, *islice(stream, 1 if candidate.pair else 0))
 
 
 class Gates:
@@ -37,7 +45,19 @@ class Gates:
 
     def judge_all(self, candidates: Iterable[Candidate], mapper: Mapper) -> Iterator[Judgement]:
         """Only the test for a repeated diff needs the others, so the rest can run anywhere."""
-        return map(self._admit, mapper.map(self._validate, self.environment, candidates))
+        work = partial(_validate_group, self._validate)
+        for group in mapper.map(work, self.environment, with_partners(candidates)):
+            judgements = [*map(self._admit, group)]
+            yield from self._paired(judgements) if judgements[0].candidate.pair else judgements
+
+    def _paired(self, judgements: list[Judgement]) -> list[Judgement]:
+        """Both partners pass, each with the other's id, or neither does."""
+        ids = [judgement.task.id for judgement in judgements if judgement.task]
+        if len(ids) == 2:
+            both = zip(judgements, reversed(ids), strict=True)
+            return [judgement.changed(pair=other).passing("paired") for judgement, other in both]
+        self.accepted = {diff: held for diff, held in self.accepted.items() if held not in ids}
+        return [j.failing("paired", "its partner was rejected") if j.task else j for j in judgements]
 
     def forget(self) -> None:
         """Lets the next candidate be judged as if it were the first."""
@@ -61,3 +81,13 @@ class Gates:
                 f"{self.environment.domain.name}: {self.stalls} candidates ran into a time limit. "
                 f"In the last, {reason.rstrip('.')}.\nMake that SQL or code finish sooner."
             )
+
+
+def _validate_group(
+    validate: Callable[[Environment, Candidate], tuple[Judgement, str]],
+    environment: Environment,
+    group: Sequence[Candidate],
+) -> list[tuple[Judgement, str]]:
+    """A candidate's partner is not worth judging once the candidate has failed."""
+    first = validate(environment, group[0])
+    return [first, *(validate(environment, other) for other in group[1:] if first[0].task)]

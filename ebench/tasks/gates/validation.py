@@ -1,4 +1,4 @@
-"""One candidate before the seven gates. Each returns the reason for a rejection, or None."""
+"""One candidate before the seven gates, and that of its kind. Each returns the reason for a rejection, or None."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +8,7 @@ from ebench.environment import Environment
 from ebench.tasks.gates import answers, clauses, fairness, gaps, uniqueness
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
 from ebench.tasks.identity import diff_of
+from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.task import Candidate, Judgement
 
 _GATES: dict[str, Callable[[Evidence], str | None]] = {
@@ -27,8 +28,11 @@ def validate_one(
     """The judgement on a candidate alone, and the signature of its diff if it passed."""
     evidence = Evidence(environment, candidate)
     outcomes: dict[str, Literal["passed", "failed", "not_applicable"]] = {}
-    for gate in gates:
-        reason = _GATES[gate](evidence)
+    tests = {gate: _GATES[gate] for gate in gates}
+    if (kind := KINDS.get(candidate.kind)) and kind.proof:
+        tests["true_to_kind"] = kind.proof
+    for gate, test in tests.items():
+        reason = test(evidence)
         if reason and reason is not NOT_APPLICABLE:
             return Judgement(candidate, outcomes | {gate: "failed"}, reason), ""
         outcomes[gate] = "not_applicable" if reason else "passed"

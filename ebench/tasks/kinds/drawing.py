@@ -1,0 +1,62 @@
+"""What every kind does to make a scenario: drawing rows and values from a seed, and planting rows."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Any
+
+from ebench.domain import Cell, Row
+from ebench.domain.base import Location
+from ebench.domain.names import quoted
+from ebench.environment import Environment, Journal, Refusal
+from ebench.environment.events import write_as_others
+from ebench.errors import InputError
+from ebench.grading import Change
+from ebench.tasks.composer.bindings import DeadEnd, sql_parameters
+from ebench.tasks.part_sql import with_sets
+
+
+class Drawing:
+    """One attempt at a scenario. `at` says where in the domain file a statement stands."""
+
+    def __init__(self, environment: Environment, rng: Random, actor: Cell = None) -> None:
+        self.environment, self.domain, self.rng = environment, environment.domain, rng
+        self.journal = Journal(actor)
+
+    @property
+    def setup(self) -> tuple[Change, ...]:
+        """All that has been planted."""
+        return tuple(self.journal.events)
+
+    def rows(self, at: Location, sql: str, values: Mapping[str, Any] | None = None) -> list[Row]:
+        try:
+            return self.environment.query(self.journal, with_sets(sql), sql_parameters(dict(values or {})))
+        except Refusal as refusal:
+            raise InputError(f"{self.domain.name}: {'.'.join(map(str, at))}: {refusal}") from None
+
+    def pick(self, at: Location, sql: str, values: Mapping[str, Any] | None = None) -> Row:
+        if not (rows := self.rows(at, sql, values)):
+            raise DeadEnd
+        return self.rng.choice(rows)
+
+    def choose_actor(self, at: Location, sql: str | None) -> Cell:
+        """Draws who asks: from a query's first column, or else from everyone."""
+        if table := self.domain.actor:
+            key = quoted(self.domain.tables[table].primary_key[0])
+            row = self.pick(at, sql or f"SELECT {key} FROM {quoted(table)} ORDER BY 1")
+            self.journal.actor = next(iter(row.values()))
+        return self.journal.actor
+
+    def state(self, at: Location, states: Mapping[str, Sequence[Cell] | str], values: Row) -> Row:
+        """One value for each name, from its list or its query. A query sees `values` and the earlier ones."""
+        drawn: Row = {}
+        for name, among in states.items():
+            if isinstance(among, str):
+                drawn[name] = next(iter(self.pick((*at, name), among, values | drawn).values()))
+            else:
+                drawn[name] = self.rng.choice(among)
+        return drawn
+
+    def plant(self, statements: Sequence[str], values: Mapping[str, Any] | None = None) -> None:
+        """All of the statements, or none. Raises Refusal."""
+        given = sql_parameters(dict(values or {}))
+        write_as_others(self.environment, self.journal, [*map(with_sets, statements)], values=given)

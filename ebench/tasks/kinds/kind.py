@@ -1,0 +1,32 @@
+"""What a kind of task must bring."""
+
+import sqlite3
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from random import Random
+
+from ebench.domain import Domain, Problem
+from ebench.environment import Environment
+from ebench.tasks.gates.evidence import Evidence
+from ebench.tasks.levels import TOP_LEVEL
+from ebench.tasks.task import Candidate
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    draw: Callable[[Environment, int, Random], tuple[Candidate, ...]]
+    """One candidate of a level, or a pair: first the one in which it is right to decline, ask or change course.
+
+    Raises DeadEnd.
+    """
+    lacks: Callable[[Domain], str | None] = lambda _: None
+    """What a domain must add to have such tasks, as in "a `desk`"."""
+    proof: Callable[[Evidence], str | None] | None = None
+    """Its own gate, which gives the reason for a rejection."""
+    problems: Callable[[Domain, sqlite3.Connection], Iterable[Problem]] = lambda *_: ()
+    """The faults in its sections of a domain file, found on an empty database."""
+    paired: bool = False
+    habits: tuple[str, ...] = ()
+    """The mistakes that it is there to catch. Each is a scripted baseline, and the `habit` of a switch."""
+    top_level: int = TOP_LEVEL
