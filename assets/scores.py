@@ -17,11 +17,14 @@ from ebench.building.code import code_version
 from ebench.building.outcomes import Failure
 from ebench.resources.models import Models
 from ebench.resources.store import Store
+from ebench.scoring.breakdowns import Breakdown, averages, breakdowns
 from ebench.scoring.metrics import METRICS
 from ebench.scoring.publishing import Published, publish_scores, scores_on
 from ebench.scoring.records import Score
 from ebench.store import Build
 from ebench.store.series import DEFAULT_LABEL
+
+_WHERE_DEFINED = ("both_passed", "calls_vs_reference", "tokens_vs_reference")
 
 
 class ScoresConfig(dg.Config):
@@ -56,8 +59,11 @@ def _described(build: Build, published: Published[Failure]) -> Materialized:
     latest, figures = published.latest, {}
     if latest and latest.complete:
         figures = {name: latest.metric(name).value for name in METRICS} | {"coverage": latest.coverage}
+        row = latest.as_row()
+        figures |= {name: row[name] for name in _WHERE_DEFINED if row[name] is not None} | averages(latest)
+    tables = [_table(published.scores), *map(_breakdown, breakdowns(published.scores))]
     return dg.MaterializeResult(
-        metadata={"build": build.id, "scores": dg.MetadataValue.md(_table(published.scores)), **figures},
+        metadata={"build": build.id, "scores": dg.MetadataValue.md("\n\n".join(tables)), **figures},
         check_results=[
             check_result("metrics_in_order", published.faults),
             *score_warnings(build, latest, published.regression),
@@ -98,6 +104,11 @@ def _out_of_order(score: Score) -> list[Failure]:
         ),
     ]
     return failures(ends, expectations, label="score")
+
+
+def _breakdown(breakdown: Breakdown) -> str:
+    lines = breakdown.lines(lambda score: [score.label])
+    return f"{breakdown.title}:\n\n{table(['Label', *map(str, breakdown.columns)], lines)}"
 
 
 def _table(scores: Sequence[Score]) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ebench.scoring.frames import By
     from ebench.store import Build
 
 
@@ -28,10 +29,10 @@ def trials(out: str | os.PathLike[str] = "ebench-out") -> pd.DataFrame:
 
 
 def scores(
-    out: str | os.PathLike[str] = "ebench-out", *, by: Literal["domain", "capability", "overall"] = "domain"
+    out: str | os.PathLike[str] = "ebench-out", *, by: By = "domain"
 ) -> pd.DataFrame:
-    """One row for each agent, label and domain (or capability, or neither). Scores are fractions of 1."""
-    from ebench.scoring.scores import read_scores
+    """One row for each agent, label and domain (or capability, kind, level or none). Scores are fractions of 1."""
+    from ebench.scoring.frames import read_scores
     from ebench.store import Folder
 
     return read_scores(Folder(out).existing(), by)

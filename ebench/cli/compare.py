@@ -34,6 +34,7 @@ def compare(
     from ebench.store import Folder
     from ebench.store.retired import retired_tasks
     from ebench.store.series import Series
+    from ebench.tasks.task import QUESTION
 
     folder = Folder(out).existing()
     names = chosen_domains(folder, domain)
@@ -58,13 +59,13 @@ def compare(
     for letter, side, series in zip("AB", pair, (ours[0], theirs[0]), strict=True):
         print(f"{letter}: {side.selector(sides)}{' (a scripted baseline)' * series.subject.baseline}")
     # Questions are no part of the benchmark, so they count in the conclusion only if there is nothing else.
-    main = [each for each in found if each.build.kind == "change"] or found
+    main = [each for each in found if each.build.kind != QUESTION] or found
     apart = [(each.build.name, each.a, each.b) for each in found if each not in main]
     rows = [(each.build.name, each.a, each.b) for each in main]
     all_a = {f"{each.build.name}/{task}": rate for each in main for task, rate in each.a.items()}
     all_b = {f"{each.build.name}/{task}": rate for each in main for task, rate in each.b.items()}
     if len(rows) > 1:
-        rows.append(("overall" if main[0].build.kind == "change" else "all questions", all_a, all_b))
+        rows.append(("all questions" if main[0].build.kind == QUESTION else "overall", all_a, all_b))
     table = plain_table("domain", "tasks", "A", "B", "A - B", "95% interval", "A better", "B better")
     for column in table.columns[1:]:
         column.justify = "right"

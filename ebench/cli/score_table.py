@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ebench.cli.console import plain_table, show
-from ebench.report.figures import dollars, gap, interval
+from ebench.report.figures import dollars, gap, interval, times
+from ebench.scoring.breakdowns import breakdowns
 from ebench.scoring.capabilities import MIN_TASKS, contrasts
 from ebench.scoring.metrics import METRICS
 from ebench.scoring.records import Score
@@ -16,10 +17,10 @@ _WHO = ("domain", "agent", "mode")
 def show_scores(rows: Sequence[Score]) -> None:
     if not rows:
         return
-    for kind in sorted({row.kind for row in rows}):
-        if kind == "question":
+    for apart in sorted({row.apart for row in rows}):
+        if apart:
             print("\nQuestions, which are not part of the benchmark:")
-        _show_tables([row for row in rows if row.kind == kind])
+        _show_tables([row for row in rows if row.apart == apart])
     print()
     _show_notes(rows)
 
@@ -41,13 +42,22 @@ def _show_tables(rows: Sequence[Score]) -> None:
                 if row.k == k
             ),
         )
+    for each in breakdowns(_across_domains(rows)):
+        _table([*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: _who(row, rows)[1:]), 2, each.title)
     # A script has no strengths or costs worth a table.
     if models := [row for row in rows if not row.baseline]:
         _show_capabilities(models)
         _table(
-            [*_WHO, "turns", "calls", "calls/turn", "exec_code", "tokens", "cost", "per task"],
+            [*_WHO, "turns", "calls", "calls/turn", "exec_code", "tokens", "cost", "per task", "calls/ref", "tokens/ref"],
             ([*_who(row, rows), *_effort(row)] for row in every if not row.baseline),
         )
+        print("calls/ref, tokens/ref: what passed trials took, over what the reference takes.")
+
+
+def _across_domains(rows: Sequence[Score]) -> list[Score]:
+    """In the order of the rows."""
+    order = [(row.agent, row.label) for row in rows]
+    return sorted(pooled(rows), key=lambda row: order.index((row.agent, row.label)))
 
 
 def _show_capabilities(rows: Sequence[Score]) -> None:
@@ -96,8 +106,8 @@ def _show_notes(rows: Sequence[Score]) -> None:
             )
 
 
-def _table(columns: Sequence[str], lines: Iterable[Sequence[str]], texts: int = len(_WHO)) -> None:
-    table = plain_table(*columns)
+def _table(columns: Sequence[str], lines: Iterable[Sequence[str]], texts: int = len(_WHO), title: str | None = None) -> None:
+    table = plain_table(*columns, title=title)
     for column in table.columns[texts:]:
         column.justify = "right"
     for line in lines:
@@ -129,6 +139,8 @@ def _effort(row: Score) -> list[str]:
         _number(row.tokens, "{:,.0f}"),
         dollars(row.cost),
         dollars(row.cost_per_task),
+        times(row.calls_vs_reference),
+        times(row.tokens_vs_reference),
     ]
 
 

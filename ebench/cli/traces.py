@@ -52,6 +52,7 @@ def traces(
     from ebench.cli.session import open_session
     from ebench.running.real_data import build_label
     from ebench.store import Folder
+    from ebench.tasks.task import QUESTION
     from ebench.training.task_lines import write_lines
     from ebench.training.trace import chat_line
     from ebench.training.trace_sets import passing_trials, read_traces, trace_id, traces_path
@@ -62,7 +63,7 @@ def traces(
         raise InputError("A model's trials keep their own reasoning.\nLeave out --teacher or --model.")
     folder = Folder(out) if build else Folder(out).existing()
     builds = [
-        each for each in selected_builds(folder, domain, build) if domain or model or each.kind == "change"
+        each for each in selected_builds(folder, domain, build) if domain or model or each.kind != QUESTION
     ]
     if model and not domain:
         without = [each for each in builds if not any(passing_trials(folder, each, model))]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from ebench.scoring.breakdowns import Breakdown, breakdowns
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
 
@@ -22,7 +23,7 @@ class Entry(Score):
 class Board:
     title: str
     builds: str
-    kind: str
+    apart: bool
     perturb: str
     current: bool
     real_data: bool
@@ -32,11 +33,15 @@ class Board:
     earlier: list[Entry]
     """Nights before each agent's last."""
 
+    @property
+    def breakdowns(self) -> list[Breakdown]:
+        return breakdowns([*self.models, *self.baselines])
+
 
 def boards(scores: Sequence[Score], nights: Mapping[str, datetime]) -> list[Board]:
     """Across domains first, then each current build, then the others. Questions have no overall board."""
     known = {(row.build, row.agent, row.label): row for row in scores}
-    benchmark = [row for row in scores if row.current and row.kind == "change"]
+    benchmark = [row for row in scores if row.current and not row.apart]
     overall = [row for row in pooled(benchmark) if ", " in row.build]
     groups = defaultdict(list)
     for row in [*overall, *scores]:
@@ -69,7 +74,7 @@ def _board(rows: list[Entry], nights: Mapping[str, datetime]) -> Board:
     return Board(
         title=f"Overall: {first.domain}" if ", " in first.build else first.domain,
         builds=first.build,
-        kind=first.kind,
+        apart=first.apart,
         perturb=first.perturb,
         current=first.current,
         real_data=first.real_data,

@@ -28,7 +28,7 @@ _METRICS = {"avg": "Avg", "pass_at_k": "Pass@{}", "pass_hat_k": "Pass^{}"}
 
 def charts(scores: Sequence[Score], diagnoses: Diagnoses, nights: Mapping[str, datetime]) -> list[Chart]:
     """`nights` gives each label's start."""
-    scores = [row for row in scores if row.kind == "change" and not row.perturb]
+    scores = [row for row in scores if not (row.apart or row.perturb)]
     rows = latest(scores, nights)
     domains = by_domain(rows)
     panels = [*overall(rows), *domains]

@@ -4,18 +4,18 @@ import html
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ebench.domain.names import printable
 from ebench.scoring.metrics import METRICS
 from ebench.scoring.records import Score
-from ebench.scoring.scores import score_frame
+from ebench.scoring.frames import score_frame
+from ebench.scoring.breakdowns import breakdowns
+from ebench.report.figures import times
 
+_WHO = ("Model", "Mode", "Label", "Agent")
 _HEADER = (
-    "Model",
-    "Mode",
-    "Label",
-    "Agent",
+    *_WHO,
     "Avg",
     "95% interval",
     "Pass@k",
@@ -23,6 +23,8 @@ _HEADER = (
     "k",
     "Coverage",
     "Cost per trial",
+    "Calls vs reference",
+    "Tokens vs reference",
 )
 
 
@@ -38,7 +40,7 @@ def scores_markdown(rows: Sequence[Score]) -> str:
     """A leaderboard for each build and perturbation. The benchmark's clean scores on current builds are first."""
     builds = defaultdict(list)
     for row in rows:
-        builds[not row.current, row.perturb, row.kind, row.domain, row.build].append(row)
+        builds[not row.current, row.perturb, row.apart, row.domain, row.build].append(row)
     blocks = [block for _, group in sorted(builds.items()) for block in _build(group)]
     return "\n\n".join(blocks or ["No scores yet."]) + "\n"
 
@@ -53,15 +55,15 @@ def _build(rows: Sequence[Score]) -> list[str]:
     blocks = [f"## {_text(first.domain)}, {'' if first.current else 'earlier '}build {_text(first.build)}"]
     if first.perturb:
         blocks[0] += f", perturbed: {_text(first.perturb)}"
-    if first.kind == "question":
+    if first.apart:
         blocks.append("Read-only questions, which are not part of the benchmark.")
     if any(row.real_data for row in rows):
         blocks.append("**Real data:** this build holds real rows, not generated ones.")
     ranked = sorted(rows, key=lambda row: (-row.tasks, not row.complete, -row.avg.low, row.agent, row.label))
     if models := [row for row in ranked if not row.baseline]:
-        blocks.append(_table(models))
+        blocks += _tables(models)
     if baselines := [row for row in ranked if row.baseline]:
-        blocks += ["Scripted baselines, not models:", _table(baselines)]
+        blocks += ["Scripted baselines, not models:", *_tables(baselines)]
     if len({row.tasks for row in rows}) > 1:
         blocks.append("Scores on different numbers of tasks are not comparable.")
     if not all(row.complete for row in rows):
@@ -69,23 +71,35 @@ def _build(rows: Sequence[Score]) -> list[str]:
     return blocks
 
 
-def _table(rows: Sequence[Score]) -> str:
-    lines = [_HEADER, ("---",) * 4 + ("---:",) * (len(_HEADER) - 4), *map(_cells, rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def _tables(rows: Sequence[Score]) -> list[str]:
+    blocks = [_table(_HEADER, map(_cells, rows))]
+    for each in breakdowns(rows):
+        blocks += [f"{_text(each.title)}:", _table([*_WHO, *map(str, each.columns)], each.lines(_who))]
+    return blocks
+
+
+def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    rule = ("---",) * len(_WHO) + ("---:",) * (len(header) - len(_WHO))
+    return "\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *lines))
+
+
+def _who(row: Score) -> list[str]:
+    return [_text(name) for name in (row.model, row.mode, row.label, row.agent[-8:])]
 
 
 def _cells(row: Score) -> tuple[str, ...]:
     avg, *passes = (row.shown(metric) for metric in METRICS)
     cost = row.cost_per_task
     return (
-        *(_text(name) for name in (row.model, row.mode, row.label)),
-        _text(row.agent[-8:]),
+        *_who(row),
         avg if row.complete else f"{avg} (incomplete)",
         f"{row.avg.ci_low:.1%} to {row.avg.ci_high:.1%}",
         *passes,
         str(row.k),
         f"{row.tasks} of {row.build_tasks} tasks, {row.trials - row.not_evaluated} of {row.trials} trials",
         "unknown" if cost is None or math.isnan(cost) else _dollars(cost),
+        times(row.calls_vs_reference),
+        times(row.tokens_vs_reference),
     )
 
 

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from ebench.report.content import Content
 from ebench.report.explorer import LINE
-from ebench.report.figures import dollars, interval
+from ebench.report.figures import dollars, interval, times
 from ebench.report.freshness import FILES
 from ebench.report.robustness import STAGES
 from ebench.report.side_files import SideFiles
@@ -78,7 +78,7 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     templates.globals |= {"interval": interval, "trials_link": _trials_link}
-    templates.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format, "dollars": dollars}
+    templates.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format, "dollars": dollars, "times": times}
     return templates.get_template("report.html")
 
 

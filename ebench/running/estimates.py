@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 from ebench.agents import Agent
-from ebench.agents.baselines import baseline
-from ebench.agents.loop import play
-from ebench.models.budget import cost_of, dollars, guess_tokens, known_prices
+from ebench.agents.reference_usage import reference_usage
+from ebench.models.budget import cost_of, dollars, known_prices
 from ebench.running.reuse import similar_series
 from ebench.store.builds import Build
 from ebench.store.series import Series
@@ -78,17 +76,8 @@ def _stored(series: Series, build: Build) -> dict[str, list[_Tokens]]:
 
 
 def _replayed(build: Build, agent: Agent, task: Task) -> _Tokens:
-    """Every turn of the reference sends the tools and the whole history again, with no cache."""
-    script = baseline(Agent(model="baseline/reference", mode=agent.mode), task, 1)
-    with task.episode(build.environment, agent.mode) as episode:
-        sent = guess_tokens(episode.tools)
-        messages = asyncio.run(play(agent, script, episode, task.id, 1)).messages
-    fresh = output = 0
-    for message in messages:
-        size = guess_tokens(message)
-        if message["role"] == "assistant":
-            fresh, output = fresh + sent, output + size
-        sent += size
+    """With no cache."""
+    fresh, output = reference_usage(build.environment, task, agent.mode)
     return fresh, 0, output
 
 

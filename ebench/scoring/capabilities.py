@@ -39,10 +39,10 @@ class Contrast:
 
 def contrasts(scores: Sequence[Score]) -> list[Contrast]:
     """One for each agent, label and capability, across domains."""
-    wholes = {(each.kind, each.agent, each.label): each for each in pooled(scores)}
+    wholes = {(each.apart, each.agent, each.label): each for each in pooled(scores)}
     return [
-        _contrast(each, wholes[each.kind, each.agent, each.label])
-        for each in pooled(scores, by_capability=True)
+        _contrast(each, wholes[each.apart, each.agent, each.label])
+        for each in pooled(scores, by="capability")
     ]
 
 

@@ -48,6 +48,16 @@ def pass_hat_k(tallies: Sequence[Tally], k: int) -> Bounds:
     return _mean(tallies, k, lambda n, c: Fraction(math.comb(c, k), math.comb(n, k)))
 
 
+def paired(one: Tally, other: Tally) -> Tally:
+    """A pair of tasks as one, whose trials pass where both do. Its Avg is (c / n) (c' / n').
+
+    Trials are independent, so each trial of the one is paired with each trial of the other.
+    """
+    passed = one.passed * other.passed
+    unfailed = (one.trials - one.failed) * (other.trials - other.failed)
+    return Tally(passed, one.trials * other.trials - unfailed, unfailed - passed)
+
+
 METRICS = {"avg": avg_at_k, "pass_at_k": pass_at_k, "pass_hat_k": pass_hat_k}
 
 

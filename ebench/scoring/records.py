@@ -1,6 +1,7 @@
 """A score, and the columns in which it is stored and exported."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
@@ -8,10 +9,13 @@ from typing import Self
 from ebench.scoring.metrics import METRICS, Tally
 from ebench.scoring.verdicts import HEADING
 from ebench.store.series import Record
+from ebench.tasks.task import QUESTION
 
 MEANS = ("turns", "calls", "code_calls", "inner_calls")
-TOTALS = ("fresh_tokens", "cached_tokens", "output_tokens", "cost")
+TOKENS = ("fresh_tokens", "cached_tokens", "output_tokens")
+TOTALS = (*TOKENS, "cost")
 _ENDS = ("ci_low", "ci_high", "low", "high")
+_ESTIMATES = (*METRICS, "both_passed")
 COLUMNS = {
     **dict.fromkeys(("domain", "model", "mode", "label"), "string"),
     "k": "int64",
@@ -23,6 +27,9 @@ COLUMNS = {
     **HEADING,
     "grader_version": "int64",
     "scored_at": "string",
+    "pairs": "int64",
+    **dict.fromkeys(("both_passed", *(f"both_passed_{end}" for end in _ENDS)), "float64"),
+    **dict.fromkeys(("calls_vs_reference", "tokens_vs_reference"), "float64"),
 }
 STORED_COLUMNS = {name: kind for name, kind in COLUMNS.items() if name != "current"} | dict.fromkeys(
     ("stamp", "retirements", "shares"), "string"
@@ -41,6 +48,9 @@ class TaskResult:
     """Sums over the evaluated trials."""
     spent: dict[str, float | None]
     """Sums over all attempts, since the broken ones were paid for too. Empty if none used anything."""
+    kind: str = "change"
+    level: int | None = None
+    pair: str | None = None
 
     @property
     def tally(self) -> Tally:
@@ -62,6 +72,15 @@ class Metric:
     ci_high: float
     """The ends of the 95% interval over tasks."""
 
+    @property
+    def complete(self) -> bool:
+        return not math.isnan(self.value)
+
+    @property
+    def shown(self) -> str:
+        """As a percentage, or as a range if trials are missing."""
+        return f"{self.low:.1%}" if self.complete else f"{self.low:.1%} to {self.high:.1%}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
@@ -71,6 +90,7 @@ class Score:
     build: str
     """A pooled score lists its domains and builds, joined by commas."""
     kind: str
+    """The build's."""
     real_data: bool
     current: bool = False
     agent: str
@@ -80,7 +100,9 @@ class Score:
     baseline: bool
     label: str
     capability: str = ""
-    """Set if the score covers only the tasks that have it."""
+    task_kind: str = ""
+    level: int | None = None
+    """Each of these three is set if the score covers only the tasks that have it."""
 
     k: int
     avg: Metric
@@ -93,6 +115,9 @@ class Score:
     retired: int
     trials: int
     not_evaluated: int
+    pairs: int = 0
+    """Those of which it covers both tasks."""
+    both_passed: Metric | None = None
 
     turns: float | None
     calls: float | None
@@ -105,6 +130,9 @@ class Score:
     output_tokens: float | None
     cost: float | None
     cost_per_task: float | None
+    calls_vs_reference: float | None = None
+    tokens_vs_reference: float | None = None
+    """What the passed trials took, over what the reference would take in their place."""
 
     shares: str
     """`task_results`, packed: a year of nights holds too many to keep as objects."""
@@ -117,7 +145,13 @@ class Score:
 
     @property
     def task_results(self) -> list[TaskResult]:
-        return [TaskResult(**result) for result in json.loads(self.shares)]
+        # Format 1 stored no kind, since a build had only one.
+        return [TaskResult(**{"kind": self.kind} | result) for result in json.loads(self.shares)]
+
+    @property
+    def apart(self) -> bool:
+        """Whether it is on a build of questions, which is no part of the benchmark."""
+        return self.kind == QUESTION
 
     @property
     def failed(self) -> int:
@@ -132,18 +166,21 @@ class Score:
         return {"avg": self.avg, "pass_at_k": self.pass_at_k, "pass_hat_k": self.pass_hat_k}[name]
 
     def shown(self, name: str) -> str:
-        """A metric as a percentage, or as a range if trials are missing."""
-        metric = self.metric(name)
-        return f"{metric.low:.1%}" if self.complete else f"{metric.low:.1%} to {metric.high:.1%}"
+        return self.metric(name).shown
 
     def as_row(self) -> Record:
-        ends = {f"{name}_{end}": getattr(self.metric(name), end) for name in METRICS for end in _ENDS}
-        return vars(self) | ends | {name: self.metric(name).value for name in METRICS}
+        row = dict(vars(self))
+        for name in _ESTIMATES:
+            if metric := row[name]:
+                row |= {name: metric.value} | {f"{name}_{end}": getattr(metric, end) for end in _ENDS}
+        return row
 
     @classmethod
     def from_row(cls, row: Record) -> Self:
         metrics = {
-            name: Metric(row[name], **{end: row[f"{name}_{end}"] for end in _ENDS}) for name in METRICS
+            name: Metric(row[name], **{end: row[f"{name}_{end}"] for end in _ENDS})
+            for name in _ESTIMATES
+            if row.get(name) is not None
         }
         values: Record = {field.name: row[field.name] for field in fields(cls) if field.name in row} | metrics
         return cls(**values)

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING
 from ebench.errors import InputError, suggest
 from ebench.grading import GRADER_VERSION
 from ebench.scoring.capabilities import GAP_COLUMNS, contrasts
-from ebench.scoring.records import COLUMNS, MEANS, STORED_COLUMNS, TOTALS, Score, TaskResult
-from ebench.scoring.summary import effort_of, pooled, spent_on, summary
+from ebench.scoring.effort import effort_of
+from ebench.scoring.records import MEANS, STORED_COLUMNS, TOTALS, Score, TaskResult
+from ebench.scoring.summary import pooled, spent_on, summary
 from ebench.scoring.verdicts import (
     VERDICT,
     as_frame,
@@ -31,10 +32,6 @@ from ebench.store.plans import KEY, Plan, read_plan, scored_path, scored_rows
 from ebench.store.retired import retired_tasks, retirements
 from ebench.store.series import Record, Series, write_rows
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_ORDER = ("domain", "model", "mode", "label", "agent", "scored_at")
 
 
 class AllRetiredError(InputError):
@@ -107,8 +104,11 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
             task.capabilities,
             task.id in retired,
             dict(Counter(outcomes.get((task.id, n), "not_evaluated") for n in numbers.get(task.id, ()))),
-            effort_of(counted[task.id]),
+            effort_of(build.environment, task, counted[task.id]),
             spent_on(counted[task.id]),
+            task.kind,
+            task.level,
+            task.pair,
         )
         for task in build.tasks
     ]
@@ -213,20 +213,3 @@ def all_scores(folder: Folder, agent: str | None = None) -> list[Score]:
             found = kept or score(series, build, plan).score
             scores.append(replace(found, current=build.id in current))
     return scores
-
-
-def score_frame(scores: Iterable[Score]) -> pd.DataFrame:
-    return as_frame([each.as_row() for each in scores], COLUMNS, _ORDER)
-
-
-def read_scores(folder: Folder, by: str = "domain") -> pd.DataFrame:
-    """An incomplete score is NaN, beside its range."""
-    if by not in (known := ("domain", "capability", "overall")):
-        raise InputError(f'Scores cannot be grouped by "{by}".\n{suggest(by, known)}')
-    scores = all_scores(folder)
-    if by == "domain":
-        return score_frame(scores)
-    if by == "overall":
-        return as_frame([each.as_row() for each in pooled(scores)], COLUMNS, _ORDER[1:])
-    rows = [each.as_row() for each in contrasts(scores)]
-    return as_frame(rows, {"capability": "string"} | COLUMNS | GAP_COLUMNS, ("capability", *_ORDER[1:]))

@@ -1,19 +1,16 @@
 """A score, worked out from what each task adds to it. So any set of tasks can be scored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from typing import Literal
 
 from ebench.models.usage import total
-from ebench.scoring.metrics import METRICS, Tally
-from ebench.scoring.records import MEANS, TOTALS, Metric, Score, TaskResult, packed
+from ebench.scoring.metrics import METRICS, Tally, paired
+from ebench.scoring.records import TOTALS, Metric, Score, TaskResult, packed
 from ebench.scoring.statistics import interval
 from ebench.store.series import Record
 
-
-def effort_of(attempts: Sequence[Record]) -> dict[str, int]:
-    evaluated = [record for record in attempts if record["evaluated"]]
-    sums = {name: sum(record[name] for record in evaluated) for name in MEANS}
-    return sums | {"code_trials": sum(record["code_calls"] > 0 for record in evaluated)}
+Grouping = Literal["capability", "task_kind", "level"]
 
 
 def spent_on(attempts: Sequence[Record]) -> dict[str, float | None]:
@@ -35,6 +32,7 @@ def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
         effort.update(result.effort)
     evaluated = trials - missing
     spent = {name: total(result.spent[name] for result in results if result.spent) for name in TOTALS}
+    pairs = _pairs(results)
     return Score(
         **heading,
         k=k,
@@ -48,6 +46,8 @@ def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
         retired=sum(result.retired for result in results),
         trials=trials,
         not_evaluated=missing,
+        pairs=len(pairs),
+        both_passed=metric_of("avg", pairs, 1) if pairs else None,
         turns=_ratio(effort["turns"], evaluated),
         calls=_ratio(effort["calls"], evaluated),
         code_calls=_ratio(effort["code_calls"], evaluated),
@@ -59,8 +59,20 @@ def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
         output_tokens=spent["output_tokens"],
         cost=spent["cost"],
         cost_per_task=_ratio(spent["cost"], evaluated),
+        calls_vs_reference=_ratio(effort["passed_calls"], effort["reference_calls"]),
+        tokens_vs_reference=_ratio(effort["passed_tokens"], effort["reference_tokens"]),
         shares=packed(results),
     )
+
+
+def _pairs(results: Sequence[TaskResult]) -> list[Tally]:
+    """A task whose partner is retired, or beyond the limit, is in no pair."""
+    run = {result.task: result for result in results if result.tally.trials}
+    return [
+        paired(result.tally, run[result.pair].tally)
+        for result in run.values()
+        if result.pair and result.pair in run and result.task < result.pair
+    ]
 
 
 def metric_of(name: str, tallies: Sequence[Tally], k: int) -> Metric:
@@ -69,29 +81,41 @@ def metric_of(name: str, tallies: Sequence[Tally], k: int) -> Metric:
     return Metric(whole.value, whole.low, whole.high, ci_low, ci_high)
 
 
-def pooled(scores: Sequence[Score], *, by_capability: bool = False) -> list[Score]:
-    """A score across domains for each agent and label, or for each of their capabilities.
+def pooled(scores: Sequence[Score], *, by: Grouping | None = None) -> list[Score]:
+    """A score across domains for each agent and label, or for each of their capabilities, kinds or levels.
 
-    Of a domain's builds, the current one counts, else the one that was scored last. Questions are
-    pooled apart.
+    Of a domain's builds, the current one counts, else the one that was scored last. Builds of questions
+    are pooled apart.
     """
-    chosen: defaultdict[tuple[str, str, str], dict[str, Score]] = defaultdict(dict)
+    chosen: defaultdict[tuple[bool, str, str], dict[str, Score]] = defaultdict(dict)
     for score in sorted(scores, key=lambda score: (score.current, score.scored_at)):
-        chosen[score.kind, score.agent, score.label][score.domain] = score
-    pools = []
-    for _, domains in sorted(chosen.items()):
-        groups: defaultdict[str, defaultdict[str, list[TaskResult]]] = defaultdict(lambda: defaultdict(list))
-        for domain, score in sorted(domains.items()):
-            for result in score.task_results:
-                for capability in set(result.capabilities) if by_capability else {""}:
-                    groups[capability][domain].append(result)
-        for capability, found in sorted(groups.items()):
-            results = [result for each in found.values() for result in each]
-            if any(result.tally.trials for result in results):
-                sources = [domains[domain] for domain in found]
-                heading = _heading(sources) | {"capability": capability}
-                pools.append(summary(results, min(score.k for score in sources), heading))
-    return pools
+        chosen[score.apart, score.agent, score.label][score.domain] = score
+    return [pool for _, domains in sorted(chosen.items()) for pool in _pools(domains, by)]
+
+
+def _pools(domains: Mapping[str, Score], by: Grouping | None) -> Iterator[Score]:
+    groups: defaultdict[str | int, defaultdict[str, list[TaskResult]]] = defaultdict(lambda: defaultdict(list))
+    for domain, score in sorted(domains.items()):
+        for result in score.task_results:
+            for group in _groups(result, by):
+                groups[group][domain].append(result)
+    for group, found in sorted(groups.items()):
+        results = [result for each in found.values() for result in each]
+        if any(result.tally.trials for result in results):
+            sources = [domains[domain] for domain in found]
+            heading = _heading(sources) | ({by: group} if by else {})
+            yield summary(results, min(score.k for score in sources), heading)
+
+
+def _groups(result: TaskResult, by: Grouping | None) -> Set[str | int]:
+    match by:
+        case "capability":
+            return set(result.capabilities)
+        case "task_kind":
+            return {result.kind}
+        case "level":
+            return {result.level} if result.level else set()
+    return {""}
 
 
 def _heading(scores: Sequence[Score]) -> Record:

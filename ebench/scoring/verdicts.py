@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,8 @@ from ebench.store.activities import ACTIVITY, activity_of, graded_columns
 from ebench.store.builds import Build
 from ebench.store.files import digest
 from ebench.store.folder import Folder
+from ebench.store.outlines import outlines
+from ebench.store.plans import KEY, read_plan, scored_rows
 from ebench.store.series import (
     COLUMNS,
     NESTED,
@@ -24,8 +26,6 @@ from ebench.store.series import (
 
 if TYPE_CHECKING:
     import pandas as pd
-
-from ebench.store.plans import KEY, read_plan, scored_rows
 
 VERDICT = {"attempt": "string", "outcome": "string", "diagnosis": "string", "grader_version": "int64"}
 HEADING = {
@@ -41,6 +41,7 @@ _TRIAL = {
     **HEADING,
     **_FACTS,
     **VERDICT,
+    **{"level": "int64", "pair": "string", "reference_calls": "int64"},
 }
 
 
@@ -131,6 +132,7 @@ def read_trials(folder: Folder) -> pd.DataFrame:
     # A trial that several builds share is listed under the current one, else under the newest.
     builds = sorted(folder.builds(), key=lambda build: build.id in current)[::-1]
     rows: list[Record] = []
+    outlined = cache(outlines)
     for series in Series.stored(folder):
         listed: set[str] = set()
         for build in (build for build in builds if read_plan(series, build)):
@@ -138,7 +140,9 @@ def read_trials(folder: Folder) -> pd.DataFrame:
             shared = heading(series, build) | {"current": build.id in current}
             for record in standing(record for record in records if record["task_id"] not in listed):
                 trial_id = digest(series.key, record["task_id"], record["trial"])[:12]
-                rows.append(record | shared | {"id": trial_id})
+                task = outlined(build)[record["task_id"]]
+                facts = {"kind": task.kind, "level": task.level, "pair": task.pair}
+                rows.append(record | shared | facts | {"id": trial_id, "reference_calls": task.calls})
             listed.update(build.task_ids)
     return as_frame(rows, _TRIAL, ["domain", "model", "mode", "label", "agent", "build", "task_id", "trial"])
 

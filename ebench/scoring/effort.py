@@ -1,0 +1,28 @@
+"""The work that trials took, and how that of the passed ones compares with the reference's."""
+
+from collections.abc import Sequence
+
+from ebench.agents.reference_usage import reference_usage
+from ebench.environment import Environment
+from ebench.scoring.records import MEANS, TOKENS
+from ebench.store.series import Record
+from ebench.tasks import Task
+
+
+def effort_of(environment: Environment, task: Task, attempts: Sequence[Record]) -> dict[str, int]:
+    """Sums over one task's evaluated trials. A failure may be short for giving up, so only passes compare."""
+    evaluated = [record for record in attempts if record["evaluated"]]
+    passed = [record for record in evaluated if record["outcome"] == "passed"]
+    metered = [used for record in passed if (used := _tokens(record))]
+    return {name: sum(record[name] for record in evaluated) for name in MEANS} | {
+        "code_trials": sum(record["code_calls"] > 0 for record in evaluated),
+        "passed_calls": sum(each["calls"] - each["code_calls"] + each["inner_calls"] for each in passed),
+        "reference_calls": len(passed) * len(task.reference),
+        "passed_tokens": sum(metered),
+        "reference_tokens": len(metered) * sum(reference_usage(environment, task)) if metered else 0,
+    }
+
+
+def _tokens(record: Record) -> int | None:
+    counts = [record[name] for name in TOKENS]
+    return None if None in counts else sum(counts)
