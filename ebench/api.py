@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,9 +28,7 @@ def trials(out: str | os.PathLike[str] = "ebench-out") -> pd.DataFrame:
     return read_trials(Folder(out).existing())
 
 
-def scores(
-    out: str | os.PathLike[str] = "ebench-out", *, by: By = "domain"
-) -> pd.DataFrame:
+def scores(out: str | os.PathLike[str] = "ebench-out", *, by: By = "domain") -> pd.DataFrame:
     """One row for each agent, label and domain (or capability, kind, level or none). Scores are fractions of 1."""
     from ebench.scoring.frames import read_scores
     from ebench.store import Folder

@@ -43,12 +43,25 @@ def _show_tables(rows: Sequence[Score]) -> None:
             ),
         )
     for each in breakdowns(_across_domains(rows)):
-        _table([*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: _who(row, rows)[1:]), 2, each.title)
+        _table(
+            [*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: _who(row, rows)[1:]), 2, each.title
+        )
     # A script has no strengths or costs worth a table.
     if models := [row for row in rows if not row.baseline]:
         _show_capabilities(models)
         _table(
-            [*_WHO, "turns", "calls", "calls/turn", "exec_code", "tokens", "cost", "per task", "calls/ref", "tokens/ref"],
+            [
+                *_WHO,
+                "turns",
+                "calls",
+                "calls/turn",
+                "exec_code",
+                "tokens",
+                "cost",
+                "per task",
+                "calls/ref",
+                "tokens/ref",
+            ],
             ([*_who(row, rows), *_effort(row)] for row in every if not row.baseline),
         )
         print("calls/ref, tokens/ref: what passed trials took, over what the reference takes.")
@@ -106,7 +119,9 @@ def _show_notes(rows: Sequence[Score]) -> None:
             )
 
 
-def _table(columns: Sequence[str], lines: Iterable[Sequence[str]], texts: int = len(_WHO), title: str | None = None) -> None:
+def _table(
+    columns: Sequence[str], lines: Iterable[Sequence[str]], texts: int = len(_WHO), title: str | None = None
+) -> None:
     table = plain_table(*columns, title=title)
     for column in table.columns[texts:]:
         column.justify = "right"

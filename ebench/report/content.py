@@ -66,7 +66,9 @@ def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Co
             | {"drops": drops(build, runs, side_files)}
             | {"retired": {task: reason for task, reason in reasons.items() if task in facts["tasks"]}}
         )
-    builds.sort(key=lambda build: (not build["current"], build["kind"] == QUESTION, build["domain"], build["created"]))
+    builds.sort(
+        key=lambda build: (not build["current"], build["kind"] == QUESTION, build["domain"], build["created"])
+    )
     order = {build["id"]: number for number, build in enumerate(builds)}
     listings.sort(key=lambda each: (each["baseline"], order[each["build"]], each["agent"], each["label"]))
     starts = {night.label: night.started for night in nights(folder)}

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ebench.domain.names import printable
+from ebench.report.figures import times
+from ebench.scoring.breakdowns import breakdowns
+from ebench.scoring.frames import score_frame
 from ebench.scoring.metrics import METRICS
 from ebench.scoring.records import Score
-from ebench.scoring.frames import score_frame
-from ebench.scoring.breakdowns import breakdowns
-from ebench.report.figures import times
 
 _WHO = ("Model", "Mode", "Label", "Agent")
 _HEADER = (

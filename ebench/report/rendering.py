@@ -78,7 +78,12 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     templates.globals |= {"interval": interval, "trials_link": _trials_link}
-    templates.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format, "dollars": dollars, "times": times}
+    templates.filters |= {
+        "number": "{:,}".format,
+        "percent": "{:.1%}".format,
+        "dollars": dollars,
+        "times": times,
+    }
     return templates.get_template("report.html")
 
 

@@ -83,7 +83,9 @@ def _averages(parts: Mapping[Key, Score]) -> dict[Key, Cell]:
     return {key: Cell(part.avg, part.tasks) for key, part in parts.items()}
 
 
-def _breakdown(title: str, by: str, scores: Sequence[Score], cells: Sequence[Mapping[Key, Cell]]) -> Breakdown:
+def _breakdown(
+    title: str, by: str, scores: Sequence[Score], cells: Sequence[Mapping[Key, Cell]]
+) -> Breakdown:
     keys = sorted({key for row in cells for key in row})
     columns = [Column(str(key), max(row[key].count for row in cells if key in row)) for key in keys]
     rows = [(score, [row.get(key) for key in keys]) for score, row in zip(scores, cells, strict=True) if row]

@@ -8,17 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
-from ebench.errors import InputError, suggest
+from ebench.errors import InputError
 from ebench.grading import GRADER_VERSION
-from ebench.scoring.capabilities import GAP_COLUMNS, contrasts
 from ebench.scoring.effort import effort_of
 from ebench.scoring.records import MEANS, STORED_COLUMNS, TOTALS, Score, TaskResult
-from ebench.scoring.summary import pooled, spent_on, summary
+from ebench.scoring.summary import spent_on, summary
 from ebench.scoring.verdicts import (
     VERDICT,
-    as_frame,
     current_builds,
     heading,
     judged,
@@ -31,7 +28,6 @@ from ebench.store.folder import Folder
 from ebench.store.plans import KEY, Plan, read_plan, scored_path, scored_rows
 from ebench.store.retired import retired_tasks, retirements
 from ebench.store.series import Record, Series, write_rows
-
 
 
 class AllRetiredError(InputError):

@@ -94,7 +94,9 @@ def pooled(scores: Sequence[Score], *, by: Grouping | None = None) -> list[Score
 
 
 def _pools(domains: Mapping[str, Score], by: Grouping | None) -> Iterator[Score]:
-    groups: defaultdict[str | int, defaultdict[str, list[TaskResult]]] = defaultdict(lambda: defaultdict(list))
+    groups: defaultdict[str | int, defaultdict[str, list[TaskResult]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for domain, score in sorted(domains.items()):
         for result in score.task_results:
             for group in _groups(result, by):

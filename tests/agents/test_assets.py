@@ -14,8 +14,8 @@ from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.store import Store
 from ebench.run_config import RolloutSettings
+from ebench.scoring.frames import read_scores
 from ebench.scoring.metrics import METRICS, Bounds
-from ebench.scoring.scores import read_scores
 from ebench.scoring.verdicts import read_trials
 from ebench.store.agents import register_agent
 from ebench.store.series import Series

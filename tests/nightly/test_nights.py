@@ -11,7 +11,7 @@ from ebench.config import load_config
 from ebench.pipelines.runner import Runner
 from ebench.pipelines.webhook import notify
 from ebench.running.nights import plan_night
-from ebench.scoring.scores import read_scores
+from ebench.scoring.frames import read_scores
 from ebench.store import Folder
 from ebench.store.archives import export_archive
 from ebench.store.nights import Night, Report, nights

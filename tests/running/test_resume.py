@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from ebench.compute.signals import run_interruptibly
-from ebench.scoring.scores import read_scores
+from ebench.scoring.frames import read_scores
 from ebench.store import files
 from ebench.store.series import Series
 from tests.agents.servers import HANG, call, says

@@ -6,7 +6,8 @@ from ebench.agents import Agent, Trial
 from ebench.grading import GRADER_VERSION, Activity
 from ebench.models.usage import Usage
 from ebench.scoring import scores as scores_module
-from ebench.scoring.scores import all_scores, is_scored, read_scores, score_agent
+from ebench.scoring.frames import read_scores
+from ebench.scoring.scores import all_scores, is_scored, score_agent
 from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series
 from tests.agents.builds import build, folder, publish
