@@ -47,9 +47,11 @@ def candidate_tasks(
 
 
 def tasks_metadata(summary: CandidatesSummary) -> dict[str, Any]:
+    shares = sorted((share.kind, share.level or "", share.count) for share in summary.shares)
     return {
         "dagster/row_count": summary.count,
         "shapes": summary.shapes,
+        "kinds and levels": table(("kind", "level", "count"), shares),
         "sample": table(("id", "instruction"), summary.sample.items()),
     }
 

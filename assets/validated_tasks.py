@@ -1,19 +1,16 @@
 """The candidates that pass every gate. With them, a build is complete."""
 
-from collections.abc import Sequence
 from dataclasses import astuple
-from functools import partial
 
 import dagster as dg
 
 from ebench.assets.candidate_tasks import candidate_tasks, tasks_metadata
-from ebench.assets.expectations import failures
 from ebench.assets.model_access import lazy_mapper, open_role_models
 from ebench.assets.own_errors import own_errors
 from ebench.assets.partitions import domains
 from ebench.assets.stages import Materialized, blocking, described, table
+from ebench.assets.task_suites import check_tasks
 from ebench.building.code import code_version
-from ebench.building.outcomes import Failure
 from ebench.building.stages import PendingBuild
 from ebench.building.validation import build_tasks
 from ebench.resources.authoring import Authoring
@@ -22,7 +19,6 @@ from ebench.resources.evaluation import Evaluation
 from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
-from ebench.tasks import Task
 
 
 @dg.asset(
@@ -35,7 +31,9 @@ from ebench.tasks import Task
         "validated_tasks",
         solvable="As stored, each task is passed by its reference and failed by doing nothing. "
         "No written task is rejected.",
-        count="There are as many distinct tasks as were asked for.",
+        count="There are as many distinct tasks as were asked for, of each kind at each level.",
+        true_to_kind="Every task of a kind that has a proof of its own has passed it.",
+        paired="Partners name each other, follow one another, share a kind and level, and have different answers.",
     ),
 )
 @own_errors()
@@ -47,12 +45,12 @@ def validated_tasks(
     compute: Compute,
     evaluation: Evaluation,
 ) -> Materialized:
-    """The tasks that passed the seven gates, and why the others did not."""
+    """The tasks that passed the seven gates and those of their kind, and why the others did not."""
     evaluation.check(models)  # a launch may start here
     pending = PendingBuild.resume(store.hold_domain(context), context.partition_key)
     role_models = open_role_models(context, pending, models, authoring)
     mapper = lazy_mapper(compute, authoring, pending.spec.tasks, real_data=bool(pending.data))
-    outcome = build_tasks(pending, role_models, mapper, progress, partial(_expect, pending.spec.tasks))
+    outcome = build_tasks(pending, role_models, mapper, progress, check_tasks)
     summary = outcome.summary
     return described(
         outcome,
@@ -63,15 +61,3 @@ def validated_tasks(
             **({"build": store.folder.current(pending.spec.name).id} if outcome.passed else {}),
         },
     )
-
-
-def _expect(wanted: int, tasks: Sequence[Task]) -> list[Failure]:
-    import great_expectations.expectations as gxe
-    import pandas as pd
-
-    frame = pd.DataFrame([(task.id, task.instruction) for task in tasks], columns=["id", "instruction"])
-    expectations = [
-        gxe.ExpectTableRowCountToEqual(value=wanted, description=f"{wanted} tasks were asked for"),
-        gxe.ExpectColumnValuesToBeUnique(column="id", description="Tasks repeat"),
-    ]
-    return failures(frame, expectations, label="id")

@@ -1,13 +1,15 @@
 # What to build, and which agents to run on it. Flags override these values.
 
 domains: [moba, music, meeting]   # bundled names, or paths relative to this file
-tasks: 120         # per domain
+tasks: 120         # per domain, shared evenly among the kinds and levels
+# kinds: [all]     # change, question, cases, ask, live, plan; or all that a domain supports
+# levels: 1-5      # one level or a range, up to 10; each level doubles a task's size
 # questions: 30    # read-only questions per domain, scored apart
 seed: 0
 scale: 1           # multiplies row counts
 # build: v1        # run a pinned build, and build nothing
 
-# With no model, three scripted baselines run: reference, idle and careless.
+# With no model, scripted baselines run: reference, idle, careless, and the habits that the kinds catch.
 models:
 #  - openai/gpt-5.5                   # any LiteLLM name
 #  - model: ollama_chat/qwen3

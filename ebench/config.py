@@ -1,5 +1,6 @@
 """benchmark.yaml: what to build, and which agents to run on it."""
 
+from collections.abc import Collection
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,28 +11,43 @@ from ebench.agents.spec import Agent, Family
 from ebench.authoring.roles import Roles, served_at
 from ebench.compute.settings import Compute
 from ebench.domain import Document, Many, Section, read_document
-from ebench.models.spec import BASELINES, PYTHON, Count, Model, by_name
+from ebench.domain.kinds import KindName
+from ebench.models.spec import BASELINE, BASELINES, PYTHON, Count, Model, by_name
 from ebench.run_config import RunConfig, Settings
 from ebench.schedule import Nightly
+from ebench.tasks.kinds.registry import habit_kinds
+from ebench.tasks.levels import levels_in
 
 CONFIG_NAME = "benchmark.yaml"
+
+
+def _level_range(given: object) -> str:
+    """One spelling for each range, so that another is not taken for an edit."""
+    levels = levels_in(str(given))
+    return f"{levels[0]}-{levels[-1]}" if len(levels) > 1 else str(levels[0])
 
 
 class Config(Section):
     domains: Annotated[Many[str], Field(min_length=1)] = ("moba", "music", "meeting")
     """Bundled names, or paths."""
     tasks: Count = 120
-    """Per domain."""
+    """Per domain, shared evenly among the kinds and levels."""
+    kinds: Many[Literal[KindName, "all"]] = ()
+    """Kinds of task. `all` stands for those that a domain supports. The default is change."""
+    levels: Annotated[str, BeforeValidator(_level_range)] | None = None
+    """One level, or a range such as 1-5. Level L takes about 2^(L-1) decisions."""
     questions: Annotated[int, Field(ge=0)] = 0
     """Read-only question tasks per domain, which are built and scored apart, as DOMAIN-questions."""
     seed: int = 0
     """One seed gives the same rows and tasks."""
+    task_seed: int | None = None
+    """Draws other tasks on the same rows. The default is `seed`."""
     scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1.0
     """Multiplies row counts."""
     build: str | None = None
     """A pinned build's name or id, or an archive, to run in place of building the domains."""
     models: Many[Annotated[Model, BeforeValidator(by_name)]] = ()
-    """Names, or entries with settings. The default is three scripted baselines."""
+    """Names, or entries with settings. The default is the scripted baselines."""
     modes: Annotated[Many[Literal["tools", "code"]], Field(min_length=1)] = ("tools",)
     """Every model runs in each."""
     perturb: Many[Family] = ()
@@ -61,8 +77,9 @@ class Config(Section):
     def night_budget(self) -> float | None:
         return self.budget if self.nightly.budget is None else self.nightly.budget
 
-    def agents(self) -> list[Agent]:
-        """Every model in every mode, or the baselines if no model is named."""
+    def agents(self, kinds: Collection[str] = ()) -> list[Agent]:
+        """Every model in every mode. If none is named, the three baselines and the habits of these kinds."""
+        habits = [BASELINE + habit for habit, kind in habit_kinds().items() if kind in kinds]
         agents = [
             Agent(
                 **model.model_dump() | _revision(model),
@@ -71,7 +88,7 @@ class Config(Section):
                 perturb=self.perturb,
                 perturb_seed=self.perturb_seed,
             )
-            for model in self.models or [Model(model=name) for name in BASELINES]
+            for model in self.models or [Model(model=name) for name in (*BASELINES, *habits)]
             for mode in self.modes
         ]
         return list({agent.identity: agent for agent in agents}.values())

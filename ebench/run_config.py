@@ -53,7 +53,18 @@ class _Served(Settings):
 class BuildSettings(_Served):
     """What is built from a domain."""
 
-    tasks: Annotated[int | None, Field(description="Validated tasks per domain.")] = None
+    tasks: Annotated[
+        int | None, Field(description="Validated tasks per domain, shared evenly among kinds and levels.")
+    ] = None
+    kinds: Annotated[
+        list[str] | None,
+        Field(
+            description="Any of change, question, cases, ask, live and plan, or all that a domain supports."
+        ),
+    ] = None
+    levels: Annotated[
+        str | None, Field(description="The size of the tasks: a level from 1 to 10, or a range such as 1-5.")
+    ] = None
     questions: Annotated[
         int | None, Field(description="Also so many read-only questions per domain, built and scored apart.")
     ] = None
@@ -78,7 +89,7 @@ class AgentSettings(_Served):
 
     models: Annotated[
         list[str] | None,
-        Field(description="LiteLLM names, or python/MODULE:FUNCTION. Default: three scripted baselines."),
+        Field(description="LiteLLM names, or python/MODULE:FUNCTION. Default: the scripted baselines."),
     ] = None
     modes: Annotated[list[str] | None, Field(description="Any of tools and code.")] = None
     perturb: Annotated[

@@ -12,6 +12,7 @@ from ebench.assets.scores import scores
 from ebench.assets.source import domain_yaml, source_version
 from ebench.assets.spending import launch_id
 from ebench.assets.validated_tasks import validated_tasks
+from ebench.building.choosing import chosen_build
 from ebench.building.locks import if_free
 from ebench.building.specs import build_specs, register_spec, specs_for
 from ebench.config import Config
@@ -97,7 +98,8 @@ def evaluate_after_build(context: dg.RunStatusSensorContext, store: Store, model
     ):
         return dg.SensorResult(skip_reason="That run asked for no evaluation.")
     run_config = rollouts_config(asked.model_copy(update={"budget_key": asked.budget_key or launch_id(run)}))
-    configured = models.settings(asked).agents()
+    config, domain = models.settings(asked), run.tags["dagster/partition"]
+    configured = config.agents(chosen_build(store.folder, domain, config.build).kinds)
     for agent in configured:
         register_agent(store.folder, agent)
     return dg.SensorResult(
@@ -105,7 +107,7 @@ def evaluate_after_build(context: dg.RunStatusSensorContext, store: Store, model
         run_requests=[
             dg.RunRequest(
                 run_key=f"{run.run_id}/{agent.slug}",
-                partition_key=pair_key(run.tags["dagster/partition"], agent.slug),
+                partition_key=pair_key(domain, agent.slug),
                 run_config=run_config,
             )
             for agent in configured

@@ -1,4 +1,4 @@
-"""Three scripts that stand in for a model, to show that the harness tells right from wrong."""
+"""Scripts that stand in for a model, to show that the harness tells right from wrong."""
 
 from __future__ import annotations
 
@@ -45,14 +45,12 @@ def baseline(agent: Agent, task: Task, number: int, perturbation: Perturbation |
     """The script for one trial. It depends on nothing but its arguments."""
     if agent.model == "baseline/idle":
         return Script([])
-    chance = random.Random(f"{task.id}/{number}/{agent.revision}")
-    slips = agent.model == "baseline/careless" and chance.random() < CARELESS_SHARE
-    reads, wrong = [call for call in task.reference if not call.writes], _wrong_writes(task, chance)
+    wrong = _mistake(agent, task, number)
     if perturbation and perturbation.families:
-        turns = adapted_turns(perturbation, task, [*reads, *wrong] if slips else None)
+        turns = adapted_turns(perturbation, task, None if wrong is None else [*_reads(task), *wrong])
         return Script([[(EXEC_CODE, {"code": _program(turns)})]] if agent.mode == "code" else turns)
-    if slips:
-        return Script(_rounds(reads) + _rounds(wrong))
+    if wrong is not None:
+        return Script(_rounds(_reads(task)) + _rounds(wrong))
     if agent.mode == "code":
         return Script([[(EXEC_CODE, {"code": task.solution})]])
     return Script(_rounds(task.reference))
@@ -67,7 +65,17 @@ def _program(turns: Iterable[Turn]) -> str:
     return "\n".join(calls)
 
 
-def _wrong_writes(task: Task, chance: random.Random) -> Sequence[Call]:
+def _reads(task: Task) -> list[Call]:
+    return [call for call in task.reference if not call.writes]
+
+
+def _mistake(agent: Agent, task: Task, number: int) -> Sequence[Call] | None:
+    """What it does in place of the reference's writes, or None if it gets this trial right."""
+    if agent.habit:
+        return next((miss.writes for miss in task.near_misses if miss.habit == agent.habit), None)
+    chance = random.Random(f"{task.id}/{number}/{agent.revision}")
+    if agent.model != "baseline/careless" or chance.random() >= CARELESS_SHARE:
+        return None
     if task.near_misses:
         return chance.choice(task.near_misses).writes
     writes = [call for call in task.reference if call.writes]

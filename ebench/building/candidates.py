@@ -1,24 +1,28 @@
 """The third stage: tasks as the composer or an author proposes them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from ebench.authoring.author import Author
 from ebench.authoring.role_models import RoleModels
+from ebench.building.draws import Draws
+from ebench.building.mix import Share
 from ebench.building.outcomes import ROWS_SHOWN, Failure, Outcome, Progress
 from ebench.building.stages import PendingBuild
 from ebench.compute.mapping import Mapper
 from ebench.environment import Environment
 from ebench.sandbox.parsing import parse
 from ebench.store.builds import DATABASE, JUDGEMENTS
+from ebench.store.files import save
 from ebench.store.records import write_records
 from ebench.tasks import Candidate, Judgement, candidates_for, compose
 from ebench.tasks.written import written_candidates
 
 CANDIDATES = "candidates.parquet"
+PLACES = "places.json"
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,14 @@ class CandidatesSummary:
     shapes: int
     sample: dict[str, str]
     """The first few instructions, by id."""
+    shares: tuple[Share, ...]
+    """With the numbers that there are."""
 
     @classmethod
-    def of(cls, candidates: Sequence[Candidate]) -> Self:
+    def of(cls, candidates: Sequence[Candidate], shares: Sequence[Share]) -> Self:
         sample = {each.id: each.instruction for each in candidates[:ROWS_SHOWN]}
-        return cls(len(candidates), len({each.shape for each in candidates}), sample)
+        counted = tuple(replace(share, count=sum(map(share.holds, candidates))) for share in shares)
+        return cls(len(candidates), len({each.shape for each in candidates}), sample, counted)
 
 
 def build_candidates(
@@ -47,23 +54,18 @@ def build_candidates(
     def work(into: Path) -> Outcome[CandidatesSummary]:
         hopeless = None
         if role := role_models.roles.author:
-            author = Author(environment, role_models, role, spec.seed, spec.tasks)
+            author = Author(environment, role_models, role, spec.draw_seed, spec.tasks)
             with progress(f"{spec.name}: authoring tasks", spec.tasks) as advance:
                 candidates = _authored(environment, author, spec.tasks, into, advance)
             hopeless = author.hopeless
         else:
-            candidates, wanted = [], candidates_for(spec.tasks)
-            with progress(f"{spec.name}: composing tasks", wanted) as advance:
-                stream = compose(environment, seed=spec.seed, kind=spec.kind, mapper=mapper())
-                for candidate in islice(stream, wanted):
-                    candidates.append(candidate)
-                    advance()
+            candidates = _drawn(environment, pending, mapper, progress, into)
         write_records(into / CANDIDATES, Candidate, candidates)
         if hopeless:
             found = [Failure(hopeless), Failure(rejected_hint(spec.name))]
         else:
             found = [*expect(candidates), *_unparsed(candidates)]
-        summary = CandidatesSummary.of(candidates)
+        summary = CandidatesSummary.of(candidates, pending.mix.shares)
         return Outcome(summary=summary, failures={"well_formed": found}, bill=role_models.bill())
 
     return pending.make("candidate_tasks", CandidatesSummary, work)
@@ -71,6 +73,30 @@ def build_candidates(
 
 def rejected_hint(domain: str) -> str:
     return f"See why with `ebench tasks --domain {domain} --rejected`."
+
+
+def _drawn(
+    environment: Environment,
+    pending: PendingBuild,
+    mapper: Callable[[], Mapper],
+    progress: Progress,
+    into: Path,
+) -> list[Candidate]:
+    """The composer's come with some to spare. For the others, the next stage replaces what it rejects."""
+    spec, shares = pending.spec, pending.mix.shares
+    composed = {share.kind: candidates_for(share.count) for share in shares if share.composed}
+    others = {share: share.count for share in shares if not share.composed}
+    candidates, draws = [], Draws(environment, spec.draw_seed, mapper)
+    with progress(f"{spec.name}: composing tasks", sum([*composed.values(), *others.values()])) as advance:
+        for kind, wanted in composed.items():
+            for candidate in islice(
+                compose(environment, seed=spec.draw_seed, kind=kind, mapper=mapper()), wanted
+            ):
+                candidates.append(candidate)
+                advance()
+        candidates += draws.take(others, advance)
+    save(into / PLACES, draws.places)
+    return candidates
 
 
 def _authored(

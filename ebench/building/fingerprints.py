@@ -1,9 +1,11 @@
 """Hashes that decide what is made again, and which trials still count."""
 
+from dataclasses import astuple
 from importlib.metadata import version
 from typing import Literal
 
 from ebench.building.code import code_version
+from ebench.building.mix import Mix
 from ebench.building.specs import BuildSpec, domain_json
 from ebench.domain import Domain
 from ebench.models.spec import Model
@@ -11,16 +13,16 @@ from ebench.store.files import digest
 
 Stage = Literal["schema", "database", "candidate_tasks", "validated_tasks"]
 
-_TASKS_ONLY = ("parts", "derive", "tasks")
+_DECIDES_ROWS = {"name", "now", "actor", "data", "words", "tables", "invariants"}
 
 
-def stage_fingerprints(domain: Domain, spec: BuildSpec, real_rows: str | None) -> dict[Stage, str]:
+def stage_fingerprints(domain: Domain, spec: BuildSpec, mix: Mix, real_rows: str | None) -> dict[Stage, str]:
     """For each stage, a hash of all that it is made from, the code of its work and its checks included.
 
     `real_rows` is the checksum of the domain's real rows, if it has any.
     """
     whole = domain_json(domain)
-    data = domain_json(domain, without=(*_TASKS_ONLY, "tools", "description"))
+    data = domain_json(domain, only=_DECIDES_ROWS)
     schema = digest(whole, asset_code("schema"))
     roles, panel = spec.roles, spec.roles.validators
     filler = _asked_of(spec, {"filler": roles.filler}, domain.description)
@@ -28,7 +30,8 @@ def stage_fingerprints(domain: Domain, spec: BuildSpec, real_rows: str | None) -
         data, real_rows, spec.seed, spec.scale, asset_code("database"), version("faker"), filler
     )
     author = _asked_of(spec, {"author": roles.author})
-    candidates = digest(schema, database, spec.tasks, spec.kind, asset_code("candidate_tasks"), author)
+    shares = [*map(astuple, mix.shares)]
+    candidates = digest(schema, database, shares, spec.draw_seed, asset_code("candidate_tasks"), author)
     members = {f"validator {place}": model for place, model in enumerate(roles.panel)}
     review = _asked_of(
         spec,

@@ -18,6 +18,7 @@ from ebench.store.builds import (
     INTERFACE,
     JUDGEMENTS,
     MANIFEST,
+    MIXED,
     TASKS,
     Build,
     Manifest,
@@ -68,7 +69,9 @@ def publish(pending: PendingBuild) -> Build:
                 seed=pending.spec.seed,
                 scale=pending.spec.scale,
                 real_data=pending.data is not None,
-                kind=pending.spec.kind,
+                kind=MIXED if pending.spec.mixed else pending.spec.kind,
+                kinds=tuple(dict.fromkeys(share.kind for share in pending.mix.shares)),
+                levels=tuple(sorted({share.level for share in pending.mix.shares if share.level})),
                 bill=tuple(summed(charge for outcome in outcomes if outcome for charge in outcome.bill)),
                 checksums=checksums(scratch),
             )

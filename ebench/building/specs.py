@@ -1,12 +1,12 @@
 """What a domain's partition key stands for: its YAML, and how much to build from it."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from ebench.authoring.prompting import read_overrides
 from ebench.authoring.roles import Roles
 from ebench.building.locks import domain_lock
+from ebench.building.mix import Mix, Share, mix_of, refuse_roles
 from ebench.config import Config
 from ebench.configs import bundled_domains, domain_source
 from ebench.domain import Domain, read_domain
@@ -14,6 +14,7 @@ from ebench.errors import InputError
 from ebench.run_config import BuildSettings
 from ebench.store.files import Stored, digest, if_intact, restore, save, slug
 from ebench.store.folder import Folder
+from ebench.tasks.levels import levels_in
 from ebench.tasks.task import QUESTION
 
 _SPEC = "recipe.json"
@@ -29,18 +30,38 @@ class BuildSpec(Stored):
     configured: str
     """A hash of what the config file said at the time. Flags hold until it says something else."""
     kind: str = "change"
+    """`question` for a domain's questions, which are built apart."""
+    kinds: tuple[str, ...] = ()
+    levels: str | None = None
+    task_seed: int | None = None
     roles: Roles = Roles()
     prompts: dict[str, str] = {}
     """The user's own texts."""
+
+    @property
+    def mixed(self) -> bool:
+        return bool(self.levels or set(self.kinds) - {"change"})
+
+    @property
+    def draw_seed(self) -> int:
+        return self.seed if self.task_seed is None else self.task_seed
+
+    def mix(self, domain: Domain) -> Mix:
+        """Raises InputError if the domain, or a role, does not allow what is asked for."""
+        if not self.mixed:
+            return Mix((Share(self.kind, None, self.tasks),))
+        mix = mix_of(domain, self.kinds, levels_in(self.levels), self.tasks)
+        refuse_roles(self.roles, mix.shares)
+        return mix
 
     def path(self, folder: Folder) -> Path:
         is_path = self.source.startswith("./")
         return domain_source(os.path.normpath(folder.root / self.source) if is_path else self.source)
 
 
-def domain_json(domain: Domain, without: Sequence[str] = ()) -> str:
+def domain_json(domain: Domain, only: set[str] | None = None) -> str:
     """A domain without its comments and layout. The order of its keys has meaning, and is kept."""
-    return domain.model_dump_json(exclude_unset=True, by_alias=True, exclude=set(without))
+    return domain.model_dump_json(exclude_unset=True, by_alias=True, include=only)
 
 
 def build_specs(folder: Folder) -> dict[str, BuildSpec]:
@@ -70,7 +91,10 @@ def specs_for(folder: Folder, config: Config, unflagged: Config) -> list[BuildSp
             name=name,
             source=source_name(folder, source),
             tasks=config.tasks,
+            kinds=config.kinds,
+            levels=config.levels,
             seed=config.seed,
+            task_seed=config.task_seed,
             scale=config.scale,
             configured=digest(
                 unflagged.tasks,
@@ -79,6 +103,9 @@ def specs_for(folder: Folder, config: Config, unflagged: Config) -> list[BuildSp
                 unflagged.scale,
                 unflagged.roles.for_domain(name).model_dump_json(),
                 prompts,
+                *unflagged.model_dump(
+                    include={"kinds", "levels", "task_seed"}, exclude_defaults=True
+                ).items(),
             ),
             roles=config.roles.for_domain(name),
             prompts=prompts,
@@ -96,7 +123,7 @@ def specs_for(folder: Folder, config: Config, unflagged: Config) -> list[BuildSp
         if config.questions:
             asking = {"name": questions_name(name), "tasks": config.questions, "kind": QUESTION}
             specs[questions_name(name)] = spec.model_copy(
-                update=asking | {"roles": Roles(filler=spec.roles.filler)}
+                update=asking | {"kinds": (), "levels": None, "roles": Roles(filler=spec.roles.filler)}
             )
     return list(specs.values())
 

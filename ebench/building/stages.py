@@ -10,7 +10,7 @@ from ebench.building.fingerprints import Stage, stage_fingerprints
 from ebench.building.locks import domain_lock
 from ebench.building.outcomes import Outcome, Summary, checked_once, kept_outcome
 from ebench.building.specs import BuildSpec, domain_json, spec_of
-from ebench.checking import checked_domain
+from ebench.checking import checked_document
 from ebench.domain import Domain
 from ebench.domain.kept import data_checksum, data_file
 from ebench.errors import InputError
@@ -38,9 +38,14 @@ class PendingBuild:
     def __init__(self, folder: Folder, spec: BuildSpec, domain: Domain) -> None:
         self.folder = folder
         self.spec = spec
-        self.domain = domain
+        self.mix = spec.mix(domain)
+        self.domain = domain.for_kinds(self.mix.kinds)
         self.data = None if domain.data is None else data_file(domain, spec.path(folder))
-        self.fingerprints = stage_fingerprints(domain, spec, data_checksum(self.data))
+        self.fingerprints = stage_fingerprints(self.domain, spec, self.mix, data_checksum(self.data))
+
+    @classmethod
+    def read(cls, folder: Folder, spec: BuildSpec) -> Self:
+        return cls(folder, spec, checked_document(spec.path(folder))[0])
 
     @classmethod
     def begin(cls, folder: Folder, name: str) -> Self:
@@ -48,9 +53,9 @@ class PendingBuild:
         with domain_lock(folder, name):
             spec, file = spec_of(folder, name), folder.domain_path(name) / _INPUTS
             file.unlink(missing_ok=True)
-            domain = checked_domain(spec.path(folder))
-            save(file, _Inputs(spec=spec, domain=domain_json(domain)))
-        return cls(folder, spec, domain)
+            pending = cls.read(folder, spec)
+            save(file, _Inputs(spec=spec, domain=domain_json(pending.domain)))
+        return pending
 
     @classmethod
     def resume(cls, folder: Folder, name: str) -> Self:

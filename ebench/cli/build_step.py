@@ -4,14 +4,15 @@ from ebench.building.locks import domain_lock
 from ebench.building.publishing import is_published
 from ebench.building.specs import BuildSpec, register_spec, specs_for
 from ebench.building.stages import PendingBuild
-from ebench.checking import checked_domain
+from ebench.checking import checked_document
 from ebench.cli.session import Session
 from ebench.cli.tasks import selected_builds
 from ebench.configs import domain_source
+from ebench.domain import read_domain
 from ebench.errors import InputError
 from ebench.models.budget import required_prices
 from ebench.running.real_data import build_label
-from ebench.store import Build
+from ebench.store.builds import MIXED, Build
 
 
 def build_domains(session: Session) -> list[Build]:
@@ -20,8 +21,11 @@ def build_domains(session: Session) -> list[Build]:
     if config.build:
         return _pinned(session, config.build)
     for entry in config.domains:
-        checked_domain(domain_source(entry))
+        checked_document(domain_source(entry))
     specs = specs_for(session.folder, config, session.unflagged)
+    for spec in filter(lambda spec: spec.mixed, specs):
+        for note in spec.mix(read_domain(spec.path(session.folder))[0]).notes:
+            session.say(note)
     if (filler := config.roles.filler) and not any(spec.roles.filler for spec in specs):
         session.warn(
             f"The filler has nothing to write: roles.filler.writes names only {', '.join(filler.writes)}."
@@ -36,7 +40,7 @@ def _build(session: Session, spec: BuildSpec) -> Build | None:
     folder = session.folder
     with domain_lock(folder, spec.name, session.say):
         register_spec(folder, spec)
-        pending = PendingBuild(folder, spec, checked_domain(spec.path(folder)))
+        pending = PendingBuild.read(folder, spec)
         if spec.scale != 1 and not pending.domain.scales:
             session.warn(f"{spec.name}: the scale has no effect, since no table has a plain count of rows.")
         unchanged = is_published(pending)
@@ -51,8 +55,9 @@ def _build(session: Session, spec: BuildSpec) -> Build | None:
 
 def _pinned(session: Session, entry: str) -> list[Build]:
     given = session.settings.given()
-    for flag in ("tasks", "questions", "seed", "scale", "author"):
-        if flag in given:
+    for setting in ("tasks", "kinds", "levels", "questions", "seed", "scale", "author"):
+        if setting in given:
+            flag = {"kinds": "kind", "levels": "level"}.get(setting, setting)
             raise InputError(f'--{flag} has no meaning for the pinned build "{entry}", which never changes.')
     builds = selected_builds(session.folder, session.settings.domains, entry)
     for build in builds:
@@ -61,4 +66,9 @@ def _pinned(session: Session, entry: str) -> list[Build]:
 
 
 def _show(session: Session, build: Build, state: str) -> None:
-    session.say(f"{build.name}: {state}, {build.manifest.tasks} tasks ({build_label(build)})")
+    tasks, levels = f"{build.manifest.tasks} tasks", build.manifest.levels
+    if build.kind == MIXED:
+        tasks += f" of {', '.join(build.kinds)}"
+    if levels:
+        tasks += f" at levels {levels[0]}-{levels[-1]}" if levels[1:] else f" at level {levels[0]}"
+    session.say(f"{build.name}: {state}, {tasks} ({build_label(build)})")

@@ -31,6 +31,8 @@ ConfigFile = Annotated[
 To = Annotated[Path, Option("--to", metavar="FILE", dir_okay=False, help="The file to write.")]
 Domains = Annotated[list[str] | None, flag("--domain", "D", setting="domains", repeats=True)]
 Tasks = Annotated[int | None, flag("--tasks", "N")]
+Kinds = Annotated[list[str] | None, flag("--kind", "K", setting="kinds", repeats=True)]
+Levels = Annotated[str | None, flag("--level", "N|A-B", setting="levels")]
 Questions = Annotated[int | None, flag("--questions", "N")]
 Seed = Annotated[int | None, flag("--seed", "S")]
 Scale = Annotated[float | None, flag("--scale", "X")]

@@ -12,6 +12,8 @@ from ebench.cli.options import (
     Budget,
     ConfigFile,
     Domains,
+    Kinds,
+    Levels,
     NoProbe,
     Out,
     Pinned,
@@ -27,6 +29,8 @@ from ebench.run_config import RunConfig
 def build(
     domain: Domains = None,
     tasks: Tasks = None,
+    kind: Kinds = None,
+    level: Levels = None,
     questions: Questions = None,
     seed: Seed = None,
     scale: Scale = None,
@@ -46,6 +50,8 @@ def build(
     flags = RunConfig(
         domains=domain,
         tasks=tasks,
+        kinds=_listed(kind),
+        levels=level,
         questions=questions,
         seed=seed,
         scale=scale,
@@ -65,6 +71,8 @@ def build(
 def run(
     domain: Domains = None,
     tasks: Tasks = None,
+    kind: Kinds = None,
+    level: Levels = None,
     questions: Questions = None,
     seed: Seed = None,
     scale: Scale = None,
@@ -101,6 +109,8 @@ def run(
     flags = RunConfig(
         domains=domain,
         tasks=tasks,
+        kinds=_listed(kind),
+        levels=level,
         questions=questions,
         seed=seed,
         scale=scale,
@@ -109,7 +119,7 @@ def run(
         models=[*(model or ()), *(PYTHON + name.removeprefix(PYTHON) for name in agent or ())],
         api_base=api_base,
         modes=mode,
-        perturb=[name for given in perturb or () for name in given.replace("+", ",").split(",")],
+        perturb=_listed(perturb),
         trials=trials,
         limit=limit,
         max_turns=max_turns,
@@ -134,3 +144,8 @@ def run(
     if report:
         print(f"Report: {report}")
     raise typer.Exit(session.exit_code)
+
+
+def _listed(values: list[str] | None) -> list[str] | None:
+    """A flag that repeats may also be given once, with its values joined by , or +."""
+    return values and [name.strip() for given in values for name in given.replace("+", ",").split(",")]

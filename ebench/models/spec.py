@@ -9,8 +9,10 @@ from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
 from ebench.domain import Section
 from ebench.domain.scalars import as_json
+from ebench.tasks.kinds.registry import habit_kinds
 
 BASELINES = ("baseline/reference", "baseline/idle", "baseline/careless")
+BASELINE = "baseline/"
 PYTHON = "python/"
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -84,8 +86,9 @@ class Model(Section):
     @field_validator("model")
     @classmethod
     def _known_kind(cls, name: str) -> str:
-        if name.startswith("baseline/") and name not in BASELINES:
-            advice = f"Choose from: {', '.join(BASELINES)}"
+        known = [*BASELINES, *(BASELINE + habit for habit in habit_kinds())]
+        if name.startswith(BASELINE) and name not in known:
+            advice = f"Choose from: {', '.join(known)}"
             raise ValueError(f'names "{name}", which is not a baseline. {advice}')
         if name.startswith(PYTHON) and not re.fullmatch(r"\w+(\.\w+)*:\w+", name.removeprefix(PYTHON)):
             raise ValueError(f'names "{name.removeprefix(PYTHON)}", which is not of the form module:function')
@@ -130,7 +133,12 @@ class Model(Section):
 
     @property
     def is_baseline(self) -> bool:
-        return self.model in BASELINES
+        return self.model.startswith(BASELINE)
+
+    @property
+    def habit(self) -> str | None:
+        """The mistake that it always makes, if it is such a baseline."""
+        return self.model.removeprefix(BASELINE) if self.is_baseline and self.model not in BASELINES else None
 
     @property
     def is_function(self) -> bool:

@@ -11,7 +11,7 @@ from ebench.agents import Trial
 from ebench.agents.spec import SANDBOX
 from ebench.errors import InputError
 from ebench.grading import Verdict
-from ebench.models.spec import BASELINES
+from ebench.models.spec import BASELINE
 from ebench.scoring.scores import AllRetiredError, score
 from ebench.store.builds import Build
 from ebench.store.files import Stored, digest, if_intact, save, slug
@@ -27,7 +27,7 @@ class _Numbers(Stored):
 
 
 def outside_series(folder: Folder, build: Build, name: str, mode: str, label: str = DEFAULT_LABEL) -> Series:
-    if not name.strip() or name in BASELINES:
+    if not name.strip() or name.startswith(BASELINE):
         raise InputError(f'"{name}" cannot be an agent\'s name.\nChoose another with --agent.')
     identity = digest("outside", name, mode, *([SANDBOX] if mode == "code" else []))
     agent = f"{slug(name)}-{mode}-{identity[:8]}"

@@ -34,7 +34,7 @@ class TrialRecords:
 def planned_trials(folder: Folder, build: Build, plan: Plan) -> list[tuple[Task, int]]:
     """Each task and trial number. A retired task has none."""
     retired = retired_tasks(folder, build)
-    tasks = [task for task in build.tasks[: plan.limit] if task.id not in retired]
+    tasks = [task for task in plan.tasks(build) if task.id not in retired]
     return [(task, number) for task in tasks for number in range(1, plan.trials + 1)]
 
 

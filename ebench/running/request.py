@@ -14,6 +14,7 @@ from ebench.store.builds import Build
 from ebench.store.folder import Folder
 from ebench.store.plans import Plan
 from ebench.store.series import DEFAULT_LABEL, Series
+from ebench.tasks.kinds.registry import habit_kinds
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,13 @@ class RolloutRequest:
 
     @property
     def plan(self) -> Plan:
-        return Plan(trials=self.config.trials, limit=self.config.limit)
+        """Outside its own kind a habit plays as the reference does, which would show nothing."""
+        kind = habit_kinds().get(self.agent.habit or "")
+        return Plan(
+            trials=self.config.trials,
+            limit=self.config.limit,
+            kind=kind if kind in self.build.kinds else None,
+        )
 
     @property
     def private(self) -> bool:
@@ -58,8 +65,11 @@ def requests_for(
     folder: Folder, builds: Sequence[Build], config: Config, label: str | None
 ) -> list[RolloutRequest]:
     """Each of the config's agents on each build."""
-    agents = config.agents()
-    return [RolloutRequest(folder, build, agent, config, label) for build in builds for agent in agents]
+    return [
+        RolloutRequest(folder, build, agent, config, label)
+        for build in builds
+        for agent in config.agents(build.kinds)
+    ]
 
 
 def check_agents(config: Config) -> None:

@@ -83,7 +83,7 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
             )
         outcomes[key] = record["outcome"]
     done = {key for key, outcome in outcomes.items() if outcome != "not_evaluated"}
-    tasks, each = _scope([task.id for task in build.tasks], retired, plan, done)
+    tasks, each = _scope(build, retired, plan, done)
     if not tasks:
         raise AllRetiredError(
             f"Every task of {build.name} that was asked for is retired.\n"
@@ -119,9 +119,7 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
     )
 
 
-def _scope(
-    tasks: Sequence[str], retired: set[str], plan: Plan, done: set[tuple[str, int]]
-) -> tuple[list[str], int]:
+def _scope(build: Build, retired: set[str], plan: Plan, done: set[tuple[str, int]]) -> tuple[list[str], int]:
     """The tasks to score, and the trials of each: the plan, widened as far as stored trials leave no gap.
 
     So a short run after a full one does not replace its score, and no gap is ever passed over.
@@ -130,8 +128,8 @@ def _scope(
     def whole(task: str) -> bool:
         return all((task, number) in done for number in range(1, plan.trials + 1))
 
-    planned = [task for task in tasks[: plan.limit] if task not in retired]
-    finished = list(takewhile(whole, (task for task in tasks if task not in retired)))
+    planned = [task.id for task in plan.tasks(build) if task.id not in retired]
+    finished = list(takewhile(whole, (task.id for task in plan.eligible(build) if task.id not in retired)))
     if not finished or len(finished) < len(planned):
         return planned, plan.trials
     each = plan.trials

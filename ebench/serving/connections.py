@@ -45,7 +45,7 @@ class Offer:
             raise InputError(f"The build {build.id} of {build.name} has no tasks.\nRun `ebench build`.")
         take_stock(series)
         self.queue = TrialQueue(series, build, work) if isinstance(work, Plan) else None
-        tasks = build.tasks[: work.limit] if isinstance(work, Plan) else (build.task(work),)
+        tasks = work.tasks(build) if isinstance(work, Plan) else [build.task(work)]
         with tasks[0].episode(build.environment, mode) as first:
             system, request = (message["content"] for message in first.messages)
             own = {schema["function"]["name"] for schema in tasks[0].scenario.tools}

@@ -27,7 +27,7 @@ class TrialQueue:
 
     def __init__(self, series: Series, build: Build, plan: Plan) -> None:
         self._series, self._build, self.plan = series, build, plan
-        tasks = [task.id for task in build.tasks[: plan.limit]]
+        tasks = [task.id for task in plan.tasks(build)]
         with series.claimed():
             if any(series.attempts(["task_id"])):
                 series.create()  # again, if its file was damaged

@@ -23,6 +23,7 @@ INTERFACE = "interface.json"
 DATABASE = "database.sqlite"
 TASKS = "tasks.parquet"
 JUDGEMENTS = "judgements.parquet"
+MIXED = "mixed"
 
 
 class Manifest(Stored):
@@ -39,6 +40,8 @@ class Manifest(Stored):
     scale: float
     real_data: bool = False
     kind: str = "change"
+    kinds: tuple[str, ...] = ()
+    levels: tuple[int, ...] = ()
     bill: tuple[Charge, ...] = ()
     """What the models that took part used."""
     checksums: dict[str, str]
@@ -76,8 +79,13 @@ class Build:
 
     @property
     def kind(self) -> str:
-        """That of its tasks: `change` or `question`."""
+        """`change`; `mixed` if other kinds, or levels, were asked for; or `question` for DOMAIN-questions."""
         return self.manifest.kind
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The kinds of task that it was built with."""
+        return self.manifest.kinds or (self.kind,)
 
     @property
     def database(self) -> Path:

@@ -6,6 +6,7 @@ from ebench.store.builds import Build
 from ebench.store.damage import Damaged, pass_over
 from ebench.store.files import Stored, restore, save
 from ebench.store.series import Record, Series, read_rows
+from ebench.tasks import Task
 
 KEY = ("task_id", "trial", "evaluated", "ended_at")
 
@@ -15,8 +16,20 @@ class Plan(Stored):
 
     trials: int
     limit: int | None = None
+    kind: str | None = None
+    """Only tasks of this kind."""
     failures: tuple[str, ...] = ()
     """What the check of its trials found. A plan that has any is not scored."""
+
+    def eligible(self, build: Build) -> list[Task]:
+        """Its tasks, were there no limit."""
+        return [task for task in build.tasks if self.kind in (None, task.kind)]
+
+    def tasks(self, build: Build) -> list[Task]:
+        """A limit that would split a pair takes in the partner."""
+        eligible = self.eligible(build)
+        first = {task.id for task in eligible[: self.limit]}
+        return [task for task in eligible if task.id in first or task.pair in first]
 
 
 def read_plan(series: Series, build: Build) -> Plan | None:

@@ -1,7 +1,23 @@
 """A level is a size. A decision is one row, case or slot that an agent can get wrong."""
 
+import re
+
 TOP_LEVEL = 10
 USUAL_LEVEL = 4  # the size of a kind's tasks where no level is asked for
+
+
+def levels_in(text: str | None) -> range:
+    """From "3" or "1-5". Raises ValueError, whose words continue the name of the setting."""
+    if text is None:
+        return range(0)
+    if not (span := re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-\u2013]\s*([0-9]{1,9})\s*)?", text)):
+        raise ValueError(f'should be one level or a range, such as 3 or 1-5 (found "{text}")')
+    low, high = int(span[1]), int(span[2] or span[1])
+    if low > high:
+        raise ValueError(f"should give the lower level first, as in {high}-{low}")
+    if low < 1 or high > TOP_LEVEL:
+        raise ValueError(f'should lie between 1 and {TOP_LEVEL} (found "{text}")')
+    return range(low, high + 1)
 
 
 def decisions_at(level: int) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from ebench.compute.mapping import HERE, Mapper
 from ebench.environment import Environment
@@ -13,6 +14,7 @@ from ebench.tasks.task import GATES, Candidate, Judgement
 
 _STALL = re.compile(r"failed: interrupted\.|time limit|TimeoutError")
 _MAX_STALLS = 3
+_Each = TypeVar("_Each", bound=Candidate)
 
 
 def validate(environment: Environment, candidates: Iterable[Candidate], count: int) -> Iterator[Judgement]:
@@ -24,7 +26,7 @@ def validate(environment: Environment, candidates: Iterable[Candidate], count: i
         yield from gates.judge_all(group, HERE)
 
 
-def with_partners(candidates: Iterable[Candidate]) -> Iterator[tuple[Candidate, ...]]:
+def with_partners(candidates: Iterable[_Each]) -> Iterator[tuple[_Each, ...]]:
     """Each candidate alone or, if it has a partner, with the one that follows it."""
     stream = iter(candidates)
     for candidate in stream:

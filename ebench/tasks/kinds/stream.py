@@ -14,18 +14,17 @@ from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.levels import USUAL_LEVEL
 from ebench.tasks.task import Candidate
 
-_MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
+MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
 
 
 def draw_candidates(
     environment: Environment, kind: str, level: int | None, *, seed: int | str, mapper: Mapper = HERE
 ) -> Iterator[Candidate]:
     """Partners follow one another."""
-    seeds = (f"{seed}:{kind}:{level}:{index}" for index in count())
     seen, fruitless = set[str](), 0
-    for group in mapper.map(partial(_drawn, kind, level), environment, seeds):
+    for group in mapper.map(partial(draw_at, kind, level, seed), environment, count()):
         if not group or any(candidate.id in seen for candidate in group):
-            if (fruitless := fruitless + 1) == _MAX_FRUITLESS:
+            if (fruitless := fruitless + 1) == MAX_FRUITLESS:
                 return
             continue
         fruitless = 0
@@ -33,9 +32,12 @@ def draw_candidates(
         yield from group
 
 
-def _drawn(kind: str, level: int | None, environment: Environment, seed: str) -> tuple[Candidate, ...]:
+def draw_at(
+    kind: str, level: int | None, seed: int | str, environment: Environment, index: int
+) -> tuple[Candidate, ...]:
+    """One draw of the stream: a candidate, a pair, or nothing."""
     with suppress(DeadEnd):
-        group = KINDS[kind].draw(environment, level or USUAL_LEVEL, Random(seed))
+        group = KINDS[kind].draw(environment, level or USUAL_LEVEL, Random(f"{seed}:{kind}:{level}:{index}"))
         partners = [each.id for each in reversed(group)] if len(group) == 2 else [None]
         return tuple(
             replace(each, kind=kind, level=level, pair=pair)
