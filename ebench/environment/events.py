@@ -1,12 +1,12 @@
 """Writes that are not the agent's."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ebench.domain import Row
-from ebench.environment.arguments import Refusal
+from ebench.domain import Cell, Row
+from ebench.environment.arguments import Refusal, as_mapping, read_arguments
 from ebench.environment.environment import Environment
 from ebench.environment.integrity import broken_constraint, settle_references
 from ebench.environment.journal import Journal
@@ -54,9 +54,19 @@ class WithEvents:
 
     def call(self, tool: str, arguments: object) -> Any:
         spec = self._environment.domain.tools.get(tool) if isinstance(tool, str) else None
-        for place, event in [*self.pending.items()] if spec and spec.writes else ():
-            if not event.before or tool in event.before:
+        if self.pending and spec and spec.writes:
+            self._set_off(tool, self._passed(tool, arguments))
+        return self._tools.call(tool, arguments)
+
+    def _set_off(self, tool: str, passed: Collection[Cell]) -> None:
+        for place, event in [*self.pending.items()]:
+            if event.waits_for(tool, passed):
                 del self.pending[place]
                 with suppress(Refusal):  # the agent's earlier writes stand in the other's way
-                    write_as_others(self._environment, self._journal, event.sql, place)
-        return self._tools.call(tool, arguments)
+                    write_as_others(self._environment, self._journal, event.sql, place, event.values)
+
+    def _passed(self, tool: str, arguments: object) -> Collection[Cell]:
+        """The values as the tool reads them, so that no spelling of one gets past an event."""
+        with suppress(Refusal):
+            return read_arguments(self._environment.tools[tool].arguments, as_mapping(arguments)).values()
+        return ()

@@ -1,9 +1,10 @@
 """What surrounds a request."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from ebench.domain import Cell, Row
 from ebench.grading import Change
 
 
@@ -14,6 +15,17 @@ class Event:
     sql: tuple[str, ...]
     before: tuple[str, ...] = ()
     """The tools that set it off. With none, every write tool does."""
+    values: Row = field(default_factory=dict)
+    """What its SQL binds."""
+    keys: dict[str, str] = field(default_factory=dict)
+    """For each of those values that is a generated key, its table."""
+    takes: str = ""
+    """If it names one of the values, the event waits for a call that passes that value."""
+    words: str = field(default="", compare=False)
+    """What happens, for people to read. No agent sees it."""
+
+    def waits_for(self, tool: str, passed: Container[Cell]) -> bool:
+        return (not self.before or tool in self.before) and (not self.takes or self.values[self.takes] in passed)
 
 
 @dataclass(frozen=True)

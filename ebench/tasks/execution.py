@@ -145,7 +145,7 @@ def execute(
         code, functions["_entered"] = _announcing(code, candidate.phrases), partial(setattr, run, "part")
     try:
         for place, event in enumerate(scenario.events if program == "oracle" else ()):
-            write_as_others(environment, run.journal, event.sql, place)
+            write_as_others(environment, run.journal, event.sql, place, event.values)
         run_program(code, inputs=given, functions=_timed(functions), now=environment.domain.now)
     except Refusal as refusal:
         run.error = f"an event cannot take place: {refusal}"

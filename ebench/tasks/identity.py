@@ -36,7 +36,7 @@ def diff_of(domain: Domain, task: Task) -> str:
 def _content(value: Any) -> Any:
     """Without empty fields, so that a field which a later release adds changes no id."""
     if is_dataclass(value):
-        found = {each.name: _content(getattr(value, each.name)) for each in fields(value)}
+        found = {each.name: _content(getattr(value, each.name)) for each in fields(value) if each.compare}
         return {name: item for name, item in found.items() if item not in (None, "", [], {})}
     if isinstance(value, dict):
         return {name: _content(item) for name, item in value.items()}

@@ -50,7 +50,7 @@ def _idle_write(evidence: Evidence) -> str | None:
     if evidence.candidate.source == WRITTEN:
         return None
     for step in evidence.witness.steps:
-        if step.writes and not step.changed:
+        if step.writes and not step.changed and step.result is not None:
             return f"the witness makes a call of {step.tool} that changes nothing, and must leave it out"
     return None
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from ebench.environment import Environment, Episode, Twin
+from ebench.environment import Environment, Episode, Event, Twin
 from ebench.environment.tools import in_canonical_order
 from ebench.grading import Allowed, Change, Criteria, judge
 from ebench.tasks.execution import Run, execute
@@ -52,11 +52,17 @@ def _candidate_on(twin: Twin, evidence: Evidence) -> Candidate:
         before, after = (row and in_canonical_order(twin.domain, change.table, row) for row in rows)
         return replace(change, before=before, after=after)
 
+    def renamed(event: Event) -> Event:
+        held = {name: twin.key(table, event.values[name]) for name, table in event.keys.items()}
+        return replace(event, values=event.values | held)
+
     return replace(
         candidate,
         stated={name: keys.get(str(value), value) for name, value in candidate.stated.items()},
         scenario=replace(
-            candidate.scenario, setup=tuple(map(ordered, twin.renamed(candidate.scenario.setup)))
+            candidate.scenario,
+            setup=tuple(map(ordered, twin.renamed(candidate.scenario.setup))),
+            events=tuple(map(renamed, candidate.scenario.events)),
         ),
     )
 
