@@ -203,3 +203,45 @@ parts:
     code: |
       entries = [e for s in pages(list_my_shelves) for e in pages(list_shelf_books, shelf_id=s["id"])]
       return any(e["book_id"] == x["id"] and e["status"] == "finished" for e in entries)
+
+# For `--kind plan`: a request with many right answers. Level L has :n = 2^(L-1) options to take.
+plans:
+  gift_list:
+    levels: [1, 5]
+    phrase: 'I am shopping for a friend. Please fill my empty shelf "{shelf}":'
+    states:
+      shelf: [Birthday Presents, To Give Away]
+      genre: [fantasy, history, mystery, romance, science]
+      shelf_id: SELECT new_key('shelves')
+    samples: {books: SELECT id FROM books WHERE genre = :genre ORDER BY id}
+    setup: # plants a solution, from which the `planted` bounds follow
+      - INSERT INTO shelves VALUES (:shelf_id, :me, :shelf, 0, :now)
+      - INSERT INTO shelf_books (shelf_id, book_id, added_at) SELECT :shelf_id, value, :now FROM json_each(:books)
+    clear: DELETE FROM shelf_books WHERE shelf_id = :shelf_id
+    # The options, in SQL and with the tools, and how to take one.
+    sql: >-
+      SELECT s.id AS shelf_id, b.id AS book_id, b.title, b.genre, b.price FROM shelves s, books b
+      WHERE s.reader_id = :me AND s.name = :shelf
+    code: |
+      mine = [s["id"] for s in pages(list_my_shelves) if s["name"] == shelf][0]
+      books = pages(list_books, genre=genre)
+      return [{"shelf_id": mine, "book_id": b["id"], "title": b["title"], "price": b["price"]} for b in books]
+    do: add_book_to_shelf(shelf_id=x["shelf_id"], book_id=x["book_id"])
+    key: title
+    chosen: >-
+      SELECT title FROM shelves s JOIN shelf_books e ON e.shelf_id = s.id JOIN books b ON b.id = e.book_id
+      WHERE s.reader_id = :me AND s.name = :shelf
+    allowed:
+      table: shelf_books
+      ops: insert
+      where: {shelf_id: {sql: SELECT :shelf_id}, status: unread, rating: {sql: SELECT NULL}}
+    constraints: # bounds on counts and sums
+      number of books: {phrase: "Exactly {n} book{s}.", exactly: n}
+      budget:
+        phrase: The total price is at least {at_least} and at most {at_most}.
+        sum: price
+        at_least: planted
+        at_most: planted
+        slack: 2
+    requirements: # conditions on each option
+      genre: {phrase: "Only books that are filed under {genre}.", sql: x.genre = :genre}

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 from ebench.domain.base import Section
 from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
+from ebench.domain.plans import Plan
 from ebench.domain.tables import Invariant, OnDelete, Table
 from ebench.domain.tools import Tool
 from ebench.domain.values import ColumnType, stored
@@ -43,7 +44,7 @@ _SECTIONS: dict[str, tuple[str, ...]] = {
     "cases": (),
     "ask": (),
     "live": (),
-    "plan": (),
+    "plan": ("plans",),
 }
 
 
@@ -68,6 +69,8 @@ class Domain(Section):
     parts: dict[str, Part] = {}
     tasks: dict[str, WrittenTask] = {}
     """Tasks that are written out, by name. They come before the composed ones."""
+    plans: dict[str, Plan] = {}
+    """Requests with many right answers, by name, for tasks of the kind `plan`."""
 
     def for_kinds(self, kinds: Collection[str]) -> "Domain":
         """Without the sections, tables, invariants and tools that only other kinds of task need."""

@@ -21,7 +21,7 @@ Values = Annotated[
 ]
 
 
-def _short_for(key: str) -> BeforeValidator:
+def short_for(key: str) -> BeforeValidator:
     def expanded(given: Any) -> Any:
         return {key: given} if isinstance(given, str) else given
 
@@ -63,7 +63,7 @@ class WrittenTask(Section):
     """By `table.column`, the values that the text written there must mention, in any words."""
     setup: Many[str] = ()
     """SQL that changes rows before the episode opens."""
-    events: Many[Annotated[WrittenEvent, _short_for("sql")]] = ()
+    events: Many[Annotated[WrittenEvent, short_for("sql")]] = ()
     """Someone else's writes during the episode."""
     replies: Many[Words] = ()
     """What the user says next, each time that the agent stops or asks."""
@@ -79,9 +79,9 @@ class WrittenTask(Section):
     """A query for a number that must come out as high as the oracle gets it."""
     minimize: Words | None = None
     """A query for a number that must come out as low as the oracle gets it."""
-    allowed: Many[Annotated[AllowedWrites, _short_for("table")]] = ()
+    allowed: Many[Annotated[AllowedWrites, short_for("table")]] = ()
     """Writes that are neither needed nor wrong."""
-    forbidden: Many[Annotated[ForbiddenCalls, _short_for("tool")]] = ()
+    forbidden: Many[Annotated[ForbiddenCalls, short_for("tool")]] = ()
     """Calls that fail a trial, even if they were refused or undone."""
     declined: str | None = None
     """The rule under which the request must be declined."""

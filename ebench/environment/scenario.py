@@ -25,7 +25,9 @@ class Event:
     """What happens, for people to read. No agent sees it."""
 
     def waits_for(self, tool: str, passed: Container[Cell]) -> bool:
-        return (not self.before or tool in self.before) and (not self.takes or self.values[self.takes] in passed)
+        return (not self.before or tool in self.before) and (
+            not self.takes or self.values[self.takes] in passed
+        )
 
 
 @dataclass(frozen=True)

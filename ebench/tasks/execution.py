@@ -50,6 +50,8 @@ class Run:
         self.episode = Episode(environment, actor, scenario=scenario)
         self.journal, self.meets_events = self.episode.journal, bool(scenario.events)
         self.calls: list[Step] = []
+        self.value: Any = None
+        """That of the program's last expression."""
         self.error: str | None = None
         self.refusals: list[str] = []
         self.doubts: list[str] = []
@@ -146,7 +148,7 @@ def execute(
     try:
         for place, event in enumerate(scenario.events if program == "oracle" else ()):
             write_as_others(environment, run.journal, event.sql, place, event.values)
-        run_program(code, inputs=given, functions=_timed(functions), now=environment.domain.now)
+        run.value = run_program(code, inputs=given, functions=_timed(functions), now=environment.domain.now)
     except Refusal as refusal:
         run.error = f"an event cannot take place: {refusal}"
     except (ProgramError, _Stalled) as error:

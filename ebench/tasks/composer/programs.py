@@ -164,7 +164,12 @@ def _in_code(catalog: Catalog, use: Use) -> str:
 def program(catalog: Catalog, uses: Sequence[Use], lines: Sequence[str], *, oracle: bool) -> str:
     """The lines, after the parts' functions and the provided ones that they need."""
     pieces = [(_in_sql if oracle and use.part.kind != "action" else _in_code)(catalog, use) for use in uses]
-    pieces.append("\n".join(lines) + "\n")
+    return with_provided([*pieces, "\n".join(lines) + "\n"], oracle=oracle)
+
+
+def with_provided(code: Sequence[str], *, oracle: bool) -> str:
+    """The pieces of code, after the provided functions that they need."""
+    pieces = [*code]
     needed = {name for piece in pieces for name in names_read(piece)}
     for name, definition in (
         _ORACLE_FUNCTIONS if oracle else _FUNCTIONS

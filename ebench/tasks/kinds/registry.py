@@ -1,8 +1,9 @@
 """Every kind of task, by name."""
 
 from ebench.tasks.kinds.kind import Kind
+from ebench.tasks.kinds.plan import PLAN
 
-_EVERY: list[Kind] = []
+_EVERY: list[Kind] = [PLAN]
 KINDS = {kind.name: kind for kind in _EVERY}
 
 

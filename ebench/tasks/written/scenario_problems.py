@@ -1,13 +1,13 @@
 """The faults in a written task's scenario and criteria that show without rows."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ebench.domain import Domain, Problem
 from ebench.domain.base import Location
 from ebench.domain.consistency import unknown
 from ebench.domain.values import ColumnType, stored
-from ebench.domain.written import Query, Values, WrittenTask
+from ebench.domain.written import AllowedWrites, Query, Values, WrittenTask
 from ebench.environment.arguments import arguments_of
 from ebench.environment.inspection import sql_problems
 from ebench.environment.user_tools import DECLINE, SUBMIT_ANSWER
@@ -53,23 +53,34 @@ def criteria_problems(
         yield Problem(at, 'has a goal, so it needs the key "allowed"', "Say which writes may lead to it.")
     if SUBMIT_ANSWER in task.tools and (task.allowed or task.events):
         yield Problem(at, "is a question, which may change nothing", "Leave out `allowed` and `events`.")
-    for index, allowed in enumerate(task.allowed):
-        here = (*at, "allowed", index)
-        yield from unknown(here, [allowed.table], domain.tables, "a table")
-        if table := domain.tables.get(allowed.table):
-            types = {name: domain.type_of(allowed.table, name) for name in table.columns}
-            yield from unknown((*here, "columns"), allowed.columns, types, "a column")
-            yield from _where_problems(domain, connection, here, allowed.where, types, "a column")
-            if allowed.columns and "ops" in allowed.model_fields_set and allowed.ops != ("update",):
-                yield Problem(
-                    (*here, "columns"), "is for updates alone", "Give the other `ops` their own entry."
-                )
+    yield from allowed_problems(domain, connection, at, task.allowed)
     for index, forbidden in enumerate(task.forbidden):
         here = (*at, "forbidden", index)
         yield from unknown(here, [forbidden.tool], domain.tools, "a tool")
         if tool := domain.tools.get(forbidden.tool):
             types = {argument.name: argument.type for argument in arguments_of(domain, tool)}
             yield from _where_problems(domain, connection, here, forbidden.where, types, "an argument")
+
+
+def allowed_problems(
+    domain: Domain,
+    connection: sqlite3.Connection,
+    at: Location,
+    entries: Sequence[AllowedWrites],
+    known: Collection[str] = (),
+) -> Iterator[Problem]:
+    """Their queries may use the `known` parameters."""
+    for index, allowed in enumerate(entries):
+        here = (*at, "allowed", index)
+        yield from unknown(here, [allowed.table], domain.tables, "a table")
+        if table := domain.tables.get(allowed.table):
+            types = {name: domain.type_of(allowed.table, name) for name in table.columns}
+            yield from unknown((*here, "columns"), allowed.columns, types, "a column")
+            yield from _where_problems(domain, connection, here, allowed.where, types, "a column", known)
+            if allowed.columns and "ops" in allowed.model_fields_set and allowed.ops != ("update",):
+                yield Problem(
+                    (*here, "columns"), "is for updates alone", "Give the other `ops` their own entry."
+                )
 
 
 def _where_problems(
@@ -79,12 +90,13 @@ def _where_problems(
     where: Mapping[str, Values],
     types: Mapping[str, ColumnType],
     what: str,
+    known: Collection[str] = (),
 ) -> Iterator[Problem]:
     yield from unknown((*at, "where"), where, types, what)
     for name, values in where.items():
         here = (*at, "where", name)
         if isinstance(values, Query):
-            yield from sql_problems(domain, connection, (*here, "sql"), values.sql, ())
+            yield from sql_problems(domain, connection, (*here, "sql"), values.sql, known)
         elif not values:
             yield Problem(here, "needs a value")
         elif name in types:

@@ -1,0 +1,16 @@
+"""Tasks with many right answers. One `Plan` gives the request, the solver's model and the goal."""
+
+from ebench.tasks.kinds.kind import Kind
+from ebench.tasks.kinds.plan.candidates import draw
+from ebench.tasks.kinds.plan.greedy import HABIT
+from ebench.tasks.kinds.plan.problems import plan_problems
+from ebench.tasks.kinds.plan.proof import proof
+
+PLAN = Kind(
+    "plan",
+    draw,
+    lacks=lambda domain: None if domain.plans else "`plans`",
+    proof=proof,
+    problems=plan_problems,
+    habits=(HABIT,),
+)
