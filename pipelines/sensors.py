@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import dagster as dg
@@ -99,7 +100,9 @@ def evaluate_after_build(context: dg.RunStatusSensorContext, store: Store, model
         return dg.SensorResult(skip_reason="That run asked for no evaluation.")
     run_config = rollouts_config(asked.model_copy(update={"budget_key": asked.budget_key or launch_id(run)}))
     config, domain = models.settings(asked), run.tags["dagster/partition"]
-    configured = config.agents(chosen_build(store.folder, domain, config.build).kinds)
+    configured = config.agents()
+    with suppress(InputError):  # each agent's run says so, where it is seen
+        configured = config.agents(chosen_build(store.folder, domain, config.build).kinds)
     for agent in configured:
         register_agent(store.folder, agent)
     return dg.SensorResult(

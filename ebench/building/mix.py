@@ -50,6 +50,11 @@ class Mix:
     """What `all` leaves out, and why."""
 
 
+def is_mixed(kinds: Sequence[str], levels: str | None) -> bool:
+    """Whether they ask for anything but the paper's benchmark."""
+    return bool(levels or set(kinds) - {"change"})
+
+
 def mix_of(domain: Domain, kinds: Sequence[str], levels: Sequence[int], tasks: int) -> Mix:
     """Raises InputError where a kind that was named cannot be built."""
     named = set(kinds or ["change"])

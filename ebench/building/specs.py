@@ -6,7 +6,7 @@ from pathlib import Path
 from ebench.authoring.prompting import read_overrides
 from ebench.authoring.roles import Roles
 from ebench.building.locks import domain_lock
-from ebench.building.mix import Mix, Share, mix_of, refuse_roles
+from ebench.building.mix import Mix, Share, is_mixed, mix_of, refuse_roles
 from ebench.config import Config
 from ebench.configs import bundled_domains, domain_source
 from ebench.domain import Domain, read_domain
@@ -40,7 +40,7 @@ class BuildSpec(Stored):
 
     @property
     def mixed(self) -> bool:
-        return bool(self.levels or set(self.kinds) - {"change"})
+        return is_mixed(self.kinds, self.levels)
 
     @property
     def draw_seed(self) -> int:

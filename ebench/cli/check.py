@@ -17,18 +17,20 @@ def check(
         str, typer.Argument(metavar="FILE", help="A domain's file, folder or name, or a config.")
     ],
     parts: Annotated[bool, typer.Option("--parts", help="List the domain's derived parts.")] = False,
-    seed: Annotated[int | None, typer.Option(help="Of the rows on which written tasks are proved.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Of the rows on which tasks are proved.")] = None,
     scale: Annotated[float | None, typer.Option(min=0.001, help="Of those rows.")] = None,
 ) -> None:
-    """Validate a domain or a benchmark config, and prove its written tasks, without building."""
+    """Validate a domain or a benchmark config, prove its written tasks and try its kinds, without building."""
     source = Path(file) if Path(file).is_file() else domain_source(file)
     if not _is_config(source):
         _check_domain(source, (seed or 0, scale or 1), parts=parts)
         return
     from ebench.authoring.prompting import read_overrides
+    from ebench.building.mix import is_mixed, mix_of, refuse_roles
     from ebench.config import load_config
     from ebench.fill.intake import chosen_columns
     from ebench.store import slug
+    from ebench.tasks.levels import levels_in
 
     config = load_config(source)
     read_overrides(config.roles.prompts)
@@ -41,6 +43,8 @@ def check(
         rows = (config.seed if seed is None else seed, scale or config.scale)
         domain = _check_domain(path, rows, prove=not config.roles.filler)
         domains[slug(domain.name)] = domain
+        if is_mixed(config.kinds, config.levels):
+            refuse_roles(config.roles, mix_of(domain, config.kinds, levels_in(config.levels), config.tasks).shares)
     for name, choices in config.roles.filler.writes.items() if config.roles.filler else ():
         if name not in domains:
             raise InputError(
@@ -66,16 +70,32 @@ def _check_domain(
     data = data_file(domain, source)
     document.refuse(() if data else limit_problems(domain, *rows))
     try:
-        document.refuse(rejections(domain, data, *rows) if prove else ())
+        document.refuse(rejections(domain.for_kinds(()), data, *rows) if prove else ())
+        kinds = _kinds_report(domain, data, rows, prove=prove)
     except FillError as error:
         document.refuse([error.problem])
     written = f", {len(domain.tasks)} written task{'s' * (len(domain.tasks) > 1)}" if domain.tasks else ""
     print(f"{source} is a valid domain: {len(domain.tables)} tables, {len(domain.tools)} tools{written}.")
+    print(*kinds, sep="\n")
     if parts:
         print("\n".join(Catalog(domain).listing()))
     if notes := [document.message(note).replace("\n", " ") for note in advice(domain)]:
         print("\nWhat would unlock more tasks:", *notes, sep="\n  ")
     return domain
+
+
+def _kinds_report(domain: "Domain", data: Path | None, rows: tuple[int, float], *, prove: bool) -> list[str]:
+    from ebench.tasks.kinds.registry import KINDS
+    from ebench.tasks.kinds.trying import declared_kinds, is_quick_to_try, tried_kinds
+
+    lacks = {name: kind.lacks(domain) for name, kind in KINDS.items()}
+    lines = [f"Kinds of task: {', '.join(name for name in lacks if not lacks[name]) or 'none'}."]
+    if prove and declared_kinds(domain) and is_quick_to_try(domain, data, rows[1]):
+        faults = dict(tried_kinds(domain, data, *rows))
+        if proved := [kind for kind in faults if not faults[kind]]:
+            lines.append(f"  A task of level 1 passed the gates for: {', '.join(proved)}.")
+        lines += [f"  No {kind} task could be made: {fault.rstrip('.')}." for kind, fault in faults.items() if fault]
+    return lines + [f"  {kind} tasks need {lack}." for kind, lack in lacks.items() if lack]
 
 
 def _is_config(source: Path) -> bool:
