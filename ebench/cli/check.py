@@ -44,7 +44,9 @@ def check(
         domain = _check_domain(path, rows, prove=not config.roles.filler)
         domains[slug(domain.name)] = domain
         if is_mixed(config.kinds, config.levels):
-            refuse_roles(config.roles, mix_of(domain, config.kinds, levels_in(config.levels), config.tasks).shares)
+            refuse_roles(
+                config.roles, mix_of(domain, config.kinds, levels_in(config.levels), config.tasks).shares
+            )
     for name, choices in config.roles.filler.writes.items() if config.roles.filler else ():
         if name not in domains:
             raise InputError(
@@ -94,7 +96,9 @@ def _kinds_report(domain: "Domain", data: Path | None, rows: tuple[int, float], 
         faults = dict(tried_kinds(domain, data, *rows))
         if proved := [kind for kind in faults if not faults[kind]]:
             lines.append(f"  A task of level 1 passed the gates for: {', '.join(proved)}.")
-        lines += [f"  No {kind} task could be made: {fault.rstrip('.')}." for kind, fault in faults.items() if fault]
+        lines += [
+            f"  No {kind} task could be made: {fault.rstrip('.')}." for kind, fault in faults.items() if fault
+        ]
     return lines + [f"  {kind} tasks need {lack}." for kind, lack in lacks.items() if lack]
 
 

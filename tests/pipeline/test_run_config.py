@@ -11,7 +11,14 @@ from ebench.cli.app import app
 from ebench.resources.authoring import Authoring
 from ebench.resources.evaluation import Evaluation
 
-SETTING_OF = {"model": "models", "agent": "models", "mode": "modes", "no_probe": "probe", "kind": "kinds", "level": "levels"}
+SETTING_OF = {
+    "model": "models",
+    "agent": "models",
+    "mode": "modes",
+    "no_probe": "probe",
+    "kind": "kinds",
+    "level": "levels",
+}
 PLACES = {"domain", "out", "config"}  # a partition, and the resources `store` and `models`
 
 

@@ -25,10 +25,14 @@ def is_quick_to_try(domain: Domain, data: Path | None, scale: float) -> bool:
 
 def declared_kinds(domain: Domain) -> list[str]:
     """Those that it supports through sections of their own, where a fault may show only on rows."""
-    return [name for name, kind in KINDS.items() if name not in ("change", QUESTION) and not kind.lacks(domain)]
+    return [
+        name for name, kind in KINDS.items() if name not in ("change", QUESTION) and not kind.lacks(domain)
+    ]
 
 
-def tried_kinds(domain: Domain, data: Path | None, seed: int, scale: float) -> Iterator[tuple[str, str | None]]:
+def tried_kinds(
+    domain: Domain, data: Path | None, seed: int, scale: float
+) -> Iterator[tuple[str, str | None]]:
     """Each declared kind, with the reason if no task of level 1 came of it."""
     with TemporaryDirectory() as scratch:
         database = Path(scratch) / "database.sqlite"
@@ -43,7 +47,9 @@ def tried_kinds(domain: Domain, data: Path | None, seed: int, scale: float) -> I
 
 def _fault(environment: Environment, kind: str, seed: int) -> str | None:
     fault = "no rows fit what it draws"
-    for judgement in validate(environment, islice(draw_candidates(environment, kind, 1, seed=seed), _CANDIDATES), 1):
+    for judgement in validate(
+        environment, islice(draw_candidates(environment, kind, 1, seed=seed), _CANDIDATES), 1
+    ):
         if judgement.task:
             return None
         fault = f"the last that was drawn failed the gate {judgement.failed_gate}: {judgement.reason}"
