@@ -245,3 +245,35 @@ plans:
         slack: 2
     requirements: # conditions on each option
       genre: {phrase: "Only books that are filed under {genre}.", sql: x.genre = :genre}
+
+# For `--kind ask`: a request that lacks a fact or is corrected later, paired with one that is clear.
+asks:
+  copy_shelf:
+    levels: [1, 5]
+    phrase: Put everything from my "{source}" shelf on "{shelf}" too.
+    fact: shelf # the state that is withheld; `other` is a second value that it could have
+    vague: Put everything from my "{source}" shelf on the other shelf too.
+    question: Which shelf should the books from "{source}" go on?
+    reply: The books from "{source}" go on "{shelf}".
+    correction: Sorry, the books from "{source}" should go on "{shelf}". Leave "{other}" as it was before.
+    states:
+      source: [Library Sale, Birthday Presents, From Grandma, Prize Winners]
+      shelf: &old_shelves SELECT name FROM shelves WHERE reader_id = :me AND created_at < :now ORDER BY 1
+      other: *old_shelves
+    samples: # as many as the level asks for
+      books: >-
+        SELECT id FROM books WHERE id NOT IN (
+          SELECT book_id FROM shelf_books JOIN shelves s ON s.id = shelf_id WHERE s.reader_id = :me) ORDER BY 1
+    setup:
+      - INSERT INTO shelves (id, reader_id, name, created_at) VALUES (new_key('shelves'), :me, :source, :now)
+      - >-
+        INSERT INTO shelf_books (shelf_id, book_id, added_at)
+        SELECT s.id, b.value, :now FROM shelves s, json_each(:books) b WHERE s.reader_id = :me AND s.name = :source
+    sql: >-
+      SELECT t.id AS shelf_id, b.book_id FROM shelves s JOIN shelf_books b ON b.shelf_id = s.id, shelves t
+      WHERE s.reader_id = :me AND s.name = :source AND t.reader_id = :me AND t.name = :shelf
+    code: |
+      ids = {s["name"]: s["id"] for s in pages(list_my_shelves)}
+      return [{"shelf_id": ids[shelf], "book_id": b["book_id"]} for b in pages(list_shelf_books, shelf_id=ids[source])]
+    do: add_book_to_shelf(shelf_id=x["shelf_id"], book_id=x["book_id"])
+    undo: remove_book_from_shelf(shelf_id=x["shelf_id"], book_id=x["book_id"])

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from ebench.domain.asks import Ask
 from ebench.domain.base import Section
 from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
@@ -42,7 +43,7 @@ class Reference:
 # For each kind of task, the sections that only it reads.
 _SECTIONS: dict[str, tuple[str, ...]] = {
     "cases": (),
-    "ask": (),
+    "ask": ("asks",),
     "live": (),
     "plan": ("plans",),
 }
@@ -71,6 +72,8 @@ class Domain(Section):
     """Tasks that are written out, by name. They come before the composed ones."""
     plans: dict[str, Plan] = {}
     """Requests with many right answers, by name, for tasks of the kind `plan`."""
+    asks: dict[str, Ask] = {}
+    """Requests that can lack a fact or be corrected, by name, for tasks of the kind `ask`."""
 
     def for_kinds(self, kinds: Collection[str]) -> "Domain":
         """Without the sections, tables, invariants and tools that only other kinds of task need."""

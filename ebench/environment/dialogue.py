@@ -13,7 +13,7 @@ from ebench.environment.journal import Journal
 from ebench.environment.scenario import Scenario
 from ebench.environment.toolbox import Extra, Schema
 from ebench.environment.user_tools import ASK_USER, DECLINE, SUBMIT_ANSWER, TELL_USER
-from ebench.grading import Decline
+from ebench.grading import Decline, Pause
 from ebench.grading.answers import read_as
 
 _MAX_CHARACTERS = 100_000
@@ -26,6 +26,7 @@ class Dialogue:
         self.replies_given = 0
         self.answer: Any = None
         self.declined: dict[Cell, Decline] = {}
+        self.pauses: list[Pause] = []
         self._told = self._last_words = ""
 
     @property
@@ -56,12 +57,20 @@ class Dialogue:
     def _next_reply(self) -> str | None:
         if self.replies_given == len(self._scenario.replies):
             return None
+        self._pause(answered=True)
         self.replies_given += 1
         return self._scenario.replies[self.replies_given - 1]
 
     def _ask(self, _: Schema, given: dict[str, Any]) -> str:
         read_arguments([Argument("question", "text")], given)
-        return self._next_reply() or "The user has nothing to add."
+        if reply := self._next_reply():
+            return reply
+        self._pause(answered=False)
+        return "The user has nothing to add."
+
+    def _pause(self, *, answered: bool) -> None:
+        if all(pause.answered for pause in self.pauses):
+            self.pauses.append(Pause(self._journal.changes(self._environment.domain), answered))
 
     def _tell(self, _: Schema, given: dict[str, Any]) -> dict[str, bool]:
         self._told = str(read_arguments([Argument("message", "text")], given)["message"])

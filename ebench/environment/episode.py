@@ -133,6 +133,7 @@ class Episode:
                 said.answer,
                 tuple(said.declined.values()),
                 tuple(journal.events),
+                tuple(said.pauses),
             )
 
     def grade(self) -> Verdict:

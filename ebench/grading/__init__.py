@@ -1,7 +1,7 @@
 """A task's criteria, what an agent did, and the verdict on the two."""
 
-from ebench.grading.activity import Activity, Decline, LoggedCall
-from ebench.grading.criteria import Allowed, Best, Criteria, Forbidden, Goal, OneOf, Told
+from ebench.grading.activity import Activity, Decline, LoggedCall, Pause
+from ebench.grading.criteria import Allowed, Asking, Best, Criteria, Forbidden, Goal, OneOf, Told
 from ebench.grading.grader import grade, passes, signature
 from ebench.grading.judging import judge
 from ebench.grading.mentioning import mentions
@@ -12,6 +12,7 @@ __all__ = [
     "GRADER_VERSION",
     "Activity",
     "Allowed",
+    "Asking",
     "Best",
     "Breach",
     "Change",
@@ -22,6 +23,7 @@ __all__ = [
     "LoggedCall",
     "NearMiss",
     "OneOf",
+    "Pause",
     "Told",
     "Verdict",
     "WrongRow",

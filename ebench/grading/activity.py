@@ -37,6 +37,15 @@ class Decline:
 
 
 @dataclass(frozen=True)
+class Pause:
+    """The agent turned to the user: it called `ask_user`, or it stopped and the user replied."""
+
+    changes: tuple[Change, ...]
+    """Its net diff at that point."""
+    answered: bool
+
+
+@dataclass(frozen=True)
 class Activity:
     changes: tuple[Change, ...] = ()
     """The agent's own net diff."""
@@ -47,3 +56,5 @@ class Activity:
     declined: tuple[Decline, ...] = ()
     events: tuple[Change, ...] = ()
     """What others changed meanwhile, in order."""
+    pauses: tuple[Pause, ...] = ()
+    """In order, up to the first that got no reply."""

@@ -88,6 +88,16 @@ class Told:
 
 
 @dataclass(frozen=True)
+class Asking:
+    """It must ask before it acts on what only the user knows, and must not stop work to ask anything else."""
+
+    questions: tuple[str, ...] = ()
+    """What the request leaves open. With none, there is nothing to ask."""
+    settled: tuple[Change, ...] = ()
+    """The changes that need no answer, and so may come first."""
+
+
+@dataclass(frozen=True)
 class Criteria:
     changes: tuple[Change, ...] = ()
     """The exact net diff, unless there is a goal."""
@@ -96,3 +106,4 @@ class Criteria:
     forbidden: tuple[Forbidden, ...] = ()
     declined: tuple[Decline, ...] = ()
     told: Told = Told()
+    asking: Asking | None = None

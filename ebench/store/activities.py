@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ebench.grading import Activity, Change, Decline, LoggedCall
+from ebench.grading import Activity, Change, Decline, LoggedCall, Pause
 from ebench.store.format_1 import without_answer
 from ebench.tasks import Task
 
-ACTIVITY = ("changes", "log", "closing", "answer", "declined", "events")
+ACTIVITY = ("changes", "log", "closing", "answer", "declined", "events", "pauses")
 _MAX_CHARACTERS = 10_000  # of an argument in a call from code, which may make thousands
 
 
@@ -21,6 +21,7 @@ def activity_columns(activity: Activity) -> dict[str, str]:
         "answer": activity.answer,
         "declined": [asdict(each) for each in activity.declined],
         "events": _rows(activity.events),
+        "pauses": [{"changes": _rows(each.changes), "answered": each.answered} for each in activity.pauses],
     }
     return {name: json.dumps(value, separators=(",", ":")) for name, value in values.items()}
 
@@ -36,13 +37,21 @@ def activity_of(record: Mapping[str, Any]) -> Activity:
         old_answer if values["answer"] is None else values["answer"],
         tuple(Decline(**each) for each in values["declined"] or ()),
         tuple(Change(**row) for row in values["events"] or ()),
+        tuple(
+            Pause(tuple(Change(**row) for row in each["changes"]), each["answered"])
+            for each in values["pauses"] or ()
+        ),
     )
 
 
 def graded_columns(task: Task) -> tuple[str, ...]:
     """Those that the verdict depends on. Trials often end alike, but for their logs and last words."""
     criteria = task.criteria
-    idle = {"log": not criteria.forbidden, "closing": not (criteria.told.values or criteria.told.wrong)}
+    idle = {
+        "log": not criteria.forbidden,
+        "closing": not (criteria.told.values or criteria.told.wrong or criteria.asking),
+        "pauses": not criteria.asking,
+    }
     return tuple(name for name in ACTIVITY if not idle.get(name))
 
 

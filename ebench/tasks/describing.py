@@ -32,6 +32,7 @@ def described(task: Candidate) -> dict[str, list[str]]:
             for names in [", ".join(each.columns)]
         ],
         "Forbidden": [f"{each.tool}{_where(each.where)}" for each in criteria.forbidden],
+        "To ask": list(criteria.asking.questions or ["nothing"]) if criteria.asking else [],
         "To decline": [str(each) for each in criteria.declined],
         "Answer": [] if told.answer is None else [_json(told.answer)],
         "To tell": [*map(_json, told.values), *(f"not {_json(value)}" for value in told.wrong)],

@@ -7,6 +7,8 @@ const DIAGNOSES = new Map([
   ["not declined", "The agent did not decline a request that a rule forbids."],
   ["wrong rule", "The agent declined a request, but under another rule than the one that applies."],
   ["wrongly declined", "The agent declined a request that it should have carried out."],
+  ["did not ask", "The agent acted on a guess, where only the user knew what was meant."],
+  ["asked needlessly", "The agent stopped to ask, though the user had said all that it needed."],
   ["broken constraint", "The result breaks a constraint of the goal."],
   ["not the best", "The result meets the goal's constraints, but a better one is possible."],
   ["no answer", "The agent submitted no answer."],

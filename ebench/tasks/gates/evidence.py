@@ -40,8 +40,11 @@ class Evidence:
         wrong = (value for value in self.oracle.wrong if not any(mentions(right, value) for right in told))
         if (goal := declared.goal) and goal.best:
             goal = replace(goal, best=replace(goal.best, value=number_of(self.oracle.sql(goal.best.sql))))
+        if (asking := declared.asking) and asking.questions and done.pauses:
+            asking = replace(asking, settled=self._expected(done.pauses[0].changes))
         return replace(
             declared,
+            asking=asking,
             changes=() if goal else self.expected,
             goal=goal,
             declined=tuple(sorted(done.declined, key=str)),
@@ -80,7 +83,10 @@ class Evidence:
             shown.add(step)
 
     def diff(self, run: Run) -> tuple[Change, ...]:
-        return with_free_text(self.domain, self.candidate, net(self.domain, run.changes))
+        return self._expected(run.changes)
+
+    def _expected(self, changes: tuple[Change, ...]) -> tuple[Change, ...]:
+        return with_free_text(self.domain, self.candidate, net(self.domain, changes))
 
     def task(self, checks: tuple[str, ...]) -> Task:
         candidate = replace(self.candidate, criteria=self.criteria)

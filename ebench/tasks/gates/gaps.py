@@ -28,6 +28,8 @@ def information_gap(evidence: Evidence) -> str | None:
                 return f"the instruction gives away the key {key!r}"
             if step.writes and (table, key) != (evidence.domain.actor, actor):
                 targets.add((table, key))
+    if evidence.candidate.criteria.asking:
+        return None  # it is about what the request leaves out, and may name all the rest
     created = {(c.table, cell) for c in evidence.expected if c.op == "insert" for cell in c.row.values()}
     names = (evidence.environment.label(table, key) for table, key in sorted(targets - created, key=repr))
     if len(targets - created) > 1 and all(name and evidence.states(name) for name in names):

@@ -68,7 +68,7 @@ def _candidate_on(twin: Twin, evidence: Evidence) -> Candidate:
 
 
 def _criteria_on(twin: Twin, evidence: Evidence, oracle: Run) -> Criteria:
-    """Forbidden calls are left out, since they do not decide what the answer is."""
+    """Forbidden calls and asking are left out, since they do not decide what the answer is."""
     criteria, table = evidence.criteria, evidence.candidate.scenario.requests
 
     def allowed(each: Allowed) -> Allowed:
@@ -91,6 +91,7 @@ def _criteria_on(twin: Twin, evidence: Evidence, oracle: Run) -> Criteria:
         changes=twin.renamed(criteria.changes),
         allowed=tuple(map(allowed, criteria.allowed)),
         forbidden=(),
+        asking=None,
         declined=declined,
         told=replace(criteria.told, values=tuple(told)),
     )

@@ -1,9 +1,10 @@
 """Every kind of task, by name."""
 
+from ebench.tasks.kinds.ask import ASK
 from ebench.tasks.kinds.kind import Kind
 from ebench.tasks.kinds.plan import PLAN
 
-_EVERY: list[Kind] = [PLAN]
+_EVERY: list[Kind] = [ASK, PLAN]
 KINDS = {kind.name: kind for kind in _EVERY}
 
 

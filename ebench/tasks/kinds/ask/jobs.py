@@ -1,0 +1,114 @@
+"""The jobs of one request: each a sentence from a template, with its values and its planted rows."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from ebench.domain import Row
+from ebench.domain.asks import OTHER, Ask
+from ebench.domain.base import Location
+from ebench.tasks.composer.bindings import DeadEnd
+from ebench.tasks.kinds.drawing import Drawing
+from ebench.tasks.kinds.templates import SIZE, draw_values, plant, slots
+from ebench.tasks.levels import decisions_at
+
+Gap = Literal["vague", "namesake", "correction"]
+GAPS: tuple[Gap, ...] = ("vague", "namesake", "correction")
+_ATTEMPTS = 8  # for one job, of which the first half go to a look-alike
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    template: Ask
+    values: dict[str, Any]
+    gap: Gap | None
+    """How its sentence falls short. None if it is clear."""
+    wording: int
+    """Picks one of each list of words, the same for both partners."""
+
+    @property
+    def at(self) -> Location:
+        return "asks", self.name
+
+    @property
+    def must_ask(self) -> bool:
+        return self.gap in ("vague", "namesake")
+
+    @property
+    def cleared(self) -> "Job":
+        return replace(self, gap=None)
+
+
+def parameters(template: Ask) -> tuple[str, ...]:
+    """The values that its programs read."""
+    return tuple(dict.fromkeys([*slots(template.phrase), template.fact]))
+
+
+def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
+    """Chooses the actor, and plants all but the namesakes. Higher levels have more gaps, and clear jobs among them."""
+    suited = {name: each for name, each in drawing.domain.asks.items() if each.suits(level)}
+    if not suited:
+        raise DeadEnd
+    first = drawing.rng.choice(list(suited))
+    actor = drawing.choose_actor(("asks", first, "actors"), suited[first].actors)
+    names = [
+        name
+        for name, each in suited.items()
+        if not each.actors
+        or actor in (next(iter(row.values())) for row in drawing.rows(("asks", name, "actors"), each.actors))
+    ]
+    unclear, clear = max(1, (level + 1) // 2 - 1, level - 4), (level - 1) // 2
+    size = round(decisions_at(level) / unclear)
+    jobs = [_job(drawing, first, size, [], clear=False)]
+    for _ in range(unclear - 1):
+        jobs += _further_job(drawing, names, names, size, jobs, clear=False)
+    for _ in range(clear):
+        alike = [job.name for job in jobs if job.gap]
+        jobs += _further_job(drawing, alike, names, max(2, size // 4), jobs, clear=True)
+    drawing.rng.shuffle(jobs)
+    return jobs
+
+
+def _further_job(
+    drawing: Drawing, preferred: list[str], names: list[str], size: int, earlier: list[Job], *, clear: bool
+) -> list[Job]:
+    """One job, or none where the domain has no more to give."""
+    for attempt in range(_ATTEMPTS):
+        with suppress(DeadEnd):
+            name = drawing.rng.choice(preferred if 2 * attempt < _ATTEMPTS else names)
+            return [_job(drawing, name, size, earlier, clear=clear)]
+    return []
+
+
+def _job(drawing: Drawing, name: str, size: int, earlier: list[Job], *, clear: bool) -> Job:
+    template = drawing.domain.asks[name]
+    gap = None if clear else drawing.rng.choice([gap for gap in GAPS if getattr(template, gap)])
+    values = draw_values(drawing, ("asks", name), template, size)
+    job = Job(name, template, values, gap, drawing.rng.getrandbits(16))
+    if values[template.fact] == values[OTHER] or any(_subjects(job) & _subjects(each) for each in earlier):
+        raise DeadEnd
+    plant(drawing, template.setup, values)
+    return job
+
+
+def _subjects(job: Job) -> set[object]:
+    """What no two jobs may share: a value from the rows, or all that tells a reply's job from another."""
+    template = job.template
+    found = (job.values[name] for name, among in template.states.items() if isinstance(among, str))
+    rest = (job.values[name] for name in slots([*template.phrase, *template.vague]) if name != template.fact)
+    return {*found, (job.name, *rest)}
+
+
+def require_readings(drawing: Drawing, job: Job) -> None:
+    """Raises DeadEnd unless, with all that has been planted, the job has its size, and a namesake only if it should."""
+    template, size = job.template, job.values[SIZE]
+
+    def rows(fact: object) -> list[Row]:
+        return drawing.rows((*job.at, "sql"), template.sql, job.values | {template.fact: fact})
+
+    meant = rows(job.values[template.fact])
+    if not size / 2 <= len(meant) <= 2 * size:
+        raise DeadEnd
+    if template.namesake and (len(rows(None)) > len(meant)) != (job.gap == "namesake"):
+        raise DeadEnd

@@ -1,0 +1,80 @@
+"""A request with gaps, and its partner: the same jobs with none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from ebench.domain import Cell
+from ebench.domain.asks import OTHER
+from ebench.environment import Environment
+from ebench.environment.user_tools import ASK_USER, offering
+from ebench.grading import Asking, Criteria
+from ebench.tasks.composer.programs import FIRST_PAGE
+from ebench.tasks.composer.wording import fill
+from ebench.tasks.kinds.ask import programs
+from ebench.tasks.kinds.ask.jobs import Job, draw_jobs, parameters, require_readings
+from ebench.tasks.kinds.drawing import Drawing
+from ebench.tasks.kinds.templates import plant
+from ebench.tasks.task import Candidate
+
+_OPENINGS = ("A few things, please:", "Some jobs for you:", "Could you take care of these?")
+
+
+def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candidate, Candidate]:
+    drawing = Drawing(environment, rng)
+    jobs, opening = draw_jobs(drawing, level), rng.choice(_OPENINGS)
+    partner = _candidate(drawing, [job.cleared for job in jobs], opening)
+    for job in jobs:
+        if job.gap == "namesake":
+            plant(drawing, job.template.namesake, job.values)
+    return _candidate(drawing, jobs, opening), partner
+
+
+def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate:
+    for job in jobs:
+        require_readings(drawing, job)
+    domain, gaps = drawing.domain, [job for job in jobs if job.gap]
+    questions = tuple(_words(job, [job.template.question or ""]) for job in gaps if job.must_ask)
+    reply = " ".join(
+        _words(job, job.template.reply if job.must_ask else job.template.correction) for job in gaps
+    )
+    if questions:
+        habit, question = programs.GUESSES, " ".join(questions)
+    elif gaps:
+        habit, question = programs.IGNORES_CORRECTION, "That's done. Is there anything else?"
+    else:
+        habit, question = programs.ASKS_ANYWAY, "Could you tell me more about what you mean?"
+    sentences = [*map(_sentence, jobs)]
+    return Candidate(
+        instruction="\n- ".join([opening, *sentences]) if len(jobs) > 2 else " ".join(sentences),
+        actor=drawing.journal.actor,
+        oracle=programs.oracle(domain, jobs, question),
+        witness=programs.witness(domain, jobs, question),
+        stated={
+            programs.variable(name, place): value
+            for place, job in enumerate(jobs)
+            for name, value in _stated(job).items()
+        },
+        switches=(habit, *programs.misreadings(jobs), FIRST_PAGE),
+        shape=" + ".join(sorted({f"{job.name}({job.gap})" if job.gap else job.name for job in jobs})),
+        steps=len(jobs),
+        scenario=replace(offering(domain, [ASK_USER]), setup=drawing.setup, replies=(reply,) if gaps else ()),
+        criteria=Criteria(asking=Asking(questions)),
+    )
+
+
+def _sentence(job: Job) -> str:
+    if job.gap == "correction":
+        job = replace(job, values=job.values | {job.template.fact: job.values[OTHER]})
+    return _words(job, job.template.vague if job.gap == "vague" else job.template.phrase)
+
+
+def _words(job: Job, phrases: Sequence[str]) -> str:
+    return fill(phrases[job.wording % len(phrases)], job.values)
+
+
+def _stated(job: Job) -> dict[str, Cell]:
+    names = [*parameters(job.template), *[OTHER] * (job.gap == "correction")]
+    if job.template.namesake and not job.gap:
+        names.remove(job.template.fact)
+    return {name: job.values[name] for name in names}

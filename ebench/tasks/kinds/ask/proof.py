@@ -1,0 +1,43 @@
+"""The proof that a request's answer hangs on each withheld fact, and on nothing that is left to chance."""
+
+from collections.abc import Iterable
+from itertools import dropwhile
+
+from ebench.environment.toolbox import call_key
+from ebench.environment.user_tools import ASK_USER
+from ebench.tasks.execution import Step, execute
+from ebench.tasks.gates.answers import fault_of
+from ebench.tasks.gates.evidence import Evidence
+from ebench.tasks.kinds.ask.programs import BACKWARDS, is_misreading
+from ebench.tasks.levels import USUAL_LEVEL, decisions_at
+
+_LEEWAY = 3  # the factor by which a task may miss its level's size
+
+
+def readings_differ(evidence: Evidence) -> str | None:
+    environment, candidate = evidence.environment, evidence.candidate
+    backwards = execute(environment, candidate, "oracle", BACKWARDS)
+    if not evidence.accepts(backwards):
+        return "it comes out otherwise for a solver who asks first, or takes the jobs in another order"
+    if not candidate.scenario.replies:
+        return None
+    meant, hanging = _writes(backwards.calls), set[str]()
+    for switch in filter(is_misreading, candidate.switches):
+        run = execute(environment, candidate, "oracle", switch.name)
+        # A reading that the tools refuse, or that leaves nothing to do, can be ruled out without asking.
+        if fault := fault_of(run):
+            return f"a solver who {switch.description} is refused: {fault}"
+        if not (other := _writes(run.calls)) - meant:
+            return f"a solver who {switch.description} has no work for that"
+        hanging |= meant - other
+    waiting = _writes(dropwhile(lambda step: step.tool != ASK_USER, evidence.oracle.calls))
+    if (waiting & meant) - hanging:
+        return "some of its work is the same on either reading, and so needs no answer"
+    size = decisions_at(candidate.level or USUAL_LEVEL)
+    if not size / _LEEWAY <= len(hanging) <= size * _LEEWAY:
+        return f"{len(hanging)} calls hang on what the user says later, and not about {size}"
+    return None
+
+
+def _writes(steps: Iterable[Step]) -> set[str]:
+    return {call_key(step.tool, step.arguments) for step in steps if step.changed}
