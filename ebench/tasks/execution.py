@@ -18,6 +18,7 @@ from ebench.grading import Activity, Change
 from ebench.sandbox import ProgramError, run_program
 from ebench.sandbox.parsing import parse
 from ebench.tasks.composer.bindings import sql_parameters
+from ebench.tasks.composer.programs import WEIGHED
 from ebench.tasks.task import Candidate
 
 TELL = "tell"  # how an oracle gives what the closing message must hold
@@ -56,6 +57,8 @@ class Run:
         self.refusals: list[str] = []
         self.doubts: list[str] = []
         """Names that pick several rows, and ties across a cut-off."""
+        self.weighed = 0
+        """How many rows it had to decide on, where it reports that."""
         self.told: list[Cell] = []
         self.wrong: list[Cell] = []
         self.part = ""
@@ -105,6 +108,9 @@ class Run:
         if 0 < size < len(ranked) and ranked[size - 1] == ranked[size]:
             self.doubts.append(f"places {size} and {size + 1} of a rank tie at {ranked[size]}")
 
+    def weigh(self, rows: int) -> None:
+        self.weighed += rows
+
     def tell(self, *values: Any, wrong: Any = ()) -> None:
         others = [wrong] if type(wrong) in _SCALARS else list(wrong)
         if not all(type(value) in (str, int, float) and str(value).strip() for value in (*values, *others)):
@@ -141,7 +147,7 @@ def execute(
         if program == "witness" or tool not in reads
     }
     if program == "oracle":
-        functions |= {"sql": run.sql, "named": run.named, "cutoff": run.cutoff}
+        functions |= {"sql": run.sql, "named": run.named, "cutoff": run.cutoff, WEIGHED: run.weigh}
         functions |= {TELL: run.tell} if scenario.offers(TELL_USER) else {}
     elif slip is None and candidate.phrases and not environment.twin:
         code, functions["_entered"] = _announcing(code, candidate.phrases), partial(setattr, run, "part")

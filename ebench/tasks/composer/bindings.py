@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import count
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from ebench.domain import Cell, Row
 from ebench.domain.names import identifiers, quoted
@@ -14,6 +15,7 @@ from ebench.domain.sql import parameters
 from ebench.environment import Environment, Journal, Refusal
 from ebench.errors import InputError
 from ebench.tasks.catalog import Catalog
+from ebench.tasks.composer.sizing import Sizing
 from ebench.tasks.composer.wording import fill, say, spelled
 from ebench.tasks.conditions import Condition, conditions, ignoring
 from ebench.tasks.part_sql import with_sets
@@ -50,6 +52,10 @@ class Binding:
     ranked: bool = False
     calls: int = 0
     """Roughly how many tool calls it takes."""
+    weighed: Sequence[Cell] = ()
+    """With a level: the rows from which it is picked, which its first line gives."""
+    is_shortlisted: bool = False
+    """Whether the request names those rows."""
 
     @property
     def source(self) -> "Use":
@@ -153,8 +159,18 @@ class Composition:
         self.journal = Journal(actor)
         self.picked: set[tuple[str, Cell]] = set()
         """Rows that have a binding already, so that two bindings never name the same one."""
+        self.sizing: Sizing | None = None
+        """None where no level was asked for."""
         self._constants = constants
         self._numbers = count(1)
+
+    def for_job(self, sizing: Sizing, journal: Journal | None = None) -> Self:
+        """An attempt at one job of a task with a level. `journal` holds what the earlier jobs did."""
+        job = copy(self)
+        job.sizing, job.picked = sizing, set()
+        if journal and journal.rows:
+            job.journal, job._constants = journal, {}
+        return job
 
     def variable(self, name: str) -> str:
         return f"{identifiers([name])[name].rstrip('_')}_{next(self._numbers)}"

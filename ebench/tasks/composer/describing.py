@@ -70,7 +70,8 @@ def write_words(
     composition: Composition, binding: Binding, want: Want, scope: Scope, narrowing: Narrowing, source: str
 ) -> None:
     orders = narrowing.orders
-    where = wording.conjunction([found.words for found in narrowing.filters])
+    join = wording.fluent_conjunction if composition.sizing else wording.conjunction
+    where = join([found.words for found in narrowing.filters])
     rank, size = orders[0].words if orders else "", "one" if want.row else narrowing.size
 
     def add(phrases: Sequence[str], **more: object) -> None:

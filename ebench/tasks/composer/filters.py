@@ -123,6 +123,8 @@ def _threshold(composition: Composition, form: Form, values: list[Any], floor: i
     kept = {n: sum(test(value, n) for value in values) for n in options[:24] if n not in awkward}
     fitting = [n for n, size in kept.items() if floor <= size < len(values)]
     middling = [n for n in fitting if 0.3 <= kept[n] / len(values) <= 0.85]
+    if composition.sizing:
+        middling = [n for n in middling if n in values] or middling
     return composition.weighted(middling or fitting, lambda n: 3 if n in values else 1)
 
 

@@ -12,6 +12,8 @@ from ebench.tasks.part_sql import with_sets
 from ebench.tasks.task import Switch
 
 FIRST_PAGE = Switch("first page", "read only the first page of a list", program="witness")
+WEIGHED = "_weighed"  # how the oracle of a task with a level reports a number of rows to decide on
+FORGET = "_forget()"  # a witness's line after writes that its later reads must see
 
 _FUNCTIONS = {
     "_top": """
@@ -25,12 +27,16 @@ def _top(rows, size, flipped, *orders):
 def _named(names, name):
     return [key for key in names if str(names[key]).strip().lower() == str(name).strip().lower()][0]
 """,
+    "_forget": """
+def _forget():
+    for remembered in (_lists, _seen, _replies):
+        remembered.clear()
+""",
     "_rounded": """
 def _rounded(value):
     return round(value, 9) if isinstance(value, float) else value
 """,
     "pages": f"""
-_lists = {{}}
 def pages(tool, **arguments):
     call = (tool, repr(sorted(arguments.items())))
     if call not in _lists:
@@ -42,6 +48,7 @@ def pages(tool, **arguments):
         _lists[call] = items
     return _lists[call]
 """,
+    "_lists": "_lists = {}",
     "_row": """
 def _row(table, field, key, needed, getter):
     row = _seen.setdefault((table, key), {field: key})
@@ -61,13 +68,13 @@ def _keys(table, field, rows):
 """,
     "_seen": "\n_seen = {}\n",
     "once": """
-_replies = {}
 def once(tool, **arguments):
     call = (tool, repr(sorted(arguments.items())))
     if call not in _replies:
         _replies[call] = tool(**arguments)
     return _replies[call]
 """,
+    "_replies": "_replies = {}",
     "shift": """
 def shift(moment, **amount):
     return (datetime.fromisoformat(moment) + timedelta(**amount)).isoformat(" ")

@@ -11,8 +11,10 @@ from ebench.environment import Environment
 from ebench.environment.user_tools import SUBMIT_ANSWER, offering
 from ebench.errors import InputError
 from ebench.tasks.composer.bindings import Binding, DeadEnd, Use
+from ebench.tasks.composer.fields import asking_for, draw_field
+from ebench.tasks.composer.naming import label_part
 from ebench.tasks.composer.requests import Request
-from ebench.tasks.composer.selection import draw, label_part
+from ebench.tasks.composer.selection import draw
 from ebench.tasks.composer.stream import ATTEMPTS, Composer
 from ebench.tasks.composer.wording import say
 from ebench.tasks.task import QUESTION, Candidate
@@ -22,31 +24,33 @@ _ASKING = {
     "names": ("What are their {labels}?", "Give me the {label} of each.", "Just tell me their {labels}."),
     "name": ("What is that {noun}'s {label}?", "Tell me that {noun}'s {label}."),
 }
+_MOST_NAMES = 40
 
 
 def compose_questions(
     environment: Environment, *, seed: int | str, mapper: Mapper = HERE
 ) -> Iterator[Candidate]:
-    if SUBMIT_ANSWER in environment.tools:
-        raise InputError(
-            f"{environment.domain.name}: questions need the name {SUBMIT_ANSWER}.\nRename that tool."
-        )
-    return _Questioner(environment).stream(f"{seed}:questions", mapper)
+    return Questioner(environment).stream(f"{seed}:questions", mapper)
 
 
-class _Questioner(Composer):
+class Questioner(Composer):
+    def __init__(self, environment: Environment) -> None:
+        if SUBMIT_ANSWER in environment.tools:
+            raise InputError(
+                f"{environment.domain.name}: questions need the name {SUBMIT_ANSWER}.\nRename that tool."
+            )
+        super().__init__(environment)
+        parts = self.catalog.parts.values()
+        self.tables = [str(p.of) for p in parts if p.kind == "source" and p.weight and p.phrase]
+        """The table of each source."""
+
     def draw(self, rng: Random, admits: Callable[[Candidate], bool]) -> Candidate | None:
-        sources = [p.of for p in self.catalog.parts.values() if p.kind == "source" and p.weight and p.phrase]
         form = rng.choice(list(_ASKING))
-        for _ in range(ATTEMPTS if sources and self.everyone else 0):
-            question = _Question(self.composition(rng, rng.choice(self.everyone)))
+        for _ in range(ATTEMPTS if self.tables and self.everyone else 0):
+            question = Question(self.composition(rng, rng.choice(self.everyone)))
             try:
-                question.ask(str(rng.choice(sources)), form)
-                candidate = replace(
-                    question.candidate(),
-                    kind=QUESTION,
-                    scenario=offering(self.catalog.domain, [SUBMIT_ANSWER]),
-                )
+                question.ask(rng.choice(self.tables), form)
+                candidate = question.candidate()
             except DeadEnd:
                 continue
             if admits(candidate):
@@ -54,7 +58,11 @@ class _Questioner(Composer):
         return None
 
 
-class _Question(Request):
+class Question(Request):
+    def candidate(self) -> Candidate:
+        scenario = offering(self.composition.domain, [SUBMIT_ANSWER])
+        return replace(super().candidate(), kind=QUESTION, scenario=scenario)
+
     def ask(self, table: str, form: str) -> None:
         composition, domain = self.composition, self.composition.domain
         sizes = {"count": (4, 80), "names": (2, 12)}
@@ -62,6 +70,8 @@ class _Question(Request):
         rows = draw(composition, "found", want, {}, 0)
         if form == "count" and rows.ranked:
             raise DeadEnd  # its size is stated
+        if form == "names" and (len(rows.value) > _MOST_NAMES or rows.is_shortlisted):
+            raise DeadEnd
         answer = f"len({rows.variable})" if form == "count" else self._names(rows, table)
         label = words(domain.tables[table].label or "")
         slots = {
@@ -78,6 +88,23 @@ class _Question(Request):
         self._writes.append(f"{SUBMIT_ANSWER}(answer={answer}{'[0]' * (form == 'name')})")
         self._shapes.append(f"{form} of {rows.shape}")
         self._tags |= {"aggregation"} if form == "count" else set()
+
+    def ask_for_field(self, table: str) -> None:
+        """Asks for one cell of a row, which at level 1 is named, and above that ranks first among a few."""
+        composition = self.composition
+        is_named = bool(composition.sizing and composition.sizing.level == 1)
+        want = Want(set=table) if is_named else Want(row=table, filters=(0, 0))
+        row = draw(composition, "found", want, {}, 0)
+        key = row.value[0] if is_named else row.value
+        column, field = draw_field(composition, row, key)
+        self._paragraphs.append([])
+        self._include([row])
+        self._paragraphs[-1].append(asking_for(composition.domain, table, column, row.words))
+        cells = composition.variable("cells")
+        row.uses.append(field)
+        row.lines.append(f"{cells} = {field.call(row.variable if is_named else f'[{row.variable}]')}")
+        self._writes.append(f"{SUBMIT_ANSWER}(answer=list({cells}.values())[0])")
+        self._shapes.append(f"{column} of {row.shape}")
 
     def _names(self, rows: Binding, table: str) -> str:
         composition = self.composition

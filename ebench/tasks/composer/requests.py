@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import replace
 
-from ebench.domain import Cell
 from ebench.environment.access import tables_read
 from ebench.environment.inspection import tables_written
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.actions import as_called, draw_partner, main_tables
 from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use, per_row_sql
-from ebench.tasks.composer.programs import FIRST_PAGE, miss_name, program, unless_nothing_fits
+from ebench.tasks.composer.jobs import Job, candidate_of
 from ebench.tasks.composer.selection import bind
 from ebench.tasks.composer.wording import say, sentence
+from ebench.tasks.levels import max_calls
 from ebench.tasks.part_sql import with_sets
-from ebench.tasks.task import CAPABILITIES, Candidate, Switch
+from ebench.tasks.task import Candidate, Switch
 
-_MAX_CALLS = 270  # an estimate, so a little under the gate's limit
+_SURE_CALLS = 0.9  # of the gate's limit, since the composer only estimates them
 
 
 class Request:
@@ -47,17 +48,20 @@ class Request:
         turns = wording.SECOND_REQUEST if len(self._paragraphs) == 1 else wording.LAST_REQUEST
         opening = [say(composition.rng, turns, {})] if self._paragraphs else []
         self._paragraphs.append(opening)
-        self._read_earlier = self._tables_read(self._bindings)
+        self._read_earlier = self.tables_read()
         self._introduced, self._just_said, self._just_acted = [], None, False
         earlier = len(self._actions)
-        if part.opening and (
+        brief = bool(composition.sizing and composition.sizing.names_rows)
+        if (part.opening and not brief) and (
             part.kind == "recipe" or (pattern == "alone" and composition.rng.random() < 0.6)
         ):
             slots = {key: binding.words for key, binding in use.bound.items()}
             # An opening that speaks of "that meeting" has to follow the sentence that picks it.
             self._include([b for key, b in use.bound.items() if any(f"{{{key}}}" in o for o in part.opening)])
             opening.append(say(composition.rng, part.opening, slots))
-        if part.kind == "recipe":
+        if part.kind == "recipe" and brief:
+            self._act(self._first_step(use), first=True)
+        elif part.kind == "recipe":
             self._recipe(use)
         elif pattern == "alone":
             self._act(use, first=True)
@@ -86,11 +90,16 @@ class Request:
             longer.add(name)
         except DeadEnd:
             return self
-        return longer if longer._calls() <= _MAX_CALLS else self
+        return self if longer._is_too_long() else longer
 
-    def _calls(self) -> int:
+    def _is_too_long(self) -> bool:
         targets = [b for use in self._actions for b in use.bound.values() if isinstance(b.value, list)]
-        return sum(b.calls for b in self._bindings) + sum(len(b.value) for b in targets)
+        calls = sum(b.calls for b in self._bindings) + sum(len(b.value) for b in targets)
+        sizing = self.composition.sizing
+        return calls > max_calls(sizing.level if sizing else None) * _SURE_CALLS
+
+    def tables_read(self) -> set[str]:
+        return self._tables_read(self._bindings)
 
     def _tables_read(self, bindings: Sequence[Binding]) -> set[str]:
         catalog, found = self.composition.catalog, set[str]()
@@ -106,6 +115,17 @@ class Request:
             use = bind(self.composition, name, scope, 0)
             scope = use.bound | scope | self._act(use, first=not place)
         self._tags |= {*recipe.part.tags, *(["cascade"] if sum(map(bool, names)) > 1 else [])}
+
+    def _first_step(self, recipe: Use) -> Use:
+        """With no opening before it, a step that speaks of "the meeting" must say which."""
+        name = self.composition.weighted([*filter(None, recipe.part.do[0])], lambda _: 1)
+        use = bind(self.composition, name, recipe.bound, 0)
+        phrases = use.part.phrase
+        for key, binding in use.bound.items():
+            if binding.table and not isinstance(binding.value, list):
+                noun = f"the {self.composition.domain.noun(binding.table)}"
+                phrases = tuple(p if f"{{{key}}}" in p else p.replace(noun, f"{{{key}}}", 1) for p in phrases)
+        return replace(use, part=use.part.model_copy(update={"phrase": phrases}))
 
     def _include(self, bindings: Sequence[Binding]) -> None:
         for binding in (node for root in bindings for node in root.graph()):
@@ -126,8 +146,10 @@ class Request:
         """Registers an action. Returns it as it is called, with its words."""
         called, skipping = as_called(self.composition, use)
         self._include(list(called.bound.values()))
-        slots = {name: binding.words for name, binding in use.bound.items()}
+        slots, phrases = {name: binding.words for name, binding in use.bound.items()}, use.part.phrase
         for name, binding in use.bound.items():
+            if binding.is_shortlisted and len(binding.weighed) == 1:
+                phrases = tuple(filter(None, (wording.for_one(phrase, name) for phrase in phrases)))
             if (
                 binding is self._just_said
                 and isinstance(binding.value, list)
@@ -138,9 +160,11 @@ class Request:
                 slots[name] = f"that {self.composition.domain.noun(binding.table or '')}"
             if binding in self._partly_skipped:
                 slots[name] = f"all of {slots[name]} (including any you skipped)"
+        if not phrases:
+            raise DeadEnd
         self._actions.append(called)
         self._tags |= set(use.part.tags)
-        called.words = say(self.composition.rng, use.part.phrase, slots)
+        called.words = say(self.composition.rng, phrases, slots)
         return called, called.words + skipping
 
     def _goes_without_naming(self, row: Binding) -> bool:
@@ -218,44 +242,20 @@ class Request:
         self._shapes.append(f"if enough: {one.shape} else: {other.name}")
         self._tags |= {"aggregation", *(["boundary"] if limit.value - len(rows.value) in (0, 1) else [])}
 
-    def candidate(self) -> Candidate:
-        composition, bindings = self.composition, self._bindings
-        if self._calls() > _MAX_CALLS:
+    def job(self) -> Job:
+        if self._is_too_long():
             raise DeadEnd
-        if self._order_matters:
-            self._paragraphs[-1].append(say(composition.rng, wording.READ_FIRST, {}))
-        reads = list(dict.fromkeys(use for binding in bindings for use in binding.uses))
-        lines = [line for binding in bindings for line in binding.lines]
-        checks = [use for binding in bindings for use in binding.witness_uses]
-        witness_lines = [line for binding in bindings for line in (*binding.lines, *binding.witness_lines)]
-        switches = [switch for binding in bindings for switch in binding.switches] + self._switches
-        switches += [Switch(miss_name(use, miss), miss) for use in reads for miss in use.part.near_misses]
-        tags = self._tags.union(*(b.tags for b in bindings), *(use.part.tags for use in reads))
-        instruction = "\n\n".join(" ".join(paragraph) for paragraph in self._paragraphs)
-        mentions: dict[str, tuple[Cell, ...]] = {}
-        for use in self._actions:
-            for place, names in use.part.mentions.items():
-                mentions[place] = (*mentions.get(place, ()), *(use.bound[name].value for name in names))
-        return Candidate(
-            instruction=instruction,
-            actor=composition.journal.actor,
-            oracle=program(
-                composition.catalog,
-                reads + self._actions,
-                unless_nothing_fits(lines, self._writes),
-                oracle=True,
-            ),
-            witness=program(
-                composition.catalog,
-                reads + checks + self._actions,
-                witness_lines + self._writes,
-                oracle=False,
-            ),
-            stated={binding.variable: binding.value for binding in bindings if binding.stated},
-            switches=(*switches, FIRST_PAGE),
+        return Job(
+            text="\n\n".join(" ".join(paragraph) for paragraph in self._paragraphs),
+            bindings=self._bindings,
+            actions=self._actions,
+            writes=self._writes,
+            switches=self._switches,
             shape="; ".join(self._shapes),
-            capabilities=tuple(tag for tag in CAPABILITIES if tag in tags),
-            steps=len(self._actions),
-            mentions=mentions,
-            phrases={use.function: use.words for use in reads + self._actions if use.words},
+            tags=frozenset(self._tags),
         )
+
+    def candidate(self) -> Candidate:
+        job = self.job()
+        note = f" {say(self.composition.rng, wording.READ_FIRST, {})}" if self._order_matters else ""
+        return candidate_of(self.composition, [job], job.text + note)

@@ -1,21 +1,20 @@
 """Drawing what a part takes: sets, rows, values and stated values."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ebench.domain import Cell
-from ebench.domain.names import quoted
-from ebench.domain.parts import Part, Want
+from ebench.domain.parts import Want
 from ebench.tasks.catalog import RANKS, Form, split_form
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use
 from ebench.tasks.composer.describing import introduce, write_lines, write_words
 from ebench.tasks.composer.filters import Filter, Order, draw_filter
+from ebench.tasks.composer.naming import name_row, named_rows
 from ebench.tasks.composer.narrowing import Narrowing
+from ebench.tasks.composer.sizing import Sizing
 from ebench.tasks.composer.wording import say
-from ebench.tasks.conditions import unsaid_conditions
 
 MAX_SOURCE_ROWS = 500
 _MAX_DEPTH = 3
@@ -63,10 +62,13 @@ def draw(
         raise DeadEnd
     if want.value:
         return _value(composition, name, want, scope, depth)
+    sizing = composition.sizing
+    if sizing and not depth:
+        want = sizing.fitted(want)
     binding = Binding(composition.variable(name), None, "", table=want.table)
     selection = _Selection(composition, binding, want, scope, depth, leaning)
     by_name = want.row and not (want.where or want.must or want.most or want.least or want.filters)
-    if by_name and (depth > 1 or composition.rng.random() > _RANK_SHARE):
+    if by_name and (depth > 1 or (sizing and sizing.is_small) or composition.rng.random() > _RANK_SHARE):
         return selection.named()
     return selection.described()
 
@@ -94,15 +96,6 @@ def _value(composition: Composition, name: str, want: Want, scope: Scope, depth:
         binding.sentences = [wording.sentence(say(composition.rng, want.say, slots))]
         binding.words = want.called or f"that {name}"
     return binding
-
-
-def label_part(composition: Composition, table: str) -> Part:
-    spec = composition.domain.tables[table]
-    if not spec.label:
-        raise DeadEnd
-    return Part(
-        kind="measure", of=table, sql=f"x.{quoted(spec.label)}", code=f'x["{spec.fields[spec.label]}"]'
-    )
 
 
 @dataclass
@@ -134,11 +127,8 @@ class _Selection:
             names = [name for name in names if parts[name].leaning * self.leaning >= 0 or self.leaning < 0]
         name = composition.weighted(names, lambda name: parts[name].weight if name in parts else 1)
         if name not in parts:
-            earlier = self.scope[name]
-            self.narrowing, binding.shape = Narrowing(None, earlier.value), name
-            binding.needs, binding.uses = [earlier], [earlier.source]
-            binding.lines = [f"{binding.variable} = {earlier.variable}"]
-            return earlier.words
+            binding.shape = name
+            return self._start_from(self.scope[name])
         use = bind(composition, name, self.scope if self.want.sources else {}, self.depth + 1)
         rows = composition.keys(use)
         if not 0 < len(rows) <= MAX_SOURCE_ROWS:
@@ -150,31 +140,45 @@ class _Selection:
             binding.tags.add("dependency")
         return ""
 
+    def _start_from(self, earlier: Binding) -> str:
+        binding, self.narrowing = self.binding, Narrowing(None, earlier.value)
+        binding.needs, binding.uses = [earlier], [earlier.source]
+        binding.lines = [f"{binding.variable} = {earlier.variable}"]
+        return earlier.words
+
+    def _shortlist(self, size: int) -> str:
+        """Starts from a few of the source's rows, by name. They meet the conditions that always apply."""
+        composition, want = self.composition, self.want
+        if any(bound.sentences or bound.weighed for bound in self.binding.source.bound.values()):
+            raise DeadEnd
+        self._draw_given(size)
+        listed = named_rows(composition, self.table, self.narrowing.left, size)
+        self.want = want.model_copy(update={"where": (), "must": (), "say": ()})
+        self.binding.shape, self.binding.tags, self.binding.is_shortlisted = listed.shape, set(), True
+        return self._start_from(listed)
+
+    def _fit_level(self, sizing: Sizing, source: str) -> str:
+        """Returns the words for the rows to weigh."""
+        if (
+            sizing.names_rows
+            and not self.depth
+            and (sizing.level == 1 or len(self.narrowing.rows) not in sizing.decisions)
+        ):
+            source = self._shortlist(self.composition.rng.choice(sizing.decisions))
+        self.binding.weighed = self.narrowing.rows
+        if len(self.binding.weighed) > sizing.decisions[-1]:
+            raise DeadEnd
+        return source
+
+    def _draw_given(self, floor: int) -> None:
+        for entry in (*self.want.where, *self.want.must):
+            form = self.composition.weighted(self.composition.catalog.named_forms(entry), lambda _: 1)
+            self.narrowing.filters.append(self._filter(form, self.scope, floor))
+
     def named(self) -> Binding:
         composition, binding = self.composition, self.binding
         self._draw_source("named")
-        label = Use("label", label_part(composition, self.table), {}, composition.variable("label"))
-        names = composition.values(label, self.narrowing.rows)
-        # "My meeting X" does not say "upcoming", so a past one must not share the name either.
-        unsaid = unsaid_conditions(binding.source.part, "named")
-        rivals = (
-            composition.values(label, composition.keys(binding.source.ignoring(*unsaid))) if unsaid else {}
-        )
-        counts = Counter(str(name).strip().lower() for name in (rivals | names).values())
-        options = [
-            key
-            for key, name in names.items()
-            if name and counts[str(name).strip().lower()] == 1 and (self.table, key) not in composition.picked
-        ]
-        if not options or not composition.catalog.readable(self.table, binding.source.part.shows, label.part):
-            raise DeadEnd
-        binding.value = composition.rng.choice(options)
-        name = binding.source.bound.get("name") or composition.state("name", names[binding.value])
-        binding.words = binding.source.word(composition.rng, "named", name=f'"{name.value}"')
-        binding.shape += " by name"
-        binding.needs.append(name)
-        binding.uses.append(label)
-        binding.lines.append(f"{binding.variable} = _named({label.call(binding.variable)}, {name.variable})")
+        name_row(composition, binding, self.narrowing.rows, among=self.narrowing.rows)
         composition.picked.add((self.table, binding.value))
         if self.want.say:
             slots = {"it": binding.words, "source": binding.words, "where": ""}
@@ -182,16 +186,17 @@ class _Selection:
         return binding
 
     def described(self) -> Binding:
-        composition, want, binding = self.composition, self.want, self.binding
+        composition, binding = self.composition, self.binding
         source = self._draw_source("phrase") or binding.source.word(composition.rng, "phrase")
-        narrowing, given = self.narrowing, (*want.where, *want.must)
+        if composition.sizing:
+            source = self._fit_level(composition.sizing, source)
+        want, narrowing = self.want, self.narrowing
+        given = (*want.where, *want.must)
         ranked = bool(want.row or want.most or want.least) or (
             want.among is None and composition.rng.random() < _RANK_SHARE
         )
         floor = 1 if want.row else want.size[0]
-        for entry in given:
-            form = composition.weighted(composition.catalog.named_forms(entry), lambda _: 1)
-            narrowing.filters.append(self._filter(form, self.scope, floor))
+        self._draw_given(floor)
         always_stated = narrowing.filters[len(want.where) :]
         default = (0, 2) if ranked or self.depth else (2, 3)
         wanted = composition.rng.randint(*want.filters or ((0, 0) if want.row and not given else default))
@@ -257,6 +262,9 @@ class _Selection:
                 break
             with suppress(DeadEnd):
                 found = self._filter(*self._draw_form(None), floor)
+                earlier = [other.words for other in self.narrowing.filters]
+                if self.composition.sizing and wording.echoes(found.words, earlier):
+                    continue
                 if (
                     floor
                     <= len(self.narrowing.passing([*self.narrowing.filters, found]))

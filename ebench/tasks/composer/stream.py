@@ -61,7 +61,7 @@ class Composer:
         return self._users("", None)
 
     @cached_property
-    def _actors(self) -> dict[str, list[Cell]]:
+    def actors(self) -> dict[str, list[Cell]]:
         return {name: self._users(name, self.catalog.parts[name].actors) for name in self.weights}
 
     def _users(self, part: str, query: str | None) -> list[Cell]:
@@ -89,13 +89,13 @@ class Composer:
         [name] = rng.choices(names, weights)
         [pattern] = rng.choices(list(_PATTERNS), list(_PATTERNS.values()))
         [further] = rng.choices(list(_FURTHER_REQUESTS), list(_FURTHER_REQUESTS.values()))
-        for attempt in range(ATTEMPTS if self._actors[name] else 0):
-            actor = rng.choice(self._actors[name])
+        for attempt in range(ATTEMPTS if self.actors[name] else 0):
+            actor = rng.choice(self.actors[name])
             request = Request(self.composition(rng, actor))
             try:
                 request.add(name, pattern if attempt < ATTEMPTS // 2 else "alone")
                 for other in rng.choices(names, weights, k=further * 3):
-                    if request.length <= further and actor in self._actors[other]:
+                    if request.length <= further and actor in self.actors[other]:
                         request = request.extended(other)
                 candidate = request.candidate()
             except DeadEnd:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Mapping, Sequence
 from random import Random
 
+from ebench.domain.names import singular
+
 SLOT = re.compile(r"\{(\w+)\}")
 _BY_NUMBER = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
 FILTERED = (
@@ -51,6 +53,12 @@ READ_FIRST = (
     "For all of the above, go by how things stand now, before any of these changes.",
     "In everything I've asked for here, do the picking before you change anything.",
 )
+IN_ORDER = (
+    "I have {n} jobs for you. Do them in this order, because each goes by how things stand once the earlier "
+    "ones are done. Within a job, do the picking before you change anything.",
+    "Please work through these {n} jobs in order. For each one, go by how things stand when you start it, "
+    "with the earlier jobs done.",
+)
 
 
 def say(rng: Random, phrases: Sequence[str], slots: Mapping[str, object]) -> str:
@@ -85,3 +93,28 @@ def conjunction(clauses: Sequence[str]) -> str:
     if all(re.match(r"that (?!I\b)", clause) for clause in ordered):
         ordered[1:] = [clause.removeprefix("that ") for clause in ordered[1:]]
     return f"{', '.join(ordered[:-1])}, and {ordered[-1]}" if len(ordered) > 2 else " and ".join(ordered)
+
+
+def fluent_conjunction(clauses: Sequence[str]) -> str:
+    """Also says "who" only once, and "other than me" for "who aren't me"."""
+    others = [clause for clause in clauses if not re.fullmatch(r"(who|that) (aren't|are not) me", clause)]
+    lead = ["other than me"] * (len(others) < len(clauses))
+    if all(re.match(r"who (?!I\b)", clause) for clause in others):
+        others[1:] = [clause.removeprefix("who ") for clause in others[1:]]
+    return " ".join([*lead, conjunction(others)]).strip()
+
+
+def echoes(clause: str, earlier: Sequence[str]) -> bool:
+    """Whether it opens as an earlier clause does, as in "whom I blocked for spam and whom I blocked in May"."""
+    opening = re.match(r"\w+ I\S* \S+ ", clause)
+    return bool(opening and any(other.startswith(opening[0]) for other in earlier))
+
+
+def for_one(phrase: str, slot: str) -> str | None:
+    """An action's phrase as it is said of a set of one named row, or None if it cannot be."""
+    rows = re.escape(f"{{{slot}}}")
+    if re.search(rf"\b(none|any) of {rows}|{rows} as \w+ \w+s\b|\btheir\b", phrase):
+        return None
+    phrase = re.sub(rf"\b(?:each|all) of (?={rows})| each$", "", phrase)
+    owned = rf"\b(the|my) (\w+s)(?= (?:\w+ed )?(?:for|from|to) {rows})"  # "clear my ratings for"
+    return re.sub(owned, lambda found: f"{found[1]} {singular(found[2])}", phrase)

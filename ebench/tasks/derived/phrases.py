@@ -49,6 +49,16 @@ def number_phrases(what: str) -> dict[str, Any]:
     }
 
 
+def question_phrase(what: str, is_number: bool) -> str:
+    """Asks for a cell of {row}."""
+    what = re.sub(r"^(num|nb|no|number)( of)? ", "", what)
+    if is_number and (measured := re.fullmatch(rf"(.+?)(?: in)? ({_UNITS})", what)):
+        return f"What is the {measured[1]} of {{row}}, in {measured[2]}?"
+    if is_number and _is_plural(what):
+        return f"How many {what} does {{row}} have?"
+    return f"What {'are' if _is_plural(what) else 'is'} the {noun_phrase(what)} of {{row}}?"
+
+
 def date_noun(what: str) -> str:
     """`starts_on` is a "start date"."""
     return re.sub(r"s? (at|on)$", " date", what)

@@ -32,7 +32,10 @@ def information_gap(evidence: Evidence) -> str | None:
         return None  # it is about what the request leaves out, and may name all the rest
     created = {(c.table, cell) for c in evidence.expected if c.op == "insert" for cell in c.row.values()}
     names = (evidence.environment.label(table, key) for table, key in sorted(targets - created, key=repr))
-    if len(targets - created) > 1 and all(name and evidence.states(name) for name in names):
+    # Level 1 is one named record. Above it, a request may name rows only if some are to be left alone.
+    chooses = evidence.oracle.weighed > sum(step.writes for step in evidence.oracle.steps)
+    listed = len(targets - created) > 1 and all(name and evidence.states(name) for name in names)
+    if listed and not (chooses or evidence.candidate.level == 1):
         return "the instruction lists its targets"
     return None
 

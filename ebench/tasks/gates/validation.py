@@ -29,7 +29,7 @@ def validate_one(
     evidence = Evidence(environment, candidate)
     outcomes: dict[str, Literal["passed", "failed", "not_applicable"]] = {}
     tests = {gate: _GATES[gate] for gate in gates}
-    if (kind := KINDS.get(candidate.kind)) and kind.proof:
+    if (kind := KINDS.get(candidate.kind)) and kind.proof and (candidate.level or not kind.composed):
         tests["true_to_kind"] = kind.proof
     for gate, test in tests.items():
         reason = test(evidence)

@@ -26,6 +26,8 @@ class Kind:
     """Its own gate, which gives the reason for a rejection."""
     problems: Callable[[Domain, sqlite3.Connection], Iterable[Problem]] = lambda *_: ()
     """The faults in its sections of a domain file, found on an empty database."""
+    composed: bool = False
+    """Without a level its tasks are the composer's own, which `draw` and `proof` have no part in."""
     paired: bool = False
     habits: tuple[str, ...] = ()
     """The mistakes that it is there to catch. Each is a scripted baseline, and the `habit` of a switch."""

@@ -1,0 +1,40 @@
+"""The one cell of a row that a small question asks for."""
+
+import re
+
+from ebench.domain import Cell, Domain
+from ebench.domain.names import quoted
+from ebench.domain.parts import Part
+from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Use
+from ebench.tasks.composer.wording import fill
+from ebench.tasks.derived.phrases import column_words, question_phrase
+
+# A code such as "in_service", a time or a long text could fairly be given in other words.
+_ONE_SPELLING = re.compile(r"[^\W\d_]+( [^\W\d_]+){0,2}")
+
+
+def draw_field(composition: Composition, row: Binding, key: Cell) -> tuple[str, Use]:
+    """A column that the tools show, in which this row differs from each of those that it is picked from."""
+    table = row.table or ""
+    spec, options = composition.domain.tables[table], []
+    for name, column in spec.columns.items():
+        hidden = column.references or column.free_text or name in (spec.label, *spec.primary_key)
+        if hidden or composition.domain.type_of(table, name) not in ("text", "integer", "decimal"):
+            continue
+        part = Part(kind="measure", of=table, sql=f"x.{quoted(name)}", code=f'x["{spec.fields[name]}"]')
+        if composition.catalog.readable(table, row.source.part.shows, part):
+            options.append((name, part))
+    composition.rng.shuffle(options)
+    for name, part in options:
+        field = Use(name, part, {}, composition.variable(name))
+        cells = composition.values(field, row.weighed)
+        cell = cells.pop(key)
+        sayable = _ONE_SPELLING.fullmatch(cell) if isinstance(cell, str) else cell is not None
+        if sayable and cell not in cells.values():
+            return name, field
+    raise DeadEnd
+
+
+def asking_for(domain: Domain, table: str, column: str, row: str) -> str:
+    is_number = domain.type_of(table, column) != "text"
+    return fill(question_phrase(column_words(domain, table, column), is_number), {"row": row})

@@ -1,0 +1,109 @@
+"""Rows that a request names: one, or a short list."""
+
+from collections import Counter
+from collections.abc import Container, Sequence
+from contextlib import suppress
+
+from ebench.domain import Cell
+from ebench.domain.names import quoted
+from ebench.domain.parts import Part
+from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Use
+from ebench.tasks.conditions import unsaid_conditions
+
+_LONGEST_NAME = 80
+
+
+def label_part(composition: Composition, table: str) -> Part:
+    spec = composition.domain.tables[table]
+    if not spec.label:
+        raise DeadEnd
+    return Part(
+        kind="measure", of=table, sql=f"x.{quoted(spec.label)}", code=f'x["{spec.fields[spec.label]}"]'
+    )
+
+
+def name_row(
+    composition: Composition, binding: Binding, rows: Sequence[Cell], among: Container[Cell]
+) -> None:
+    """Makes the binding, which holds its source's rows so far, one of those `among` whose name is its own."""
+    table = binding.table or ""
+    label = Use("label", label_part(composition, table), {}, composition.variable("label"))
+    names = composition.values(label, rows)
+    # "My meeting X" does not say "upcoming", so a past one must not share the name either.
+    unsaid = unsaid_conditions(binding.source.part, "named")
+    rivals = composition.values(label, composition.keys(binding.source.ignoring(*unsaid))) if unsaid else {}
+    counts = Counter(str(name).strip().lower() for name in (rivals | names).values())
+    options = [
+        key
+        for key, name in names.items()
+        if name and counts[str(name).strip().lower()] == 1
+        if key in among and (table, key) not in composition.picked
+    ]
+    if not options or not composition.catalog.readable(table, binding.source.part.shows, label.part):
+        raise DeadEnd
+    binding.value = composition.rng.choice(options)
+    name = binding.source.bound.get("name") or composition.state("name", names[binding.value])
+    binding.words = binding.source.word(composition.rng, "named", name=f'"{name.value}"')
+    binding.shape += " by name"
+    binding.needs.append(name)
+    binding.uses.append(label)
+    binding.lines.append(f"{binding.variable} = _named({label.call(binding.variable)}, {name.variable})")
+
+
+def finders(composition: Composition, table: str) -> list[str]:
+    """The sources in which a name alone finds a row. An author's come first, and then the searches."""
+    catalog = composition.catalog
+    found = [
+        name
+        for name, part in catalog.parts.items()
+        if part.of == table and part.named and not part.takes and set(part.states) <= {"name"}
+        if part.phrase or name in catalog.derived  # any other is worded for one action, as "one {name}" is
+    ]
+    return sorted(found, key=lambda name: (name not in catalog.domain.parts, not catalog.parts[name].states))
+
+
+def named_rows(composition: Composition, table: str, pool: Sequence[Cell], size: int) -> Binding:
+    """A set of rows from the pool, as in `the songs "A" and "B"`."""
+    label = Use("label", label_part(composition, table), {}, "")
+    drawn = composition.rng.sample(pool, min(len(pool), 3 * size))
+    names = {
+        key: name
+        for key, name in composition.values(label, drawn).items()
+        if isinstance(name, str) and name == " ".join(name.split()) and len(name) <= _LONGEST_NAME
+    }
+    for finder in finders(composition, table):
+        rows: list[Binding] = []
+        for key in (key for key in drawn if key in names):
+            with suppress(DeadEnd):
+                rows.append(_found_by(composition, finder, key, names[key]))
+            if len(rows) == size:
+                return _listed(composition, rows, [names[row.value] for row in rows])
+    raise DeadEnd
+
+
+def _found_by(composition: Composition, finder: str, key: Cell, name: str) -> Binding:
+    part = composition.catalog.parts[finder]
+    bound = {state: composition.state(state, name) for state in part.states}
+    source = Use(finder, part, bound, composition.variable(finder))
+    row = Binding(composition.variable("row"), None, "", finder, table=part.of, uses=[source], calls=1)
+    row.lines = [f"{row.variable} = {source.call()}"]
+    name_row(composition, row, composition.keys(source), among=[key])
+    return row
+
+
+def _listed(composition: Composition, rows: Sequence[Binding], names: Sequence[str]) -> Binding:
+    first, domain, table = rows[0], composition.domain, rows[0].table or ""
+    *others, last = (f'"{name}"' for name in names)
+    words = first.words
+    if others:
+        before, _, after = words.partition(others[0])
+        if domain.noun(table) not in before + after:
+            raise DeadEnd
+        before, after = (part.replace(domain.noun(table), domain.plural(table)) for part in (before, after))
+        words = f"{before}{', '.join(others)} and {last}{after}"
+    listed = Binding(
+        composition.variable("rows"), [row.value for row in rows], words, first.shape, table=table
+    )
+    listed.needs, listed.uses = list(rows), [first.source]
+    listed.lines = [f"{listed.variable} = [{', '.join(row.variable for row in rows)}]"]
+    return listed

@@ -1,0 +1,1 @@
+"""`change` and `question` at a level, from the composer's parts."""

@@ -1,0 +1,141 @@
+"""Requests of a given size: one job or, at high levels, several that build on one another."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from random import Random
+
+from ebench.environment import Environment, Scenario
+from ebench.environment.journal import journal_after
+from ebench.grading import Change
+from ebench.tasks.composer import wording
+from ebench.tasks.composer.actions import main_tables
+from ebench.tasks.composer.bindings import Composition, DeadEnd
+from ebench.tasks.composer.jobs import Job, candidate_of
+from ebench.tasks.composer.requests import Request
+from ebench.tasks.composer.sizing import Sizing, decisions_for
+from ebench.tasks.composer.stream import Composer
+from ebench.tasks.execution import Run, execute
+from ebench.tasks.kinds.composed.size import decisions_in, has_its_size
+from ebench.tasks.kinds.kind import Kind
+from ebench.tasks.task import Candidate
+
+_FIRST_BRANCHING_LEVEL = 5
+_FIRST_SEQUENCE_LEVEL = 7
+_PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
+_ATTEMPTS = 6  # at one action, each for another user
+_ATTEMPTS_IN_SEQUENCE = 150
+_SEEKING = 12  # attempts at a later job, in which only one that depends on the earlier ones is taken
+_composer = lru_cache(maxsize=2)(Composer)
+
+
+def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
+    composer = _composer(environment)
+    if not (weights := {name: weight for name, weight in composer.weights.items() if composer.actors[name]}):
+        raise DeadEnd
+    [name] = rng.choices(list(weights), list(weights.values()))
+    if level >= _FIRST_SEQUENCE_LEVEL:
+        composition = composer.composition(rng, rng.choice(composer.actors[name]))
+        apt = {name: w for name, w in weights.items() if composition.journal.actor in composer.actors[name]}
+        return (_Sequence(composition, level, apt).candidate(),)
+    sizing = Sizing(level, decisions_for(level))
+    for _ in range(_ATTEMPTS):
+        composition = composer.composition(rng, rng.choice(composer.actors[name])).for_job(sizing)
+        with suppress(DeadEnd):
+            candidate = _request(composition, name, level).candidate()
+            if decisions_in(_rehearsed(environment, candidate)) in sizing.decisions:
+                return (candidate,)
+    raise DeadEnd
+
+
+def _request(composition: Composition, name: str, level: int) -> Request:
+    [pattern] = composition.rng.choices(list(_PATTERNS), list(_PATTERNS.values()))
+    request = Request(composition)
+    request.add(name, pattern if level >= _FIRST_BRANCHING_LEVEL else "alone")
+    return request
+
+
+def _rehearsed(environment: Environment, candidate: Candidate, after: tuple[Change, ...] = ()) -> Run:
+    run = execute(environment, replace(candidate, scenario=Scenario(setup=after)), "oracle")
+    if run.error or run.refusals or run.doubts or not run.changes:
+        raise DeadEnd
+    return run
+
+
+@dataclass
+class _Sequence:
+    """Jobs, each drawn on the data as the earlier ones leave it."""
+
+    composition: Composition
+    level: int
+    weights: dict[str, float]
+
+    def __post_init__(self) -> None:
+        self._jobs: list[Job] = []
+        self._changes: tuple[Change, ...] = ()
+        self._journal = self.composition.journal
+        self._weighed = self._writes = 0
+        self._dependent = False
+
+    def candidate(self) -> Candidate:
+        rng, wanted, seeking = self.composition.rng, decisions_for(self.level), _SEEKING
+        for _ in range(_ATTEMPTS_IN_SEQUENCE):
+            [name] = rng.choices(list(self.weights), list(self.weights.values()))
+            seeking -= bool(self._jobs)
+            with suppress(DeadEnd):
+                self._add(name, must_depend=bool(self._jobs) and not self._dependent and seeking > 0)
+                self.weights[name] /= 20  # to ask for the same again is a last resort
+            if max(self._weighed, self._writes) in wanted:
+                jobs = (f"{place}. {job.text}" for place, job in enumerate(self._jobs, 1))
+                opening = wording.say(rng, wording.IN_ORDER, {"n": len(self._jobs)})
+                instruction = "\n\n".join([opening, *jobs])
+                return candidate_of(self.composition, self._jobs, instruction, self._dependent)
+        raise DeadEnd
+
+    def _add(self, name: str, must_depend: bool) -> None:
+        environment, wanted = self.composition.environment, decisions_for(self.level)
+        room = min(wanted[-1] - max(self._weighed, self._writes), wanted[0] - 1)
+        sizing = Sizing(self.level, range(wanted[0] // 16, room + 1))
+        composition = self.composition.for_job(sizing, self._journal)
+        request = _request(composition, name, self.level)
+        job = request.job()
+        may_depend = not request.tables_read().isdisjoint(change.table for change in self._changes)
+        if must_depend and not may_depend:
+            raise DeadEnd
+        alone = candidate_of(composition, [job], job.text)
+        run = _rehearsed(environment, alone, self._changes)
+        if decisions_in(run) not in sizing.decisions or self._undoes(job, run):
+            raise DeadEnd
+        depends = (
+            may_depend
+            and not self._dependent
+            and _writes(run) != _writes(execute(environment, alone, "oracle", ""))
+        )
+        if must_depend and not depends:
+            raise DeadEnd
+        self._jobs.append(job)
+        self._changes += run.changes
+        self._journal = journal_after(environment.domain, run.journal.actor, self._changes)
+        self._weighed += run.weighed
+        self._writes += len(run.steps)
+        self._dependent |= depends
+
+    def _undoes(self, job: Job, run: Run) -> bool:
+        """Nobody asks for a write and then for its reverse, and a solver could fairly leave out both."""
+        domain = self.composition.domain
+        tables = main_tables(
+            self.composition, [use.part for each in (*self._jobs, job) for use in each.actions]
+        )
+
+        def row(change: Change) -> tuple[object, ...]:
+            return change.table, *(change.row[key] for key in domain.tables[change.table].primary_key)
+
+        changed = {row(change) for change in self._changes if change.table in tables}
+        return any(row(change) in changed for change in run.changes)
+
+
+def _writes(run: Run) -> set[str]:
+    return {repr((step.tool, step.arguments)) for step in run.steps}
+
+
+CHANGE = Kind("change", draw, proof=has_its_size, composed=True)
