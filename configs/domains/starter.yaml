@@ -167,43 +167,6 @@ tools:
     description: Takes a book off one of your shelves.
     mine: shelf_id.reader_id
 
-
-# Most parts of a task are derived from the tables and tools above. This section is optional.
-parts:
-  # An entry without `kind` rewords a derived part. `ebench check FILE --parts` lists them.
-  books.pages:
-    at_least: that have at least {n} pages
-    less_than: that are shorter than {n} pages
-    most: with the most pages
-    least: with the fewest pages
-  books.genre:
-    phrase: that are filed under {value}
-    opposite: that aren't filed under {value}
-  list_shelf_books.book_id:
-    phrase: the books on {shelf}
-    inside: that are also on {shelf}
-    outside: that aren't on {shelf}
-  rate_book:
-    states: {rating: [2, 3, 4, 5]}
-    phrase: give {books} {rating} stars on {shelf}
-  set_reading_status:
-    phrase: mark {books} as {status} on {shelf}
-  remove_book_from_shelf:
-    phrase: take {books} off {shelf}
-
-  # An authored part says one thing three ways: in words, in SQL, and with the public tools.
-  finished_somewhere:
-    kind: condition
-    of: books
-    phrase: that I have marked as finished on any of my shelves
-    opposite: that I haven't marked as finished on any of my shelves
-    sql: >-
-      EXISTS (SELECT 1 FROM shelf_books b JOIN shelves s ON s.id = b.shelf_id
-              WHERE s.reader_id = :me AND b.book_id = x.id AND b.status = 'finished')
-    code: |
-      entries = [e for s in pages(list_my_shelves) for e in pages(list_shelf_books, shelf_id=s["id"])]
-      return any(e["book_id"] == x["id"] and e["status"] == "finished" for e in entries)
-
 # For `--kind plan`: a request with many right answers. Level L has :n = 2^(L-1) options to take.
 plans:
   gift_list:
@@ -245,6 +208,42 @@ plans:
         slack: 2
     requirements: # conditions on each option
       genre: {phrase: "Only books that are filed under {genre}.", sql: x.genre = :genre}
+
+# Most parts of a task are derived from the tables and tools above. This section is optional.
+parts:
+  # An entry without `kind` rewords a derived part. `ebench check FILE --parts` lists them.
+  books.pages:
+    at_least: that have at least {n} pages
+    less_than: that are shorter than {n} pages
+    most: with the most pages
+    least: with the fewest pages
+  books.genre:
+    phrase: that are filed under {value}
+    opposite: that aren't filed under {value}
+  list_shelf_books.book_id:
+    phrase: the books on {shelf}
+    inside: that are also on {shelf}
+    outside: that aren't on {shelf}
+  rate_book:
+    states: {rating: [2, 3, 4, 5]}
+    phrase: give {books} {rating} stars on {shelf}
+  set_reading_status:
+    phrase: mark {books} as {status} on {shelf}
+  remove_book_from_shelf:
+    phrase: take {books} off {shelf}
+
+  # An authored part says one thing three ways: in words, in SQL, and with the public tools.
+  finished_somewhere:
+    kind: condition
+    of: books
+    phrase: that I have marked as finished on any of my shelves
+    opposite: that I haven't marked as finished on any of my shelves
+    sql: >-
+      EXISTS (SELECT 1 FROM shelf_books b JOIN shelves s ON s.id = b.shelf_id
+              WHERE s.reader_id = :me AND b.book_id = x.id AND b.status = 'finished')
+    code: |
+      entries = [e for s in pages(list_my_shelves) for e in pages(list_shelf_books, shelf_id=s["id"])]
+      return any(e["book_id"] == x["id"] and e["status"] == "finished" for e in entries)
 
 # For `--kind ask`: a request that lacks a fact or is corrected later, paired with one that is clear.
 asks:
