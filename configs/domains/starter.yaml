@@ -276,3 +276,33 @@ asks:
       return [{"shelf_id": ids[shelf], "book_id": b["book_id"]} for b in pages(list_shelf_books, shelf_id=ids[source])]
     do: add_book_to_shelf(shelf_id=x["shelf_id"], book_id=x["book_id"])
     undo: remove_book_from_shelf(shelf_id=x["shelf_id"], book_id=x["book_id"])
+
+# For `--kind live`: someone else gets there first, and the agent learns of it from a refused call.
+live:
+  cheapest_books:
+    phrase: >-
+      I want {n} more {genre} books on my "{shelf}" shelf. Add the cheapest ones that aren't on it yet, going
+      by title (A to Z) where prices tie.
+    one: >-
+      I want one more {genre} book on my "{shelf}" shelf. Add the cheapest that isn't on it yet, going by
+      title (A to Z) where prices tie.
+    levels: [1, 5] # {n} doubles with each level
+    states:
+      genre: [fantasy, history, mystery, romance, science]
+      shelf: SELECT name FROM shelves WHERE reader_id = :me ORDER BY name
+    sql: >- # the rows to act on
+      SELECT s.id AS shelf_id, b.id AS book_id FROM shelves s, books b
+      WHERE s.reader_id = :me AND s.name = :shelf AND b.genre = :genre
+      AND b.id NOT IN (SELECT book_id FROM shelf_books WHERE shelf_id = s.id) ORDER BY b.price, b.title LIMIT :n
+    code: | # the same rows, for a solver who knows only which ones were refused
+      shelf_id = [s["id"] for s in pages(list_my_shelves) if s["name"] == shelf][0]
+      shelved = [entry["book_id"] for entry in pages(list_shelf_books, shelf_id=shelf_id)]
+      books = sorted(pages(list_books, genre=genre), key=lambda book: book["price"])
+      rows = [{"shelf_id": shelf_id, "book_id": book["id"]} for book in books if book["id"] not in shelved]
+      return [x for x in rows if x not in refused][:n]
+    do: add_book_to_shelf(**x)
+    contested: book_id
+    events:
+      phrase: '"{title}" was withdrawn from the catalog'
+      states: {title: SELECT title FROM books WHERE id = :book_id}
+      sql: [DELETE FROM shelf_books WHERE book_id = :book_id, DELETE FROM books WHERE id = :book_id]

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from ebench.domain.asks import Ask
 from ebench.domain.base import Section
+from ebench.domain.live import LiveRequest
 from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
 from ebench.domain.plans import Plan
@@ -44,7 +45,7 @@ class Reference:
 _SECTIONS: dict[str, tuple[str, ...]] = {
     "cases": (),
     "ask": ("asks",),
-    "live": (),
+    "live": ("live",),
     "plan": ("plans",),
 }
 
@@ -74,6 +75,8 @@ class Domain(Section):
     """Requests with many right answers, by name, for tasks of the kind `plan`."""
     asks: dict[str, Ask] = {}
     """Requests that can lack a fact or be corrected, by name, for tasks of the kind `ask`."""
+    live: dict[str, LiveRequest] = {}
+    """For `live` tasks: requests during which someone else gets there first, by name."""
 
     def for_kinds(self, kinds: Collection[str]) -> "Domain":
         """Without the sections, tables, invariants and tools that only other kinds of task need."""

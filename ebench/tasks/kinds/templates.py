@@ -54,9 +54,14 @@ def functions(name: str, template: Template, stated: tuple[str, ...], *, oracle:
 
 
 def template_problems(
-    domain: Domain, connection: sqlite3.Connection, at: Location, template: Template, stated: Collection[str]
+    domain: Domain,
+    connection: sqlite3.Connection,
+    at: Location,
+    template: Template,
+    stated: Collection[str],
+    given: Collection[str] = (),
 ) -> Iterator[Problem]:
-    """`stated` are the values that the user gives, which alone the programs may read."""
+    """`stated` are the values that the user gives, which alone the programs may read. `code` may also read `given`."""
 
     def faults(place: Location, sql: str, known: Iterable[str], writes: bool = False) -> Iterator[Problem]:
         return sql_problems(domain, connection, (*at, *place), with_sets(sql), known, writes)
@@ -70,7 +75,7 @@ def template_problems(
     drawn = [SIZE]
     for key in ("states", "samples"):
         for name, among in getattr(template, key).items():
-            if not is_free_name(domain, name) or name in (*_RESERVED, *drawn):
+            if not is_free_name(domain, name) or name in (*_RESERVED, *given, *drawn):
                 yield Problem((*at, key, name), "cannot be a variable's name", "Rename it.")
             if isinstance(among, str):
                 yield from faults((key, name), among, drawn)
@@ -82,5 +87,5 @@ def template_problems(
     if len({frozenset(slots([phrase])) for phrase in template.phrase}) > 1:
         yield Problem((*at, "phrase"), "must state the same values in each wording")
     yield from faults(("sql",), template.sql, stated)
-    yield from program_problems(domain, (*at, "code"), "witness", template.code.strip(), stated)
+    yield from program_problems(domain, (*at, "code"), "witness", template.code.strip(), [*stated, *given])
     yield from program_problems(domain, (*at, "do"), "oracle", template.do.strip(), ["x", *stated])
