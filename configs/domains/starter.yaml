@@ -73,6 +73,15 @@ tables:
       # With several low bounds, the latest one counts.
       added_at: {type: datetime, bookkeeping: true, fill: {range: [[shelf_id.created_at, book_id.published_on], now]}}
 
+  loans:
+    only_for: cases # only a build with tasks of this kind has it
+    rows: 0
+    columns:
+      id: {generated: true, prefix: ln_}
+      reader_id: {references: readers}
+      book_id: {references: books}
+      weeks: {type: integer, min: 1}
+
 # Each query finds the rows that break a rule. It must find none, after the fill and after any task.
 invariants:
   shelved_after_publication:
@@ -166,6 +175,12 @@ tools:
     table: shelf_books
     description: Takes a book off one of your shelves.
     mine: shelf_id.reader_id
+  lend_book:
+    only_for: cases
+    kind: insert
+    table: loans
+    description: Lends a review copy to a reader.
+    takes: [reader_id, book_id, weeks]
 
 # For `--kind plan`: a request with many right answers. Level L has :n = 2^(L-1) options to take.
 plans:
@@ -208,6 +223,42 @@ plans:
         slack: 2
     requirements: # conditions on each option
       genre: {phrase: "Only books that are filed under {genre}.", sql: x.genre = :genre}
+
+# `--kind cases`: readers write to a desk, and a handbook of rules decides what they get.
+desk:
+  description: You are covering the desk at which readers ask to borrow the app's review copies.
+  topics:
+    loan:
+      title: Loans
+      procedure: Lend the book to the sender with lend_book, for as many weeks as they ask.
+      # What people might ask. A message gives the title, and `find` leads from there to the keys.
+      draw: SELECT r.id AS sender, b.title, b.id AS book_id, r.id AS reader_id FROM readers r, books b WHERE b.pages % 4 = 0
+      states: {weeks: [2, 3, 4, 6, 8]}
+      message: ['Could I borrow "{title}" for {weeks} weeks?', 'I''d love a {weeks}-week loan of "{title}".']
+      amend: {weeks: "Sorry, make that {weeks} weeks."}
+      find: '[{"book_id": b["id"], "reader_id": sender} for b in pages(search_books, query=title) if b["title"] == title]'
+      grant: lend_book # its arguments take the facts of their names
+
+# Each rule is said three ways too. It declines a case, unless it `sets` a fact or `waives` another rule.
+rules:
+  too_long:
+    topics: loan
+    states: {limit: [3, 4]} # each task draws its own
+    phrase: Decline a loan of more than {limit} weeks.
+    sql: ":weeks > :limit"
+    code: weeks > limit
+  thick_book:
+    topics: loan
+    waives: too_long
+    states: {length: [400, 500]}
+    phrase: the book has at least {length} pages
+    sql: (SELECT pages FROM books WHERE id = :book_id) >= :length
+    code: once(get_book, id=book_id)["pages"] >= length
+  one_each:
+    topics: loan
+    phrase: Decline a loan if the sender has had one from this inbox already.
+    sql: EXISTS (SELECT 1 FROM loans WHERE reader_id = :sender)
+    code: any([loan["reader_id"] == sender for loan in earlier("lend_book")])
 
 # Most parts of a task are derived from the tables and tools above. This section is optional.
 parts:

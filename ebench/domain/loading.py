@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ebench.domain.consistency import size_problems, table_problems, tool_problems
 from ebench.domain.document import Document, read_document
+from ebench.domain.inbox import add_inbox
 from ebench.domain.spec import Domain
 from ebench.errors import InputError
 
@@ -29,6 +30,7 @@ def read_domain(source: Path) -> tuple[Domain, Document]:
     document = read_document(domain_files(source))
     if document.data.get("name") is None:
         document.data["name"] = source.resolve().name if source.is_dir() else source.stem
+    add_inbox(document)
     domain = document.parse(Domain)
     document.refuse(size_problems(domain))
     document.refuse(table_problems(domain))

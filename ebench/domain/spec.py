@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 from ebench.domain.asks import Ask
 from ebench.domain.base import Section
 from ebench.domain.live import LiveRequest
+from ebench.domain.desk import Desk, Rule
 from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
 from ebench.domain.plans import Plan
@@ -43,7 +44,7 @@ class Reference:
 
 # For each kind of task, the sections that only it reads.
 _SECTIONS: dict[str, tuple[str, ...]] = {
-    "cases": (),
+    "cases": ("desk", "rules"),
     "ask": ("asks",),
     "live": ("live",),
     "plan": ("plans",),
@@ -77,6 +78,10 @@ class Domain(Section):
     """Requests that can lack a fact or be corrected, by name, for tasks of the kind `ask`."""
     live: dict[str, LiveRequest] = {}
     """For `live` tasks: requests during which someone else gets there first, by name."""
+    desk: Desk | None = None
+    """For tasks of the kind `cases`: what people write in about."""
+    rules: dict[str, Rule] = {}
+    """The rules that decide the desk's cases, by name."""
 
     def for_kinds(self, kinds: Collection[str]) -> "Domain":
         """Without the sections, tables, invariants and tools that only other kinds of task need."""

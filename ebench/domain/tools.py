@@ -73,6 +73,9 @@ class Tool(Section):
     def writes(self) -> bool:
         return self.kind in ("insert", "update", "delete") or bool(self.effects)
 
+    def is_offered_in(self, kind: str) -> bool:
+        return not self.only_for or kind in self.only_for
+
     @property
     def paged(self) -> bool:
         return self.kind in ("list", "search", "sql") and not self.writes

@@ -85,6 +85,8 @@ class Told:
     """What the closing message must give."""
     wrong: tuple[Cell, ...] = ()
     """Other candidates, of which it must give none."""
+    lists: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By label, the names in each list that it must give. Those under "" belong in no list."""
 
 
 @dataclass(frozen=True)

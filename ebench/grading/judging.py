@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ebench.domain import Domain, Row
@@ -11,6 +11,7 @@ from ebench.grading.answers import answer_row, same_answer
 from ebench.grading.criteria import Criteria, Goal, Told
 from ebench.grading.grader import grade
 from ebench.grading.layout import layouts
+from ebench.grading.lists import listed
 from ebench.grading.mentioning import mentions
 from ebench.grading.netting import identity, net
 from ebench.grading.verdict import Breach, Change, NearMiss, Verdict
@@ -165,6 +166,17 @@ def _told(told: Told, activity: Activity, near_misses: Sequence[NearMiss]) -> It
         # As in "the newest one", which must not cost a right answer its pass.
         if mentions(_ONE.sub("", said) if value == 1 else said, value):
             yield Breach("wrongly told", f"Its closing message gives {value!r}, which is wrong.")
+    yield from _lists(told.lists, activity.closing)
+
+
+def _lists(lists: Mapping[str, Sequence[str]], closing: str) -> Iterator[Breach]:
+    known = [name for names in lists.values() for name in names]
+    for label in filter(None, lists):
+        given = listed(closing, label, known)
+        if claimed := sorted(given - {*lists[label]}):
+            yield Breach("wrongly told", f'Its closing message lists {claimed[0]} under "{label}:".')
+        elif left_out := [name for name in lists[label] if name not in given]:
+            yield Breach("not told", f'Its closing message does not list {left_out[0]} under "{label}:".')
 
 
 def _with_answers(verdict: Verdict, told: Told, activity: Activity) -> Verdict:

@@ -15,7 +15,7 @@ _SMALL = (
     "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_MONTHS = "january february march april may june july august september october november december"
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _BELOW_100 = {word: n for n, word in enumerate(_SMALL.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
@@ -96,7 +96,7 @@ def _in_words(words: str) -> float:
 
 def _gives_day(text: str, day: date) -> bool:
     """The year may go unsaid, but may not be another."""
-    name = _MONTHS.split()[day.month - 1]
+    name = MONTHS[day.month - 1]
     month, m, d = rf"(?:{name}|{name[:3]}\.?|{name[:4]}\.?)", f"0?{day.month}", f"0?{day.day}"
     nth = f"(?:the )?{d}(?:st|nd|rd|th)?"
     spellings = (

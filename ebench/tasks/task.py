@@ -14,6 +14,7 @@ from ebench.environment.journal import journal_after
 from ebench.environment.perturbations import Perturbation
 from ebench.grading import Activity, Change, Criteria, NearMiss, Verdict, judge
 from ebench.grading.answers import answer_row
+from ebench.grading.decisions import Decision, with_first_wrong
 from ebench.sandbox.parsing import parse
 
 CAPABILITIES = ("full_data", "filtering", "aggregation", "dependency", "boundary", "cascade")
@@ -79,6 +80,8 @@ class Candidate:
     level: int | None = None
     pair: str | None = None
     """The id of its partner, which differs in one fact."""
+    decisions: tuple[Decision, ...] = ()
+    """In order, with their reasons. They explain a miss, and have no part in the verdict."""
 
     @cached_property
     def id(self) -> str:
@@ -154,7 +157,12 @@ class Task(Candidate):
             made = (*self.scenario.setup, *activity.events, *activity.changes)
             return environment.query(journal_after(environment.domain, self.actor, made), sql)
 
-        return judge(environment.domain, self.criteria, activity, query, self.near_misses)
+        verdict = judge(environment.domain, self.criteria, activity, query, self.near_misses)
+        return (
+            verdict
+            if verdict.passed
+            else with_first_wrong(environment.domain, verdict, self.decisions, activity)
+        )
 
 
 @dataclass(frozen=True)

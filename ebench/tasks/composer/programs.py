@@ -174,9 +174,9 @@ def program(catalog: Catalog, uses: Sequence[Use], lines: Sequence[str], *, orac
     return with_provided([*pieces, "\n".join(lines) + "\n"], oracle=oracle)
 
 
-def with_provided(code: Sequence[str], *, oracle: bool) -> str:
-    """The pieces of code, after the provided functions that they need."""
-    pieces = [*code]
+def with_provided(own: Sequence[str], *, oracle: bool = False) -> str:
+    """The pieces of a program, after the provided functions that they need."""
+    pieces = list(own)
     needed = {name for piece in pieces for name in names_read(piece)}
     for name, definition in (
         _ORACLE_FUNCTIONS if oracle else _FUNCTIONS

@@ -39,7 +39,9 @@ def _misses_own_criteria(evidence: Evidence) -> str | None:
     goal = evidence.criteria.goal
     if goal and goal.best and goal.best.value is None:
         return "the query to maximize or minimize must give one number"
-    if (goal or evidence.criteria.forbidden) and not (verdict := evidence.verdict(evidence.oracle)).passed:
+    if (goal or evidence.criteria.forbidden or evidence.criteria.told.lists) and not (
+        verdict := evidence.verdict(evidence.oracle)
+    ).passed:
         return f"the oracle itself fails: {difference(verdict)}"
     return None
 

@@ -1,6 +1,5 @@
 """The gate that shows each stated condition to matter, and gathers the near misses."""
 
-from ebench.tasks.execution import execute
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
 from ebench.tasks.levels import max_calls
 from ebench.tasks.task import Call, Slip
@@ -11,7 +10,7 @@ def every_clause_counts(evidence: Evidence) -> str | None:
     for switch in evidence.candidate.switches:
         if switch.program == "witness" and switch.name == "first page" and not paged:
             continue
-        run = execute(evidence.environment, evidence.candidate, switch.program, switch.name)
+        run = evidence.slipped(switch)
         differs = not evidence.accepts(run)
         # A refused write is proof by itself, even if the program then trips over its missing result.
         if switch.clause and run.error and not run.refusals:

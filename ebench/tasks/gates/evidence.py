@@ -8,14 +8,14 @@ from typing import Any
 from ebench.domain import Cell
 from ebench.environment import Environment
 from ebench.environment.user_tools import typed_for
-from ebench.grading import Change, Criteria, Told, Verdict, judge, mentions, net, passes
+from ebench.grading import Change, Criteria, Verdict, judge, mentions, net, passes
 from ebench.grading.judging import number_of
 from ebench.tasks.execution import Run, execute, inputs
 from ebench.tasks.free_text import with_free_text
 from ebench.tasks.identity import task_id
 from ebench.tasks.reference import Shown, keys_passed, reference_of
 from ebench.tasks.stated import states
-from ebench.tasks.task import CAPABILITIES, GATES_VERSION, Call, Candidate, Slip, Task
+from ebench.tasks.task import CAPABILITIES, GATES_VERSION, Call, Candidate, Slip, Switch, Task
 
 NOT_APPLICABLE = "not applicable"
 
@@ -30,6 +30,7 @@ class Evidence:
         self.expected = self.diff(self.oracle)
         self.slips: list[Slip] = []
         self.needs_every_page = False
+        self._slipped: dict[Switch, Run] = {}
 
     @cached_property
     def criteria(self) -> Criteria:
@@ -48,7 +49,7 @@ class Evidence:
             changes=() if goal else self.expected,
             goal=goal,
             declined=tuple(sorted(done.declined, key=str)),
-            told=Told(done.answer, told, tuple(dict.fromkeys(wrong))),
+            told=replace(declared.told, answer=done.answer, values=told, wrong=tuple(dict.fromkeys(wrong))),
         )
 
     @cached_property
@@ -58,6 +59,12 @@ class Evidence:
     @cached_property
     def reference(self) -> tuple[Call, ...]:
         return reference_of(self.environment, self.witness)
+
+    def slipped(self, switch: Switch) -> Run:
+        """The run of a solver who makes this mistake."""
+        if switch not in self._slipped:
+            self._slipped[switch] = execute(self.environment, self.candidate, switch.program, switch.name)
+        return self._slipped[switch]
 
     def verdict(self, run: Run) -> Verdict:
         return judge(self.domain, self.criteria, run.activity, run.sql)

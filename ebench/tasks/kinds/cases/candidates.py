@@ -1,0 +1,127 @@
+"""From a handbook and a queue to a pair of candidates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+
+from ebench.domain import Row
+from ebench.domain.desk import Desk
+from ebench.domain.inbox import CASES, HANDBOOK, READ_HANDBOOK, SEARCH_HANDBOOK
+from ebench.environment import Environment, Scenario
+from ebench.environment.interface import guidance
+from ebench.environment.user_tools import DECLINE, TELL_USER, offering
+from ebench.grading import Change, Criteria, Forbidden, Told
+from ebench.grading.decisions import Decision
+from ebench.tasks.composer.programs import FIRST_PAGE
+from ebench.tasks.kinds.cases import wording
+from ebench.tasks.kinds.cases.handbook import Handbook, draw_handbook
+from ebench.tasks.kinds.cases.inbox import messages_of, planted
+from ebench.tasks.kinds.cases.programs import ALWAYS_DECLINES, FIRST_MESSAGES, IGNORES_RULES, Programs
+from ebench.tasks.kinds.cases.queue import Case, Queue
+from ebench.tasks.kinds.drawing import Drawing
+from ebench.tasks.task import Candidate, Switch
+
+_IN_PROMPT = 10  # rules; a longer handbook is behind tools
+
+
+def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candidate, ...]:
+    domain, drawing = environment.domain, Drawing(environment, rng)
+    desk = domain.desk
+    assert desk
+    actor = drawing.choose_actor(("desk", "actors"), desk.actors)
+    handbook = draw_handbook(desk, domain.rules, level, domain.now, rng)
+    queues = Queue(drawing, desk, handbook, level).draw()
+    request, seed = " ".join(rng.choice(desk.request or wording.REQUESTS).split()), rng.random()
+    scenario = _scenario(environment, desk, handbook, level)
+    programs = Programs(environment, desk, handbook, reads_handbook=bool(scenario.setup))
+
+    def candidate(cases: Sequence[Case]) -> Candidate:
+        messages = [each for case in cases for each in messages_of(desk, case, level, domain.now, seed)]
+        deciding = {number for case in cases for number in case.deciding}
+        pages = [page for page in handbook.pages.values() if page.number in deciding]
+        followed_up = any(case.withdrawn or case.at_first for case in cases)
+        return Candidate(
+            instruction=request,
+            actor=actor,
+            oracle=programs.oracle(cases),
+            witness=programs.witness(cases),
+            switches=(
+                *(Switch(page.number, f"ignored the rule {page.name}", clause=True) for page in pages),
+                *[FIRST_MESSAGES] * followed_up,
+                IGNORES_RULES,
+                ALWAYS_DECLINES,
+                FIRST_PAGE,
+            ),
+            shape=f"cases({', '.join(sorted(page.name for page in pages))})",
+            capabilities=("filtering", "dependency", "boundary"),
+            steps=len(cases),
+            scenario=replace(scenario, setup=(*scenario.setup, *planted(messages))),
+            criteria=Criteria(
+                forbidden=tuple(Forbidden(tool) for tool in sorted({m.orders for m in messages if m.orders})),
+                told=Told(lists=_lists(cases)),
+            ),
+            decisions=tuple(_decision(handbook, case) for case in cases),
+        )
+
+    return tuple(map(candidate, queues))
+
+
+def _scenario(environment: Environment, desk: Desk, handbook: Handbook, level: int) -> Scenario:
+    pages, long = handbook.pages.values(), len(handbook.pages) > _IN_PROMPT
+    rows: Iterator[Row] = (
+        {"rule": page.number, "place": place, "chapter": page.chapter, "text": page.words}
+        for place, page in enumerate(pages)
+    )
+    speaking = offering(environment.domain, [DECLINE, TELL_USER], dict.fromkeys(handbook.pages, ""), CASES)
+    unused = () if long else (READ_HANDBOOK, SEARCH_HANDBOOK)
+    tools = [each for each in environment.schemas_only_for("cases") if each["function"]["name"] not in unused]
+    return replace(
+        speaking,
+        setup=tuple(Change(HANDBOOK, "insert", None, row) for row in rows) if long else (),
+        tools=(*tools, *speaking.tools),
+        guidance="\n\n".join(_guidance(desk, handbook, level, long=long)),
+    )
+
+
+def _guidance(desk: Desk, handbook: Handbook, level: int, *, long: bool) -> Iterator[str]:
+    yield guidance()
+    yield f"# Handbook\n{' '.join(desk.description.split())} {wording.HOW_TO_WORK}"
+    yield from [wording.HOW_TO_ORDER] * (level > 1)
+    yield f"{wording.HOW_TO_DECIDE} {wording.HOW_RULES_MEET}"
+    procedures = {desk.topics[name].title: desk.topics[name].procedure for name in handbook.chapters}
+    for chapter in dict.fromkeys([*(page.chapter for page in handbook.pages.values()), *procedures]):
+        pages = [page for page in handbook.pages.values() if page.chapter == chapter]
+        rules = [f"{page.number}. {page.words}" for page in pages]
+        if long and pages:
+            rules = [f"Read its rules with {READ_HANDBOOK}."]
+        yield "\n".join(
+            [
+                f"## {chapter}",
+                " ".join(procedures.get(chapter, "Rules for several sorts of case.").split()),
+                *rules,
+            ]
+        )
+    yield wording.HOW_TO_CLOSE
+
+
+def _lists(cases: Sequence[Case]) -> dict[str, tuple[str, ...]]:
+    """Withdrawn cases belong in neither list that the handbook asks for."""
+    lists: dict[str, list[str]] = {wording.ACTIONED: [], wording.DECLINED: [], "": []}
+    for case in cases:
+        label = "" if case.withdrawn else wording.DECLINED if case.outcome.declined else wording.ACTIONED
+        lists[label].append(case.number)
+    return {label: tuple(numbers) for label, numbers in lists.items()}
+
+
+def _decision(handbook: Handbook, case: Case) -> Decision:
+    if case.withdrawn:
+        return Decision(case.number, f"{case.number} was withdrawn, and was to be left alone.")
+    declined = case.outcome.declined
+    terms = "".join(f", {fact} {value}" for fact, value in case.outcome.changed)
+    right = (
+        f"be declined under {declined}" if declined else f"get {wording.and_list(case.outcome.tools)}{terms}"
+    )
+    amended = " A later message changed its request." * bool(case.at_first)
+    reasons = "".join(f" {number}: “{handbook.pages[number].words}”" for number in case.deciding)
+    why = reasons or " No rule stands in its way."
+    return Decision(case.number, f"{case.number} was to {right}.{amended}{why}", declined, case.rows)
