@@ -15,8 +15,8 @@ os.environ.setdefault("LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS", "True")
 DOMAINS = Path(__file__).parents[1] / "configs" / "domains"
 
 
-def filled(source, folder, seed=0):
-    domain = checked_domain(source)
+def filled(source, folder, seed=0, kinds=()):
+    domain = checked_domain(source, kinds)
     fill(domain, folder / "database.sqlite", seed=seed)
     return Environment(domain, folder / "database.sqlite")
 

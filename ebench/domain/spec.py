@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field
 
 from ebench.domain.asks import Ask
 from ebench.domain.base import Section
-from ebench.domain.live import LiveRequest
 from ebench.domain.desk import Desk, Rule
+from ebench.domain.live import LiveRequest
 from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
 from ebench.domain.plans import Plan

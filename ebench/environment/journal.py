@@ -27,15 +27,19 @@ class Journal:
     size: int = 0
     """About how many bytes it has logged."""
     log: list[LoggedCall] = field(default_factory=list)
+    trail: list[tuple[Place, Row | None]] = field(default_factory=list)
+    """For each write in order, its row as the write found it."""
 
     def record(self, domain: Domain, table: str, before: Row | None, after: Row | None) -> None:
         """A write of the agent's."""
         if before is not None:
             place = _place(domain, table, before)
             self.rows[place] = (self.rows.get(place, (before,))[0], None)
+            self.trail.append((place, before))
         if after is not None:
             place = _place(domain, table, after)
             self.rows[place] = (self.rows.get(place, (None,))[0], after)
+            self.trail.append((place, None))
             if before is None and self._without_agent(place) is not None:
                 self.put_back.add(place)
 
@@ -51,6 +55,11 @@ class Journal:
             if place:
                 self._rebase(place, row)
                 self.put_back.discard(place)
+
+    def changed_since(self, mark: int) -> list[Place]:
+        """The rows that differ from how they were when the trail had this length."""
+        found = dict(reversed(self.trail[mark:]))
+        return [place for place, row in found.items() if self.rows[place][1] != row]
 
     def changes(self, domain: Domain) -> tuple[Change, ...]:
         """The agent's net diff."""
@@ -86,6 +95,7 @@ def journal_after(domain: Domain, actor: Cell, changes: Iterable[Change]) -> Jou
         journal.record(domain, change.table, before, after)
     journal.baseline = {place: now for place, (_, now) in journal.rows.items()}
     journal.put_back.clear()
+    journal.trail.clear()
     return journal
 
 

@@ -22,6 +22,7 @@ from ebench.tasks.composer.programs import WEIGHED
 from ebench.tasks.task import Candidate
 
 TELL = "tell"  # how an oracle gives what the closing message must hold
+TRIED = "_tried"  # how an oracle reports on clauses that are too many to run it again for each
 _MAX_CALLS = 4000
 _HOST_SECONDS = 30  # of CPU for one program's calls together, which the sandbox's own clock leaves out
 _SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -59,6 +60,8 @@ class Run:
         """Names that pick several rows, and ties across a cut-off."""
         self.weighed = 0
         """How many rows it had to decide on, where it reports that."""
+        self.clauses: dict[str, bool] = {}
+        """Mistakes that it tried out itself, each with whether it made a difference."""
         self.told: list[Cell] = []
         self.wrong: list[Cell] = []
         self.part = ""
@@ -81,15 +84,14 @@ class Run:
     def call(self, tool: str, takes: list[str], /, *positional: Any, **named: Any) -> Any:
         if len(self.calls) == _MAX_CALLS:
             raise Refusal(f"More than {_MAX_CALLS} calls.")
-        arguments, rows = named_arguments(tool, takes, positional, named), self.journal.rows
+        arguments, mark = named_arguments(tool, takes, positional, named), len(self.journal.trail)
         spec = self._environment.domain.tools.get(tool)
         writes = spec.writes if spec else True
-        before = dict(rows) if writes else rows
         result = self.episode.call(tool, arguments)
         self._size += weight(cells(arguments) + cells(result.value))
         if self._size > MAX_RESULT_BYTES:
             raise _Stalled(f"its calls hold more than the limit of {MAX_RESULT_BYTES / 1e6:,.0f} MB")
-        changed = writes and any(now != before.get(at, (None, first))[1] for at, (first, now) in rows.items())
+        changed = bool(self.journal.changed_since(mark))
         self.calls.append(Step(tool, arguments, writes, result.value, self.part, changed))
         if not result.ok:
             self.refusals.append(f"{tool}: {result.error}")
@@ -107,6 +109,9 @@ class Run:
     def cutoff(self, ranked: list[Any], size: int) -> None:
         if 0 < size < len(ranked) and ranked[size - 1] == ranked[size]:
             self.doubts.append(f"places {size} and {size + 1} of a rank tie at {ranked[size]}")
+
+    def tried(self, mistake: str, differs: bool) -> None:
+        self.clauses[mistake] = differs
 
     def weigh(self, rows: int) -> None:
         self.weighed += rows
@@ -147,7 +152,13 @@ def execute(
         if program == "witness" or tool not in reads
     }
     if program == "oracle":
-        functions |= {"sql": run.sql, "named": run.named, "cutoff": run.cutoff, WEIGHED: run.weigh}
+        functions |= {
+            "sql": run.sql,
+            "named": run.named,
+            "cutoff": run.cutoff,
+            WEIGHED: run.weigh,
+            TRIED: run.tried,
+        }
         functions |= {TELL: run.tell} if scenario.offers(TELL_USER) else {}
     elif slip is None and candidate.phrases and not environment.twin:
         code, functions["_entered"] = _announcing(code, candidate.phrases), partial(setattr, run, "part")

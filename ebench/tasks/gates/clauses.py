@@ -6,6 +6,9 @@ from ebench.tasks.task import Call, Slip
 
 
 def every_clause_counts(evidence: Evidence) -> str | None:
+    for mistake, differs in evidence.oracle.clauses.items():
+        if not differs:
+            return f"nothing changes for a solver who {mistake}"
     paged = any(call.arguments.get("page", 1) != 1 for call in evidence.reference)
     for switch in evidence.candidate.switches:
         if switch.program == "witness" and switch.name == "first page" and not paged:
@@ -24,4 +27,5 @@ def every_clause_counts(evidence: Evidence) -> str | None:
         if differs and acts and not run.error and len(writes) <= max_calls(evidence.candidate.level):
             evidence.slips.append(Slip(switch.description, evidence.diff(run), answer, writes, switch.habit))
         evidence.needs_every_page |= differs and switch.name == "first page"
-    return None if any(switch.clause for switch in evidence.candidate.switches) else NOT_APPLICABLE
+    tested = evidence.oracle.clauses or any(switch.clause for switch in evidence.candidate.switches)
+    return None if tested else NOT_APPLICABLE

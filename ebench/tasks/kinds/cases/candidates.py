@@ -6,20 +6,19 @@ from random import Random
 
 from ebench.domain import Row
 from ebench.domain.desk import Desk
-from ebench.domain.inbox import CASES, HANDBOOK, READ_HANDBOOK, SEARCH_HANDBOOK
+from ebench.domain.inbox import CASES, HANDBOOK, LIST_MESSAGES, READ_HANDBOOK, SEARCH_HANDBOOK
 from ebench.environment import Environment, Scenario
 from ebench.environment.interface import guidance
 from ebench.environment.user_tools import DECLINE, TELL_USER, offering
 from ebench.grading import Change, Criteria, Forbidden, Told
 from ebench.grading.decisions import Decision
-from ebench.tasks.composer.programs import FIRST_PAGE
 from ebench.tasks.kinds.cases import wording
 from ebench.tasks.kinds.cases.handbook import Handbook, draw_handbook
 from ebench.tasks.kinds.cases.inbox import messages_of, planted
 from ebench.tasks.kinds.cases.programs import ALWAYS_DECLINES, FIRST_MESSAGES, IGNORES_RULES, Programs
 from ebench.tasks.kinds.cases.queue import Case, Queue
 from ebench.tasks.kinds.drawing import Drawing
-from ebench.tasks.task import Candidate, Switch
+from ebench.tasks.task import Candidate
 
 _IN_PROMPT = 10  # rules; a longer handbook is behind tools
 
@@ -35,6 +34,8 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
     scenario = _scenario(environment, desk, handbook, level)
     programs = Programs(environment, desk, handbook, reads_handbook=bool(scenario.setup))
 
+    page_size = domain.tools[LIST_MESSAGES].page_size
+
     def candidate(cases: Sequence[Case]) -> Candidate:
         messages = [each for case in cases for each in messages_of(desk, case, level, domain.now, seed)]
         deciding = {number for case in cases for number in case.deciding}
@@ -45,15 +46,14 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
             actor=actor,
             oracle=programs.oracle(cases),
             witness=programs.witness(cases),
-            switches=(
-                *(Switch(page.number, f"ignored the rule {page.name}", clause=True) for page in pages),
-                *[FIRST_MESSAGES] * followed_up,
-                IGNORES_RULES,
-                ALWAYS_DECLINES,
-                FIRST_PAGE,
-            ),
+            switches=(*[FIRST_MESSAGES] * followed_up, IGNORES_RULES, ALWAYS_DECLINES),
             shape=f"cases({', '.join(sorted(page.name for page in pages))})",
-            capabilities=("filtering", "dependency", "boundary"),
+            capabilities=(
+                "filtering",
+                "dependency",
+                "boundary",
+                *["full_data"] * (len(messages) > page_size),
+            ),
             steps=len(cases),
             scenario=replace(scenario, setup=(*scenario.setup, *planted(messages))),
             criteria=Criteria(

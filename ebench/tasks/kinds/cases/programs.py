@@ -6,6 +6,7 @@ one case after the other, and tests the rules in SQL. The witness decides them a
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from textwrap import indent
 
 from ebench.domain.desk import Desk
 from ebench.domain.inbox import LIST_MESSAGES, MESSAGES, READ_HANDBOOK
@@ -13,6 +14,7 @@ from ebench.domain.names import quoted
 from ebench.environment import Environment
 from ebench.environment.user_tools import DECLINE, TELL_USER
 from ebench.tasks.composer.programs import with_provided
+from ebench.tasks.execution import TRIED
 from ebench.tasks.kinds.cases.handbook import Handbook, Page
 from ebench.tasks.kinds.cases.queue import Case
 from ebench.tasks.kinds.cases.topics import OPENED, SENDER, requests_of, said
@@ -44,9 +46,17 @@ _calls, _report = [], {{{ACTIONED!r}: [], {DECLINED!r}: []}}
 """
 _DECIDING = f"""
 for _number, _topic, _facts in _open:
-    _decided = _decide[_topic](_number, _facts)
+    _decided = _decide[_topic](_number, _facts, slip)
     _report[{DECLINED!r} if _decided[0][0] == {DECLINE!r} else {ACTIONED!r}].append(_number)
     _calls += _decided
+"""
+_TRYING = f"""\
+    for _rule, _mistake in _dropping.get(_number, []) if slip is None else []:
+        {TRIED}(_mistake, _decide[_topic](_number, _facts, _rule) != _decided)
+"""
+_PLANNING = """\
+    for _tool, _arguments in _decided:
+        _planned.setdefault(_tool, []).append(_arguments)
 """
 _WRITING = "for _tool, _arguments in {calls}:\n    _tools[_tool](**_arguments)\n"
 _CLOSING = f"""
@@ -69,18 +79,30 @@ class Programs:
     def oracle(self, cases: Sequence[Case]) -> str:
         inbox = f"SELECT * FROM {MESSAGES} ORDER BY sent_at"
         pieces = [piece for topic in self.handbook.chapters for piece in self._in_sql(topic)]
-        writing = "".join(f"    {line}\n" for line in _WRITING.format(calls="_decided").splitlines())
-        return with_provided(
-            [*pieces, self._notes(cases), f"_inbox = sql({inbox!r})", _READING, _DECIDING + writing, _CLOSING]
-        )
+        deciding = _DECIDING + _TRYING + indent(_WRITING.format(calls="_decided"), "    ")
+        main = [
+            f"_dropping = {self._dropping(cases)!r}",
+            f"_inbox = sql({inbox!r})",
+            _READING,
+            deciding,
+            _CLOSING,
+        ]
+        return with_provided([*pieces, self._notes(cases), *main])
 
     def witness(self, cases: Sequence[Case]) -> str:
         rules = [function(f"_{p.number}", self._reads(p), p.rule.code) for p in self.handbook.pages.values()]
         pieces = [piece for topic in self.handbook.chapters for piece in self._in_code(topic)]
         reading = [f"pages({READ_HANDBOOK})"] * self.reads_handbook + [f"_inbox = pages({LIST_MESSAGES})"]
-        planning = "    for _tool, _arguments in _decided:\n        _planned.setdefault(_tool, []).append(_arguments)\n"
-        main = [*reading, _READING, _DECIDING + planning, _WRITING.format(calls="_calls"), _CLOSING]
+        main = [*reading, _READING, _DECIDING + _PLANNING, _WRITING.format(calls="_calls"), _CLOSING]
         return with_provided([_EARLIER, *rules, *pieces, self._notes(cases), *main])
+
+    def _dropping(self, cases: Sequence[Case]) -> dict[str, list[list[str]]]:
+        """Each rule that decides a case is dropped at the first such case, which must then come out otherwise."""
+        first = {rule: case.number for case in reversed(cases) for rule in case.deciding}
+        found: dict[str, list[list[str]]] = {}
+        for rule, number in first.items():
+            found.setdefault(number, []).append([rule, f"ignored the rule {self.handbook.pages[rule].name}"])
+        return found
 
     def _columns(self, topic: str) -> list[str]:
         return list(next(iter(requests_of(self.environment, topic).rows), {SENDER: None}))
@@ -170,5 +192,5 @@ class Programs:
                 lines.append(f"if {page.number}:\n        return {then}")
         place = list(self.handbook.chapters).index(topic)
         return "\n    ".join(
-            [f"def _decide_{place}(number, facts):", *lines, f"return {calls(spec.grant)}\n"]
+            [f"def _decide_{place}(number, facts, slip):", *lines, f"return {calls(spec.grant)}\n"]
         )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -165,15 +166,10 @@ class Queue:
         """None if granting it would change nothing, which would leave open what to report."""
         journal, rows = self._drawing.journal, list[Place]()
         for tool, arguments in [] if case.outcome.declined else self._calls(case.outcome, self._facts(case)):
-            before = dict(journal.rows)
-            try:
+            mark = len(journal.trail)
+            with suppress(Refusal):
                 self._environment.call(journal, tool, arguments)
-            except Refusal:
-                written = []
-            else:
-                written = [
-                    at for at, (was, now) in journal.rows.items() if now != before.get(at, (was, was))[1]
-                ]
+            written = journal.changed_since(mark)
             if rows and not written:
                 raise DeadEnd  # it is half done
             if not written:
