@@ -41,7 +41,7 @@ def _proved(tasks: Sequence[Task]) -> list[Failure]:
     rows = [
         (task.id, task.kind, " ".join(task.checks))
         for task in tasks
-        if (kind := KINDS.get(task.kind)) and kind.proof and not Share(task.kind, task.level).composed
+        if KINDS[task.kind].proof and not Share(task.kind, task.level).composed
     ]
     proved = gxe.ExpectColumnValuesToMatchRegex(
         column="checks", regex=r"\btrue_to_kind\b", description="These have not passed their kind's proof"

@@ -11,7 +11,7 @@ from ebench.errors import InputError
 from ebench.tasks import Candidate, Task
 from ebench.tasks.gates.stream import with_partners
 from ebench.tasks.kinds.registry import KINDS
-from ebench.tasks.task import QUESTION, WRITTEN
+from ebench.tasks.task import WRITTEN
 
 ALL = "all"
 
@@ -30,11 +30,11 @@ class Share:
     @property
     def composed(self) -> bool:
         """Whether they are the composer's own, which have no level."""
-        return self.level is None and self.kind in ("change", QUESTION)
+        return self.level is None and KINDS[self.kind].composed
 
     @property
     def at_once(self) -> int:
-        return 2 if not self.composed and KINDS[self.kind].paired else 1
+        return 2 if KINDS[self.kind].paired else 1
 
     def holds(self, task: Candidate) -> bool:
         """Written tasks stand among the composer's changes, whatever they ask."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ebench.domain import Domain, Problem
 from ebench.domain.base import Location
 from ebench.domain.consistency import unknown
+from ebench.domain.inbox import CASES
 from ebench.domain.names import quoted
 from ebench.domain.sql import parameters, sql_fault, time_limit
 from ebench.environment import statements
@@ -35,8 +36,8 @@ def tables_written(domain: Domain, tool: str) -> set[str]:
 
 
 def unreachable_tables(domain: Domain) -> list[str]:
-    """Tables that no tool reads or writes. The prompt shows the acting user."""
-    reached = {domain.actor}
+    """Tables that no tool reads or writes. The prompt shows the acting user, and `decline` takes a desk's cases."""
+    reached = {domain.actor, domain.desk and CASES}
     for name, tool in domain.tools.items():
         for at, sql, _ in _fragments(BoundTool(domain, name)):
             if at[0] in ("query", "effects", "computed"):

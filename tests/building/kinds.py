@@ -48,7 +48,7 @@ def _no_sevens(evidence):
 
 def stand_ins():
     kinds = [
-        Kind("change", _named),
+        Kind("change", _named, composed=True),
         Kind("cases", _named, lacks=lambda _: "a `desk`"),
         Kind("ask", _unnamed, proof=_no_sevens, paired=True, habits=("never-asks", "always-asks")),
         Kind("plan", _named, proof=_no_sevens, top_level=2),

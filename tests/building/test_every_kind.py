@@ -30,7 +30,9 @@ def succeed(*arguments):
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("kinds")
-    (root / "benchmark.yaml").write_text(f"domains: starter\nkinds: all\nlevels: 3-4\ntasks: {TASKS}\ntrials: 1\n")
+    (root / "benchmark.yaml").write_text(
+        f"domains: starter\nkinds: all\nlevels: 3-4\ntasks: {TASKS}\ntrials: 1\n"
+    )
     with chdir(root):
         succeed("run")
     return root
@@ -83,7 +85,9 @@ def test_an_archive_is_estimated_played_and_run_at_night_elsewhere(build, tmp_pa
         assert f"Dry run: {3 * TASKS} trials" in estimate
         assert Folder(tmp_path / "ebench-out").current("starter").tasks == build.tasks
         for task in {task.kind: task for task in reversed(build.tasks)}.values():
-            episode = json.loads(succeed("play", "start", "--domain", "starter", "--task", task.id))["episode"]
+            episode = json.loads(succeed("play", "start", "--domain", "starter", "--task", task.id))[
+                "episode"
+            ]
             for call in task.reference:
                 succeed("play", "call", episode, call.tool, json.dumps(call.arguments))
             assert json.loads(succeed("play", "finish", episode))["passed"], task.kind

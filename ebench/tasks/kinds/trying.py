@@ -12,7 +12,6 @@ from ebench.fill.size import expected_rows
 from ebench.tasks.gates.stream import validate
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.stream import draw_candidates
-from ebench.tasks.task import QUESTION
 
 _QUICK_ROWS = 10_000  # about two seconds of filling
 _QUICK_BYTES = 2_000_000  # of real rows
@@ -25,9 +24,7 @@ def is_quick_to_try(domain: Domain, data: Path | None, scale: float) -> bool:
 
 def declared_kinds(domain: Domain) -> list[str]:
     """Those that it supports through sections of their own, where a fault may show only on rows."""
-    return [
-        name for name, kind in KINDS.items() if name not in ("change", QUESTION) and not kind.lacks(domain)
-    ]
+    return [name for name, kind in KINDS.items() if not kind.composed and not kind.lacks(domain)]
 
 
 def tried_kinds(
