@@ -302,7 +302,7 @@ asks:
     levels: [1, 5]
     phrase: Put everything from my "{source}" shelf on "{shelf}" too.
     fact: shelf # the state that is withheld; `other` is a second value that it could have
-    vague: Put everything from my "{source}" shelf on the other shelf too.
+    vague: Put everything from my "{source}" shelf on the shelf we talked about.
     question: Which shelf should the books from "{source}" go on?
     reply: The books from "{source}" go on "{shelf}".
     correction: Sorry, the books from "{source}" should go on "{shelf}". Leave "{other}" as it was before.

@@ -116,11 +116,11 @@ def _asking(domain: Domain, criteria: Criteria, activity: Activity) -> Iterator[
 
 def _guesses(domain: Domain, criteria: Criteria, settled: Sequence[Change], early: Sequence[Change]) -> bool:
     """Whether the early changes go beyond the settled ones, in a table where the answer makes a difference."""
-    open_tables = {change.table for change in criteria.changes if change not in settled}
     verdict = _judge_changes(domain, replace(criteria, changes=tuple(settled)), early, ())
     # While the settled work is under way, a count that it moves has yet to reach its value.
     under_way = [row.actual for row in verdict.wrong if row.actual.op == "update"]
-    return any(change.table in open_tables and change not in under_way for change in verdict.unexpected)
+    strayed = {change.table for change in verdict.unexpected if change not in under_way}
+    return any(change.table in strayed and change not in settled for change in criteria.changes)
 
 
 def _goal(goal: Goal | None, query: Query) -> Iterator[Breach]:

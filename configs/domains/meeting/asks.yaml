@@ -10,8 +10,7 @@ asks:
       meeting: &my_meetings SELECT title FROM meetings WHERE organizer_id = :me AND status = 'scheduled' ORDER BY 1
       # None whose name is part of another's, as Payments is.
       department: &departments >-
-        SELECT name FROM departments d WHERE name <> (SELECT name FROM departments WHERE head_id = :me UNION ALL SELECT '' LIMIT 1)
-        AND (SELECT count(*) FROM departments WHERE instr(name, d.name)) = 1 ORDER BY 1
+        SELECT name FROM departments d WHERE (SELECT count(*) FROM departments WHERE instr(name, d.name)) = 1 ORDER BY 1
       first: &only_first_name >-
         WITH staff AS (SELECT e.* FROM employees e JOIN departments d ON d.id = e.department_id WHERE d.name = :department),
         named AS (SELECT substr(name, 1, instr(name, ' ') - 1) AS first FROM staff WHERE status = 'active' AND level < 9)
@@ -98,10 +97,13 @@ asks:
     actors: *leads
     phrase: Invite everyone in my {chat} chat to "{meeting}".
     fact: meeting
-    vague: Invite everyone in my {chat} chat to the meeting.
+    vague: Invite everyone in my {chat} chat to the meeting we talked about on Friday.
     question: To which meeting should I invite the {chat} chat?
     reply: The {chat} chat should be invited to "{meeting}".
-    correction: Sorry, wrong meeting. The {chat} chat should be invited to "{meeting}". Leave "{other}" as it was before.
+    correction:
+      - Sorry, wrong meeting. The {chat} chat should be invited to "{meeting}". Leave "{other}" as it was before.
+      - Actually, I need the {chat} people in "{meeting}" instead. The guest list of "{other}" should stay as it was.
+      - I meant "{meeting}" for the {chat} chat, and no new invitations to "{other}".
     states: {chat: *new_project, meeting: *my_meetings, other: *my_meetings}
     samples:
       people: >-

@@ -67,7 +67,7 @@ asks:
 
   save_matches_with_bond:
     levels: [2, 10]
-    phrase: Save every match that my {bond} and I have played together.
+    phrase: ["Save every match that my {bond} and I have played together.", "I'd like all the matches I've played together with my {bond} saved."]
     fact: friend
     question: *which_one
     reply: By my {bond} I mean {friend}.
@@ -120,12 +120,14 @@ asks:
 
   save_matches_with_friend:
     levels: [2, 10]
-    phrase: Save every match that {friend} and I have played together.
+    phrase: ["Save every match that {friend} and I have played together.", "Add all the matches I've played together with {friend} to my saved ones."]
     fact: friend
-    vague: Save every match that my {who} and I have played together.
+    vague: ["Save every match that my {who} and I have played together.", "Add all the matches I've played together with my {who} to my saved ones."]
     question: What is your {who}'s nickname?
     reply: My {who} plays as {friend}.
-    correction: Sorry, I mixed up the names. I want the matches with {friend} saved, and not those with {other}.
+    correction:
+      - Sorry, I mixed up the names. I want the matches with {friend} saved, and not those with {other}.
+      - Actually, I meant {friend} where I wrote {other}. The matches with {other} shouldn't be saved.
     states:
       who: SELECT value FROM json_each('["cousin", "roommate", "neighbor", "coworker", "nephew", "niece", "uncle", "classmate"]')
       friend: *never_met

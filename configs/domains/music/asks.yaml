@@ -1,3 +1,4 @@
+# A vague request points to something outside the conversation, so that no other sentence seems to explain it.
 # Planted playlists are days old, and filled ones weeks, so a sample can keep clear of the songs of other jobs.
 asks:
   add_song:
@@ -31,7 +32,7 @@ asks:
     levels: [1, 1]
     phrase: Give "{title}" by {artist} {stars} stars.
     fact: stars
-    vague: Put in my rating for "{title}" by {artist}.
+    vague: Put in my star rating for "{title}" by {artist}.
     question: How many stars for "{title}"?
     reply: ["{stars} stars.", "Make it {stars} stars."]
     correction: Sorry, I meant {stars} stars, not {other}.
@@ -47,10 +48,13 @@ asks:
     levels: [2, 10]
     phrase: ['Add the songs in my "{source}" playlist to "{playlist}".', 'Copy everything from my "{source}" playlist into "{playlist}".']
     fact: playlist
-    vague: ['Add the songs in my "{source}" playlist to the other playlist.', 'Copy everything from my "{source}" playlist into the other one.']
+    vague: ['Add the songs in my "{source}" playlist to the playlist we talked about yesterday.', 'Copy everything from my "{source}" playlist into the one I told you about last week.']
     question: Which playlist should the songs in "{source}" go to?
     reply: The songs in "{source}" go into "{playlist}".
-    correction: Sorry, the songs in "{source}" should go into "{playlist}". Leave "{other}" as it was before.
+    correction:
+      - Sorry, the songs in "{source}" should go into "{playlist}". Leave "{other}" as it was before.
+      - I got one playlist wrong. "{source}" belongs in "{playlist}", and "{other}" should stay as it was.
+      - Actually, copy "{source}" into "{playlist}" instead. I don't want "{other}" changed after all.
     states:
       source: &new_name >-
         SELECT value FROM json_each('["New Finds", "Heard on the Radio", "Festival Picks", "To Sort", "Spring Discoveries",
@@ -95,10 +99,13 @@ asks:
     levels: [2, 10]
     phrase: Give every song in my "{source}" playlist {stars} stars.
     fact: stars
-    vague: Put in my rating for the songs in my "{source}" playlist, the same for all of them.
+    vague: Give every song in my "{source}" playlist the rating we settled on yesterday.
     question: How many stars for the songs in "{source}"?
     reply: The songs in "{source}" get {stars} stars.
-    correction: On second thought, the songs in "{source}" should get {stars} stars, not {other}.
+    correction:
+      - On second thought, the songs in "{source}" should get {stars} stars, not {other}.
+      - I mistyped the rating for "{source}". Make it {stars} stars.
+      - Actually, {other} stars isn't right for "{source}". Give those songs {stars}.
     states: {source: *new_name, stars: *stars, other: *stars}
     samples: {songs: *fresh_songs}
     setup: [*new_playlist, *its_songs]
@@ -135,7 +142,7 @@ asks:
         FROM playlists p, json_each(iif(p.save_count, :songs, :other_songs)) s WHERE p.name = :name
       - &save >-
         INSERT OR IGNORE INTO saved_playlists (user_id, playlist_id, saved_at)
-        SELECT :me, p.id, datetime(:now, '-3 days', unicode(u.name) % 60 || ' minutes')
+        SELECT :me, p.id, datetime(:now, '-3 days', (unicode(u.name) % 60) || ' minutes')
         FROM playlists p JOIN users u ON u.id = p.owner_id WHERE p.name = :name AND p.save_count
     namesake:
       - UPDATE playlists SET save_count = 1 WHERE name = :name

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Any, Literal
 
 from ebench.domain import Row
@@ -14,7 +15,8 @@ from ebench.tasks.levels import decisions_at
 
 Gap = Literal["vague", "namesake", "correction"]
 GAPS: tuple[Gap, ...] = ("vague", "namesake", "correction")
-_ATTEMPTS = 8  # for one job, of which the first half go to a look-alike
+_ATTEMPTS = 4
+_VAGUE_UP_TO = 5  # a vague sentence shows at a glance, and one question then brings every answer
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
     suited = {name: each for name, each in drawing.domain.asks.items() if each.suits(level)}
     if not suited:
         raise DeadEnd
-    first = drawing.rng.choice(list(suited))
+    hidden = [name for name, each in suited.items() if each.namesake and level > _VAGUE_UP_TO]
+    first = drawing.rng.choice(hidden or list(suited))
     actor = drawing.choose_actor(("asks", first, "actors"), suited[first].actors)
     names = [
         name
@@ -58,32 +61,39 @@ def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
         if not each.actors
         or actor in (next(iter(row.values())) for row in drawing.rows(("asks", name, "actors"), each.actors))
     ]
-    unclear, clear = max(1, (level + 1) // 2 - 1, level - 4), (level - 1) // 2
-    size = round(decisions_at(level) / unclear)
-    jobs = [_job(drawing, first, size, [], clear=False)]
+    unclear, clear = max(1, (level - 1) // 2, level - 4), (level - 1) // 2
+    size, jobs = round(decisions_at(level) / unclear), list[Job]()
+
+    def add(among: list[str], size: int, *, has_gap: bool) -> None:
+        """One more job, from the first of these templates that gives one."""
+        for name in among:
+            with suppress(DeadEnd):
+                gap = _gap(drawing.rng, suited[name], level) if has_gap else None
+                jobs.append(_job(drawing, name, size, gap, jobs))
+                return
+
+    add([first], size, has_gap=True)
+    if not jobs:
+        raise DeadEnd
     for _ in range(unclear - 1):
-        jobs += _further_job(drawing, names, names, size, jobs, clear=False)
+        add(drawing.rng.choices(names, k=_ATTEMPTS), size, has_gap=True)
+    look_alikes = [job.name for job in jobs]
     for _ in range(clear):
-        alike = [job.name for job in jobs if job.gap]
-        jobs += _further_job(drawing, alike, names, max(2, size // 4), jobs, clear=True)
+        among = drawing.rng.choices(look_alikes, k=_ATTEMPTS) + drawing.rng.choices(names, k=_ATTEMPTS)
+        add(among, max(2, size // 4), has_gap=False)
     drawing.rng.shuffle(jobs)
     return jobs
 
 
-def _further_job(
-    drawing: Drawing, preferred: list[str], names: list[str], size: int, earlier: list[Job], *, clear: bool
-) -> list[Job]:
-    """One job, or none where the domain has no more to give."""
-    for attempt in range(_ATTEMPTS):
-        with suppress(DeadEnd):
-            name = drawing.rng.choice(preferred if 2 * attempt < _ATTEMPTS else names)
-            return [_job(drawing, name, size, earlier, clear=clear)]
-    return []
+def _gap(rng: Random, template: Ask, level: int) -> Gap:
+    gaps = [gap for gap in GAPS if getattr(template, gap)]
+    if level > _VAGUE_UP_TO and len(gaps) > 1:
+        gaps.remove("vague")
+    return rng.choice(gaps)
 
 
-def _job(drawing: Drawing, name: str, size: int, earlier: list[Job], *, clear: bool) -> Job:
+def _job(drawing: Drawing, name: str, size: int, gap: Gap | None, earlier: list[Job]) -> Job:
     template = drawing.domain.asks[name]
-    gap = None if clear else drawing.rng.choice([gap for gap in GAPS if getattr(template, gap)])
     values = draw_values(drawing, ("asks", name), template, size)
     job = Job(name, template, values, gap, drawing.rng.getrandbits(16))
     if values[template.fact] == values[OTHER] or any(_subjects(job) & _subjects(each) for each in earlier):
@@ -95,7 +105,9 @@ def _job(drawing: Drawing, name: str, size: int, earlier: list[Job], *, clear: b
 def _subjects(job: Job) -> set[object]:
     """What no two jobs may share: a value from the rows, or all that tells a reply's job from another."""
     template = job.template
-    found = (job.values[name] for name, among in template.states.items() if isinstance(among, str))
+    unsaid = [OTHER] if job.gap in (None, "vague") else []
+    queried = (name for name, among in template.states.items() if isinstance(among, str))
+    found = (job.values[name] for name in queried if name not in unsaid)
     rest = (job.values[name] for name in slots([*template.phrase, *template.vague]) if name != template.fact)
     return {*found, (job.name, *rest)}
 

@@ -48,8 +48,8 @@ def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate
     return Candidate(
         instruction="\n- ".join([opening, *sentences]) if len(jobs) > 2 else " ".join(sentences),
         actor=drawing.journal.actor,
-        oracle=programs.oracle(domain, jobs, question),
-        witness=programs.witness(domain, jobs, question),
+        oracle=programs.oracle(jobs, question),
+        witness=programs.witness(jobs, question),
         stated={
             programs.variable(name, place): value
             for place, job in enumerate(jobs)

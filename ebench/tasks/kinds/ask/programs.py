@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ebench.domain import Domain
 from ebench.domain.asks import OTHER
 from ebench.environment.user_tools import ASK_USER
-from ebench.tasks.catalog import Catalog
-from ebench.tasks.composer.programs import program
+from ebench.tasks.composer.programs import with_provided
 from ebench.tasks.kinds.ask.jobs import Job, parameters
 from ebench.tasks.kinds.templates import functions
 from ebench.tasks.part_code import function
@@ -43,7 +41,7 @@ def is_misreading(switch: Switch) -> bool:
     return switch.name.startswith(_MISREADS)
 
 
-def oracle(domain: Domain, jobs: Sequence[Job], question: str) -> str:
+def oracle(jobs: Sequence[Job], question: str) -> str:
     ask = f"{ASK_USER}(question={question!r})"
     in_order = [*_settled(jobs)]
     if any(job.gap for job in jobs):
@@ -57,17 +55,17 @@ def oracle(domain: Domain, jobs: Sequence[Job], question: str) -> str:
         backwards += _work(job, place, misread + _meant(job, place))
     usual = (None, GUESSES.name, IGNORES_CORRECTION.name)
     lines = [*_block(f"if slip in {usual!r}:", in_order), *_block("else:", backwards)]
-    return _program(domain, jobs, lines, oracle=True)
+    return _program(jobs, lines, oracle=True)
 
 
-def witness(domain: Domain, jobs: Sequence[Job], question: str) -> str:
+def witness(jobs: Sequence[Job], question: str) -> str:
     lines = [*_settled(jobs)]
     for place, job in enumerate(jobs):
         if job.gap == "namesake":  # a solver learns of it by looking
             lines.append(f"_rows_{job.name}({_given(job, place, 'None')})")
     if any(job.gap for job in jobs):
         lines += [f"{ASK_USER}(question={question!r})", *_answered(jobs)]
-    return _program(domain, jobs, lines, oracle=False)
+    return _program(jobs, lines, oracle=False)
 
 
 def _settled(jobs: Sequence[Job]) -> Iterator[str]:
@@ -109,11 +107,11 @@ def _block(head: str, lines: Sequence[str]) -> list[str]:
     return [head, *(f"    {line}" for line in lines)]
 
 
-def _program(domain: Domain, jobs: Sequence[Job], lines: Sequence[str], *, oracle: bool) -> str:
+def _program(jobs: Sequence[Job], lines: Sequence[str], *, oracle: bool) -> str:
     definitions = [functions(job.name, job.template, parameters(job.template), oracle=oracle) for job in jobs]
     definitions += [
         function(f"_undo_{job.name}", ("x", *parameters(job.template)), job.template.undo or "")
         for job in jobs
         if job.gap == "correction"
     ]
-    return program(Catalog(domain), (), [*dict.fromkeys(definitions), *lines], oracle=oracle)
+    return with_provided([*dict.fromkeys(definitions), "\n".join(lines) + "\n"], oracle=oracle)
