@@ -1,6 +1,5 @@
 """The filler: a model that writes a table's rows, or some of its columns."""
 
-import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -10,6 +9,7 @@ from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
 from ebench.domain import Domain
+from ebench.domain.names import as_json
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import Argument, as_mapping
 from ebench.environment.toolbox import function_schema
@@ -112,7 +112,7 @@ def _rules(domain: Domain, intake: Intake) -> str:
                 mode="json", include={"range", "step", "where", "sql", "nulls"}, exclude_defaults=True
             )
             if hint:
-                lines.append(f"- {column} is otherwise drawn like this, which is a guide: {_json(hint)}")
+                lines.append(f"- {column} is otherwise drawn like this, which is a guide: {as_json(hint)}")
     return "\n".join(lines) or "(none)"
 
 
@@ -159,7 +159,7 @@ class _Batch:
         }
         parts["Rows that the table has already"] = intake.latest()
         return "\n\n".join(
-            "\n".join([f"{title}:", *map(_json, lines)]) for title, lines in parts.items() if lines
+            "\n".join([f"{title}:", *map(as_json, lines)]) for title, lines in parts.items() if lines
         )
 
     def call(self, tool: str, arguments: Any) -> Result:
@@ -188,7 +188,3 @@ class _Batch:
         return Result(
             False, error=" ".join(["Send these rows again, corrected. The others are in.", *faults])
         )
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -1,14 +1,14 @@
 """`ebench play`: solving a task from a shell."""
 
-import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from ebench.cli.options import DEFAULT_OUT, Out, Pinned
 from ebench.cli.tasks import selected_builds
+from ebench.domain.names import as_json
 
 if TYPE_CHECKING:
     from ebench.store import Build
@@ -35,7 +35,7 @@ def start(
     episode, attempt = plays.start(folder, chosen, task, mode, agent)
     warn_of_real_rows(chosen)
     if not sys.stdout.isatty():
-        print(_json({"episode": episode, "messages": attempt.messages, "tools": attempt.tools}))
+        print(as_json({"episode": episode, "messages": attempt.messages, "tools": attempt.tools}))
         return
     system, request = (message["content"] for message in attempt.messages)
     for tool in (schema["function"] for schema in attempt.tools):
@@ -60,7 +60,7 @@ def call(
 def code(episode: EpisodeId, out: Out = DEFAULT_OUT) -> None:
     """Run Python from standard input, in an episode that was started with --mode code."""
     source = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-    _call(out, episode, "exec_code", _json({"code": source}))
+    _call(out, episode, "exec_code", as_json({"code": source}))
 
 
 @app.command()
@@ -76,7 +76,7 @@ def finish(
     from ebench.store import Folder
 
     ending = plays.finish(Folder(out).existing(), episode, encodable(message).strip())
-    print(_json({"reply": ending} if isinstance(ending, str) else disclosed(ending)))
+    print(as_json({"reply": ending} if isinstance(ending, str) else disclosed(ending)))
 
 
 def warn_of_real_rows(build: "Build") -> None:
@@ -93,7 +93,3 @@ def _call(out: Path, episode: str, tool: str, arguments: str) -> None:
     from ebench.store import Folder
 
     print(plays.call(Folder(out).existing(), episode, encodable(tool), encodable(arguments)).text)
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

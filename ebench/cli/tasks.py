@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 
 from ebench.cli.console import plain_table, show, show_rows
 from ebench.cli.options import DEFAULT_OUT, ConfigFile, Domains, Out, Pinned
+from ebench.domain.names import as_json, one_line
 from ebench.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def tasks(
             for j in judgements:
                 if j.failed_gate:
                     table.add_row(
-                        j.candidate.id, name, j.failed_gate, j.reason, _line(j.candidate.instruction)
+                        j.candidate.id, name, j.failed_gate, j.reason, one_line(j.candidate.instruction)
                     )
         table.columns[0].no_wrap = True
         show(table)
@@ -90,7 +90,7 @@ def _listing(build: Build) -> Iterator[tuple[str, ...]]:
                 whole.reference,
                 whole.criteria.changes,
             )
-        yield task_id, build.name, source, str(len(calls)), str(len(changes)), _line(instruction)
+        yield task_id, build.name, source, str(len(calls)), str(len(changes)), one_line(instruction)
 
 
 def chosen_domains(folder: Folder, entries: list[str] | None) -> list[str]:
@@ -138,7 +138,7 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
     candidate = judgement.candidate
     print(f"Task {candidate.id}\n\n{candidate.instruction}\n")
     print(f"Acting user: {candidate.actor}\nSource: {candidate.source}\nShape: {candidate.shape}")
-    print(f"Capabilities: {', '.join(candidate.capabilities)}\nStated values: {_json(candidate.stated)}")
+    print(f"Capabilities: {', '.join(candidate.capabilities)}\nStated values: {as_json(candidate.stated)}")
     if candidate.models:
         section("Models", [f"{role}: {model}" for role, model in candidate.models.items()])
     if candidate.original or judgement.note:
@@ -153,7 +153,7 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
         section(heading, lines)
     if task:
         section("Expected changes", [change_line(change) for change in task.criteria.changes])
-        section("Reference", [f"round {c.round}: {c.tool} {_json(c.arguments)}" for c in task.reference])
+        section("Reference", [f"round {c.round}: {c.tool} {as_json(c.arguments)}" for c in task.reference])
         section("Near misses", [f"{miss.name} ({len(miss.changes)} changes)" for miss in task.near_misses])
     section("Oracle", candidate.oracle.splitlines())
     section("Witness", candidate.witness.splitlines())
@@ -161,11 +161,3 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
 
 def section(title: str, lines: list[str]) -> None:
     print(f"\n{title}", *(f"  {line}" for line in lines or ["none"]), sep="\n")
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _line(text: str) -> str:
-    return " ".join(text.split())

@@ -1,5 +1,6 @@
 """Turning a schema's names into SQL identifiers, Python identifiers and words to show."""
 
+import json
 import keyword
 import re
 import unicodedata
@@ -68,6 +69,15 @@ def quoted(name: str) -> str:
 def printable(text: str) -> str:
     """One line, with a space for each character that cannot be shown."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def as_json(value: object) -> str:
+    """With every letter as it is, for people and models to read."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def identifiers(names: Iterable[str]) -> dict[str, str]:

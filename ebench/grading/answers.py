@@ -3,11 +3,12 @@
 import json
 import math
 import re
+from dataclasses import replace
 from typing import Any
 
 from ebench.domain import Row
 from ebench.domain.values import comparable
-from ebench.grading.verdict import Change
+from ebench.grading.verdict import Change, Verdict
 
 ANSWER = "(answer)"
 
@@ -16,6 +17,15 @@ def answer_row(answer: Any) -> tuple[Change, ...]:
     """An answer as `task.changes` and a verdict show it to scripts: an insert into a table of its own."""
     row: Row = {"answer": json.dumps(answer, ensure_ascii=False)}
     return () if answer is None else (Change(ANSWER, "insert", None, row),)
+
+
+def without_answers(verdict: Verdict) -> Verdict:
+    """For a reader who is shown the answers apart from the changes."""
+    return replace(
+        verdict,
+        missing=tuple(change for change in verdict.missing if change.table != ANSWER),
+        unexpected=tuple(change for change in verdict.unexpected if change.table != ANSWER),
+    )
 
 
 def form_of(answer: Any) -> str:

@@ -8,12 +8,12 @@ from operator import is_
 from typing import Any
 
 from ebench.domain import Cell
+from ebench.domain.names import as_json
 from ebench.environment import Environment
 from ebench.grading import Change, Verdict, net
-from ebench.grading.answers import ANSWER, same_answer
+from ebench.grading.answers import same_answer, without_answers
 
 View = dict[str, Any]
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 _Created = dict[tuple[str, Cell], Cell]
 
 
@@ -28,9 +28,7 @@ def _lines(answer: Any) -> list[str] | None:
     if answer is None:
         return None
     items = answer if isinstance(answer, list) else [answer]
-    return [
-        item if item and isinstance(item, str) else json.dumps(item, ensure_ascii=False) for item in items
-    ]
+    return [item if item and isinstance(item, str) else as_json(item) for item in items]
 
 
 class Differ:
@@ -41,6 +39,7 @@ class Differ:
 
     def diff(self, expected: Sequence[Change], actual: Sequence[Change], verdict: Verdict) -> View:
         """The faults, each with both of its sides, and then the changes on which the two agree. No answers."""
+        verdict = without_answers(verdict)
         wanted, made = self._created(expected), self._created(actual)
         faults: list[View] = [
             {
@@ -59,7 +58,7 @@ class Differ:
             for change in _without(verdict.unexpected, [each.actual for each in verdict.wrong])
         ]
         return {
-            "faults": [f for f in faults if (f.get("expected") or f["actual"])["table"] != ANSWER],
+            "faults": faults,
             "expected": [self._view(c, wanted) for c in self._rest(expected, verdict.missing)],
             "actual": [self._view(c, made) for c in self._rest(actual, verdict.unexpected)],
         }
@@ -70,16 +69,16 @@ class Differ:
 
     def _order(self, change: Change) -> tuple[str, str, str]:
         """The same on both sides, whatever keys were generated."""
-        table = self._domain.tables.get(change.table)
-        own = table.surrogate if table and change.op == "insert" else None
+        own = self._domain.tables[change.table].surrogate if change.op == "insert" else None
         return change.table, change.op, repr([cell for name, cell in change.row.items() if name != own])
 
     def _created(self, changes: Sequence[Change]) -> _Created:
         return {
             (change.table, change.row.get(table.surrogate)): change.row.get(table.label)
             for change in changes
-            if change.op == "insert" and (table := self._domain.tables.get(change.table))
-            if table.surrogate and table.label
+            if change.op == "insert"
+            and (table := self._domain.tables[change.table]).surrogate
+            and table.label
         }
 
     def _view(
@@ -89,17 +88,16 @@ class Differ:
         wrong: Sequence[str] = (),
         left_out: Mapping[str, Sequence[Cell]] | None = None,
     ) -> View:
-        table = self._domain.tables.get(change.table)
-        keys = table.primary_key if table else ()
+        table = self._domain.tables[change.table]
         cells = []
         for column, value in change.row.items():
             old = change.before.get(column) if change.before and change.after else value
             if change.op == "update":
                 # A row that has no name is known by what it refers to.
-                telling = not table or (not table.label and self._targets.get((change.table, column)))
+                telling = not table.label and bool(self._targets.get((change.table, column)))
             else:
                 telling = value is not None
-            if not (telling or old != value or column in keys or column in wrong):
+            if not (telling or old != value or column in table.primary_key or column in wrong):
                 continue
             cell: View = {"column": column, "value": self._value(change.table, column, value, created)}
             if old != value:
@@ -109,21 +107,21 @@ class Differ:
             if column in change.free:
                 cell["free"] = True
             if column in change.mentions:
-                cell["mentions"] = [*map(_encode, change.mentions[column])]
+                cell["mentions"] = [*map(as_json, change.mentions[column])]
             if left_out and column in left_out:
-                cell["left_out"] = [*map(_encode, left_out[column])]
+                cell["left_out"] = [*map(as_json, left_out[column])]
             cells.append(cell)
-        name = (change.before or change.row).get(table.label) if table and table.label else None
+        name = (change.before or change.row).get(table.label) if table.label else None
         return {
             "table": change.table,
-            "op": change.op if table else None,
+            "op": change.op,
             "name": None if name is None else str(name),
             "cells": cells,
         }
 
     def _value(self, table: str, column: str, value: Cell, created: _Created) -> list[str]:
         """Its text, since JavaScript rounds large integers, and the name of the row that it refers to."""
-        text = str(value) if type(value) is int else _encode(value)
+        text = str(value) if type(value) is int else as_json(value)
         target = self._targets.get((table, column))
         if (
             value is None

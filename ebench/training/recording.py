@@ -1,12 +1,11 @@
 """From a task to its trace: the witness's real calls and results, with words around them."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from ebench.domain.names import words
+from ebench.domain.names import as_json, words
 from ebench.environment import Environment, Mode
 from ebench.environment.code_mode import EXEC_CODE
 from ebench.environment.user_tools import SUBMIT_ANSWER
@@ -30,7 +29,7 @@ def recorded(environment: Environment, task: Task, mode: Mode) -> Trace:
                 {
                     "id": id,
                     "type": "function",
-                    "function": {"name": call.tool, "arguments": _json(call.arguments)},
+                    "function": {"name": call.tool, "arguments": as_json(call.arguments)},
                 }
                 for id, call in zip(ids, calls, strict=True)
             ]
@@ -107,7 +106,3 @@ def _noticed(calls: Sequence[Call], values: Sequence[Any]) -> str:
 
 def _times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count} times")
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -16,7 +16,7 @@ function changeView(change, side, kind) {
         cell.mentions && el("span.muted", ` that mentions ${cell.mentions.join(", ")}`),
         cell.left_out && el("span.muted", ` leaves out ${cell.left_out.join(", ")}`)),
     ));
-  const title = el("p", change.op && [el("span.op", change.op), " "], el("strong", change.table),
+  const title = el("p", el("span.op", change.op), " ", el("strong", change.table),
     change.name && [" ", el("span.name", change.name)], kind && el("span.tag", kind));
   return el(`div.change.${side}`, title, el("dl", cells));
 }
