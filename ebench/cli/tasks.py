@@ -16,7 +16,11 @@ from ebench.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from ebench.store import Build, Folder
-    from ebench.tasks import Judgement
+    from ebench.store.outlines import Outline
+    from ebench.tasks import Candidate, Judgement
+
+_OPTIONAL = ("kind", "level", "pair")
+"""Columns that are listed only where tasks differ in them."""
 
 
 def tasks(
@@ -25,6 +29,10 @@ def tasks(
     rejected: Annotated[
         bool, typer.Option("--rejected", help="List what the gates rejected, and why.")
     ] = False,
+    kind: Annotated[
+        list[str] | None, typer.Option("--kind", metavar="K", help="List only this kind. Repeats.")
+    ] = None,
+    level: Annotated[str | None, typer.Option("--level", metavar="N|A-B", help="List only these levels.")] = None,
     build: Pinned = None,
     out: Out = DEFAULT_OUT,
     config: ConfigFile = None,
@@ -35,6 +43,7 @@ def tasks(
     from ebench.store.records import read_records
     from ebench.tasks import Judgement
 
+    wanted = Wanted.of(kind, level)
     folder = Folder(out) if build else Folder(out).existing()
     entries: Sequence[str] = domain or ()
     if config and not (domain or build):
@@ -59,38 +68,33 @@ def tasks(
         table = plain_table("id", "domain", "gate", "reason", "instruction")
         for name, judgements in ({each.name: each.judgements for each in builds} | judged).items():
             for j in judgements:
-                if j.failed_gate:
+                if j.failed_gate and wanted.covers(j.candidate):
                     table.add_row(
                         j.candidate.id, name, j.failed_gate, j.reason, one_line(j.candidate.instruction)
                     )
         table.columns[0].no_wrap = True
         show(table)
     else:
-        columns = ("id", "domain", "source", "calls", "changes", "instruction")
-        show_rows(columns, [row for each in builds for row in _listing(each)])
+        _list(builds, wanted)
 
 
-def _listing(build: Build) -> Iterator[tuple[str, ...]]:
-    from pydantic_core import from_json
+def _list(builds: Sequence[Build], wanted: Wanted) -> None:
+    from ebench.store.outlines import outlines
 
-    from ebench.store.builds import TASKS
-    from ebench.store.records import read_json
-
-    for task_id, text in read_json(build.path / TASKS):
-        try:
-            # Near misses come after all that is listed, and are most of a record.
-            task = from_json(text.partition(',"near_misses":[')[0] + "}")
-            source, instruction = task["source"], task["instruction"]
-            calls, changes = task["reference"], task.get("criteria", task)["changes"]
-        except (ValueError, KeyError):
-            whole = build.task(task_id)
-            source, instruction, calls, changes = (
-                whole.source,
-                whole.instruction,
-                whole.reference,
-                whole.criteria.changes,
-            )
-        yield task_id, build.name, source, str(len(calls)), str(len(changes)), one_line(instruction)
+    found = [(each.name, key, task) for each in builds for key, task in outlines(each).items()]
+    rows = [
+        {"id": key, "domain": name, "kind": task.kind, "level": task.level, "pair": task.pair}
+        | {"source": task.source, "calls": task.calls, "changes": task.changes}
+        | {"instruction": one_line(task.instruction)}
+        for name, key, task in found
+        if wanted.covers(task)
+    ]
+    if not rows:
+        held = sorted({task.kind for *_, task in found}), sorted({task.level for *_, task in found if task.level})
+        kinds, levels = (", ".join(map(str, each)) or "none" for each in held)
+        raise InputError(f"No task has that kind and level.\nKinds here: {kinds}. Levels here: {levels}.")
+    columns = [name for name in rows[0] if name not in _OPTIONAL or len({row[name] for row in rows}) > 1]
+    show_rows(columns, [["-" if row[name] is None else str(row[name]) for name in columns] for row in rows])
 
 
 def chosen_domains(folder: Folder, entries: list[str] | None) -> list[str]:
@@ -123,7 +127,7 @@ def selected_builds(folder: Folder, entries: Sequence[str] | None, pinned: str |
 
 
 def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: str) -> None:
-    from ebench.tasks.describing import change_line, described
+    from ebench.tasks.describing import change_line, described, differences
 
     known: dict[str, tuple[Judgement, Build | None]] = {j.candidate.id: (j, None) for j in unbuilt}
     for each in builds:
@@ -137,6 +141,7 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
     task = build.task(found[0]) if build else None
     candidate = judgement.candidate
     print(f"Task {candidate.id}\n\n{candidate.instruction}\n")
+    print(sort_of(task or candidate))
     print(f"Acting user: {candidate.actor}\nSource: {candidate.source}\nShape: {candidate.shape}")
     print(f"Capabilities: {', '.join(candidate.capabilities)}\nStated values: {as_json(candidate.stated)}")
     if candidate.models:
@@ -149,6 +154,10 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
     section("Gates", [f"{gate}: {outcome.replace('_', ' ')}" for gate, outcome in judgement.gates.items()])
     if judgement.reason:
         section("Rejected because", [judgement.reason])
+    if candidate.scenario.guidance:
+        section("In the system prompt", candidate.scenario.guidance.splitlines())
+    if build and task and task.pair in build.task_ids:
+        section("Against its partner", differences(task, build.task(task.pair)))
     for heading, lines in described(task or candidate).items():
         section(heading, lines)
     if task:
@@ -157,6 +166,11 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
         section("Near misses", [f"{miss.name} ({len(miss.changes)} changes)" for miss in task.near_misses])
     section("Oracle", candidate.oracle.splitlines())
     section("Witness", candidate.witness.splitlines())
+
+
+def sort_of(task: Candidate) -> str:
+    facts = {"Kind": task.kind, "Level": task.level, "Partner": task.pair}
+    return "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
 
 
 def section(title: str, lines: list[str]) -> None:

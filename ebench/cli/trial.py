@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from ebench.cli.console import plain_table, show
 from ebench.cli.options import DEFAULT_OUT, Domains, Out
-from ebench.cli.tasks import chosen_domains, section
+from ebench.cli.tasks import chosen_domains, section, sort_of
 from ebench.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,21 +66,23 @@ def trial(
 def _list(rows: Sequence[Record]) -> None:
     if not rows:
         return
-    table = plain_table("id", "domain", "agent", "mode", "label", "task", "trial", "outcome", "why")
+    table = plain_table("id", "domain", "agent", "mode", "label", "task", "kind", "trial", "outcome", "why")
     table.columns[0].no_wrap = True
     for row in rows:
         row = row | {"mode": f"{row['mode']} {row['perturb']}".strip()}
-        cells = (row[name] for name in ("id", "domain", "model", "mode", "label", "task_id", "trial"))
+        cells = (row[name] for name in ("id", "domain", "model", "mode", "label", "task_id", "kind", "trial"))
         why = row["diagnosis"] or ("" if row["outcome"] == "passed" else row["stop_reason"])
         table.add_row(*(_visible(str(cell)) for cell in (*cells, row["outcome"], why)))
     show(table)
 
 
 def _show(folder: Folder, row: Record) -> None:
+    from ebench.grading.answers import without_answers
     from ebench.store.activities import ACTIVITY, activity_of
     from ebench.store.retired import retirements
     from ebench.store.series import Series
     from ebench.tasks.describing import change_line, described
+    from ebench.tasks.recounting import recounted
 
     build = folder.build(row["build"])
     task = build.task(row["task_id"])
@@ -92,6 +94,7 @@ def _show(folder: Folder, row: Record) -> None:
         if record["attempt"] == row["attempt"]
     )
     print(f"Trial {row['id']}: number {row['trial']} of task {task.id} in {build.name} (build {build.id})")
+    print(sort_of(task))
     kind = "scripted baseline, " if row["baseline"] else ""
     print(
         _visible(
@@ -100,7 +103,8 @@ def _show(folder: Folder, row: Record) -> None:
     )
     cost = "unknown" if row["cost"] is None else f"${row['cost']:.4f}"
     print(f"Ended: {row['stop_reason']}, after {row['turns']} turns and {row['calls']} calls. Cost: {cost}")
-    _part("Transcript", [line for message in json.loads(record["messages"]) for line in _lines(message)])
+    messages = json.loads(record["messages"])
+    _part("Transcript", [line for message in messages for line in _lines(message)])
     activity = activity_of(record)
     if inner := [call for call in activity.log if call.in_code]:
         _part("Calls from code", [str(call) for call in inner])
@@ -108,15 +112,18 @@ def _show(folder: Folder, row: Record) -> None:
         _part(heading, told)
     _part("Expected changes", [change_line(change) for change in task.criteria.changes])
     _part("Actual changes", [change_line(change) for change in activity.changes])
+    for heading, told in recounted(task, activity, messages).items():
+        _part(heading, told)
     if row["error"]:
         _part("Error", [row["error"]])
     if row["outcome"] == "not_evaluated":
         print("\nVerdict: not evaluated. The next run retries it.")
     else:
         verdict = task.grade(build.environment, activity)
-        if not verdict.passed:
-            _part("Missing", [change_line(change) for change in verdict.missing])
-            _part("Unexpected", [change_line(change) for change in verdict.unexpected])
+        rows = without_answers(verdict)
+        if rows.missing or rows.unexpected:
+            _part("Missing", [change_line(change) for change in rows.missing])
+            _part("Unexpected", [change_line(change) for change in rows.unexpected])
         if verdict.breaches:
             _part("Criteria not met", [breach.detail for breach in verdict.breaches])
         if wrong := [

@@ -60,6 +60,13 @@ def offering(
     )
 
 
+def rule_text(scenario: Scenario, rule: str) -> str | None:
+    """A ground for declining, as the system prompt words it."""
+    start = f"- {rule}: "
+    lines = (line.removeprefix(start) for line in scenario.guidance.splitlines() if line.startswith(start))
+    return next(lines, None)
+
+
 def typed_for(scenario: Scenario, answer: Any) -> Scenario:
     """Has `submit_answer` take answers of this one's type, which is all that shows of it."""
     if answer is None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
 
+from ebench.environment import Scenario
 from ebench.grading import Verdict
 from ebench.models.messages import unsigned
 from ebench.report.diffs import Differ, answers
@@ -15,10 +16,13 @@ from ebench.store import Build, digest
 from ebench.store.activities import ACTIVITY, activity_of, graded_columns
 from ebench.store.plans import scored_rows
 from ebench.store.series import COLUMNS, NESTED, Record, Series
-from ebench.tasks.describing import described
+from ebench.tasks import Task
+from ebench.tasks.describing import described, differences
+from ebench.tasks.recounting import recounted
 
 LINE = ("id", "task_id", "trial", "outcome", "why", "stage", "counted", "turns", "calls", "shard")
 """A trial's line is a list in this order, which keeps the page small."""
+_PLAIN = Scenario()
 _FACTS = [
     name for name in COLUMNS if name not in (*NESTED, "attempt", "stage", "task_id", "trial", "evaluated")
 ]
@@ -76,12 +80,14 @@ class Explorer:
     def _details(self, series: Series, trials: dict[str, Record]) -> Iterator[tuple[str, str]]:
         for record in series.attempts(["messages", *ACTIVITY, *_FACTS]):
             if trial := trials.get(record["attempt"]):
+                task, messages = self._build.task(trial["task_id"]), json.loads(record["messages"])
                 detail = {
                     "facts": {name: record[name] for name in _FACTS if record[name] is not None},
-                    "messages": [_message(message) for message in json.loads(record["messages"])],
+                    "messages": [_message(message) for message in messages],
                     "inner_calls": _inner_calls(record) if record["inner_calls"] else [],
+                    "course": recounted(task, activity_of(record), messages) if task.scenario != _PLAIN else {},
                 }
-                graded = {name: record[name] for name in graded_columns(self._build.task(trial["task_id"]))}
+                graded = {name: record[name] for name in graded_columns(task)}
                 compared = self._comparison(trial["task_id"], trial["outcome"], **graded)
                 yield trial["id"], f"{{{_members(detail)},{compared}}}"
 
@@ -93,10 +99,16 @@ class Explorer:
                 "diff": self._differ.diff(task.criteria.changes, activity.changes, verdict),
                 "answers": answers(task.criteria.told.answer, activity.answer),
                 "breaches": [breach.detail for breach in verdict.breaches],
-                "task": {heading: lines for heading, lines in described(task).items() if heading != "Answer"},
+                "task": self._sections(task),
                 "outdated": verdict.passed and outcome == "failed",
             }
         )
+
+    def _sections(self, task: Task) -> dict[str, list[str]]:
+        sections = {heading: lines for heading, lines in described(task).items() if heading != "Answer"}
+        if task.pair and task.pair in self._build.task_ids:
+            sections["Against its partner"] = differences(task, self._build.task(task.pair))
+        return sections
 
     @cached_property
     def _differ(self) -> Differ:

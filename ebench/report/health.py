@@ -40,8 +40,9 @@ def build_facts(build: Build) -> Record:
         "capabilities": Counter(
             name for task in tasks for name in sorted({*task.capabilities})
         ).most_common(),
+        "kinds": sorted(Counter(task.kind for task in tasks).items()),
         "sources": Counter(task.source for task in tasks).most_common(),
-        "tasks": {task.id: [task.instruction, list(task.capabilities)] for task in tasks},
+        "tasks": {task.id: [task.instruction, list(task.capabilities), task.kind, task.level, task.pair] for task in tasks},
     }
 
 

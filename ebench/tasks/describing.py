@@ -1,10 +1,14 @@
 """A task's scenario and criteria in words, for the terminal and the report."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from ebench.domain.names import as_json, one_line
+from ebench.environment.scenario import Event
 from ebench.grading import Change, OneOf
 from ebench.tasks.task import Candidate
+
+_BRIEF = 4
 
 
 def described(task: Candidate) -> dict[str, list[str]]:
@@ -13,11 +17,8 @@ def described(task: Candidate) -> dict[str, list[str]]:
     goal, told = criteria.goal, criteria.told
     best = goal and goal.best
     sections = {
-        "Setup": [change_line(change) for change in scenario.setup],
-        "Events": [
-            f"before {' or '.join(event.before) or 'the first write'}: {one_line('; '.join(event.sql))}"
-            for event in scenario.events
-        ],
+        "Setup": in_brief(scenario.setup),
+        "Events": [_event_line(event) for event in scenario.events],
         "Replies": list(scenario.replies),
         "Further tools": [schema["function"]["name"] for schema in scenario.tools],
         "Goal": [
@@ -38,6 +39,44 @@ def described(task: Candidate) -> dict[str, list[str]]:
         "To tell": [*map(as_json, told.values), *(f"not {as_json(value)}" for value in told.wrong)],
     }
     return {heading: lines for heading, lines in sections.items() if lines}
+
+
+def differences(task: Candidate, partner: Candidate) -> list[str]:
+    """The fact in which two partners differ: what each one's agent meets, and the other's does not."""
+    here, there = _met(task), _met(partner)
+    return [
+        f"only {side}: {line}"
+        for side, own, other in (("here", here, there), ("there", there, here))
+        for line in _first([line for line in own if line not in other])
+    ]
+
+
+def _met(task: Candidate) -> list[str]:
+    scenario = task.scenario
+    return [
+        f"the request {as_json(task.instruction)}",
+        f"the acting user {task.actor}",
+        *map(change_line, scenario.setup),
+        *(f"the event {_event_line(event)}" for event in scenario.events),
+        *(f"the reply {as_json(reply)}" for reply in scenario.replies),
+        *scenario.guidance.splitlines(),
+    ]
+
+
+def in_brief(changes: Iterable[Change]) -> list[str]:
+    """The first few of each operation on each table."""
+    groups = defaultdict(list)
+    for change in changes:
+        groups[change.op, change.table].append(change_line(change))
+    return [line for lines in groups.values() for line in _first(lines)]
+
+
+def _first(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= _BRIEF + 1 else [*lines[:_BRIEF], f"and {len(lines) - _BRIEF:,} more"]
+
+
+def _event_line(event: Event) -> str:
+    return f"before {' or '.join(event.before) or 'the first write'}: {one_line('; '.join(event.sql))}"
 
 
 def change_line(change: Change) -> str:

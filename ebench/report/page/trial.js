@@ -46,9 +46,11 @@ function detailView(detail) {
   return [
     detail.outdated && el("p.notice", "Today's grader passes this trial. ", el("code", "ebench regrade"), " updates the scores."),
     error && el("div.notice", el("strong", "Error"), el("pre", error)),
-    scenarioView(detail.task),
     detail.breaches.length > 0 &&
       [el("h3", "Criteria not met"), el("ul.card.breaches", detail.breaches.map((line) => el("li.prose", line)))],
+    Object.entries(detail.course).map(([heading, lines]) =>
+      [el("h3", heading), el("ul.card.course", lines.map((line) => el("li.prose", line)))]),
+    scenarioView(detail.task),
     detail.answers && answersView(detail.answers),
     (!detail.answers || detail.diff.faults.length + detail.diff.actual.length > 0) && diffView(detail.diff, "Allowed" in detail.task),
     el("h3", "Effort"),
@@ -82,7 +84,8 @@ async function showTrial(section, { id, of, ...filters }) {
       step(found[index - 1], "Previous"), step(found[index + 1], "Next"))),
     verdictView(trial),
     el("p.about", agentView(listing), ` on ${build.domain} · trial ${trial.trial} of task `,
-      link("a", "trials", { build: build.id, text: task }, task), " ", marks(trial),
+      link("a", "trials", { build: build.id, text: task }, task), " ", sortView(trial), marks(trial),
+      trial.pair && [" partner ", link("a", "trials", { agent: listing.agent, label: listing.label, build: build.id, text: trial.pair }, trial.pair)],
       el("small", el("code", `ebench trial ${trial.id}`))),
     task in build.retired ? el("p.notice", `The task is retired, so no score counts this trial: ${build.retired[task]}`) : "",
     el("h3", "Instruction ", trial.capabilities.map((name) => el("span.tag", words(name)))),

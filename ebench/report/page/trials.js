@@ -9,7 +9,7 @@ function allTrials() {
     return listing.lines.map((line) => {
       const trial = { listing, build };
       data.line.forEach((name, index) => (trial[name] = line[index]));
-      [trial.instruction, trial.capabilities] = build.tasks[trial.task_id];
+      [trial.instruction, trial.capabilities, trial.kind, trial.level, trial.pair] = build.tasks[trial.task_id];
       return trial;
     });
   });
@@ -18,13 +18,15 @@ function allTrials() {
 
 const whyOf = (trial) => (trial.outcome === "not_evaluated" ? words(trial.why) : trial.why);
 
-function matching({ agent, label, build, capability, outcome, stage, text }) {
+function matching({ agent, label, build, kind, level, capability, outcome, stage, text }) {
   const ids = build && build.split(", ");
   const sought = text?.trim().toLowerCase();
   return allTrials().filter((trial) =>
     (!agent || trial.listing.agent === agent) &&
     (!label || trial.listing.label === label) &&
     (!ids || ids.includes(trial.build.id)) &&
+    (!kind || trial.kind === kind) &&
+    (!level || trial.level === Number(level)) &&
     (!capability || trial.capabilities.includes(capability)) &&
     (!outcome || trial.outcome === outcome) &&
     (!stage || trial.stage === stage) &&
@@ -43,6 +45,10 @@ function marks({ build, task_id: task, counted }) {
     .map((mark) => mark && [el("span.tag.warning", mark), " "]);
 }
 
+function sortView({ build, kind, level }) {
+  return [kind !== build.kind && kind, level && `level ${level}`].map((mark) => mark && [el("span.tag", mark), " "]);
+}
+
 function trialLink(selector, trial, filters, text) {
   return link(selector, "trial", { id: trial.id, of: trial.build.id, ...filters }, text);
 }
@@ -51,7 +57,7 @@ function lineView(trial, filters) {
   return el("tr",
     el("td", el(`span.tag.${trial.outcome}`, words(trial.outcome))),
     el("td.task", trialLink("a.clamp", trial, filters, trial.instruction),
-      el("small", `${trial.build.domain} · ${trial.task_id} · trial ${trial.trial} `, marks(trial))),
+      el("small", `${trial.build.domain} · ${trial.task_id} · trial ${trial.trial} `, sortView(trial), marks(trial))),
     el("td", agentView(trial.listing)),
     el("td.why", whyOf(trial), trial.stage && el("small", `stage: ${words(trial.stage)}`)),
     el("td.number", trial.turns),
@@ -64,19 +70,21 @@ function buildName(id) {
 }
 
 function prepareFilters() {
-  const capabilities = data.builds.flatMap((build) => Object.values(build.tasks).flatMap(([, names]) => names));
+  const tasks = data.builds.flatMap((build) => Object.values(build.tasks));
   const options = {
     agent: data.listings.map((each) => [each.agent, `${each.name} (${each.baseline ? "scripted, " : ""}${each.mode}${each.perturb && `, ${each.perturb}`})`]),
     label: data.listings.map((each) => [each.label, each.label]).sort(),
     build: data.builds.map(({ id }) => [id, buildName(id)]),
-    capability: capabilities.sort().map((name) => [name, words(name)]),
+    kind: tasks.map(([, , kind]) => [kind, kind]).sort(),
+    level: tasks.map(([, , , level]) => level).filter(Boolean).sort((a, b) => a - b).map((level) => [level, level]),
+    capability: tasks.flatMap(([, names]) => names).sort().map((name) => [name, words(name)]),
     outcome: ["failed", "passed", "not_evaluated"].map((name) => [name, words(name)]),
     stage: data.stages.map((name) => [name, words(name)]),
   };
   for (const [name, pairs] of Object.entries(options)) {
     for (const [value, text] of new Map(pairs)) form.elements[name].add(new Option(text, value));
   }
-  form.elements.label.parentElement.hidden = form.elements.label.length <= 2;
+  for (const name of ["label", "kind", "level"]) form.elements[name].parentElement.hidden = form.elements[name].length <= 2;
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", () => {
     const filters = Object.fromEntries(new FormData(form));
