@@ -116,7 +116,7 @@ def _table(scores: Sequence[Score]) -> str:
         [
             f"{score.model} ({'scripted baseline, ' * score.baseline}{f'{score.mode} {score.perturb}'.strip()})",
             score.label,
-            f"{score.tasks} of {score.build_tasks}" + (f", {score.retired} retired" if score.retired else ""),
+            score.extent + (f", {score.retired} retired" if score.retired else ""),
             score.k,
             *map(score.shown, METRICS),
             f"{score.coverage:.1%}" + ("" if score.complete else " (incomplete)"),

@@ -37,7 +37,7 @@ def _show_tables(rows: Sequence[Score]) -> None:
         _table(
             [*_WHO, "tasks", f"Avg@{k}", f"Pass@{k}", f"Pass^{k}"],
             (
-                [*_who(row, rows), _tasks(row), *(_metric(row, name) for name in METRICS)]
+                [*_who(row, rows), row.extent, *(_metric(row, name) for name in METRICS)]
                 for row in every
                 if row.k == k
             ),
@@ -137,10 +137,6 @@ def _who(row: Score, rows: Sequence[Score]) -> list[str]:
     name = row.agent if len({other.agent for other in twins}) > 1 else row.model
     label = f" @{row.label}" if len({other.label for other in rows}) > 1 else ""
     return [row.domain, name + label, " ".join([row.mode, row.perturb]).strip()]
-
-
-def _tasks(row: Score) -> str:
-    return str(row.tasks) + (f" of {row.build_tasks}" if row.tasks < row.build_tasks else "")
 
 
 def _metric(row: Score, name: str) -> str:

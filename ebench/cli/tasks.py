@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ebench.store import Build, Folder
     from ebench.store.outlines import Outline
     from ebench.tasks import Candidate, Judgement
+
+    _Filter = Callable[[Candidate | Outline], bool]
 
 _OPTIONAL = ("kind", "level", "pair")
 """Columns that are listed only where tasks differ in them."""
@@ -43,7 +45,7 @@ def tasks(
     from ebench.store.records import read_records
     from ebench.tasks import Judgement
 
-    wanted = Wanted.of(kind, level)
+    wanted = _wanted(kind or (), level)
     folder = Folder(out) if build else Folder(out).existing()
     entries: Sequence[str] = domain or ()
     if config and not (domain or build):
@@ -68,7 +70,7 @@ def tasks(
         table = plain_table("id", "domain", "gate", "reason", "instruction")
         for name, judgements in ({each.name: each.judgements for each in builds} | judged).items():
             for j in judgements:
-                if j.failed_gate and wanted.covers(j.candidate):
+                if j.failed_gate and wanted(j.candidate):
                     table.add_row(
                         j.candidate.id, name, j.failed_gate, j.reason, one_line(j.candidate.instruction)
                     )
@@ -78,7 +80,23 @@ def tasks(
         _list(builds, wanted)
 
 
-def _list(builds: Sequence[Build], wanted: Wanted) -> None:
+def _wanted(kinds: Sequence[str], level: str | None) -> _Filter:
+    from ebench.tasks.levels import levels_in
+
+    try:
+        levels = levels_in(level)
+    except ValueError as error:
+        raise InputError(f"--level {error}.") from None
+    if kinds := [] if "all" in kinds else kinds:
+        from ebench.tasks.kinds.registry import KINDS
+
+        for kind in kinds:
+            if kind not in KINDS:
+                raise InputError(f'"{kind}" is not a kind of task.\n{suggest(kind, KINDS)}')
+    return lambda task: (not kinds or task.kind in kinds) and (not levels or task.level in levels)
+
+
+def _list(builds: Sequence[Build], wanted: _Filter) -> None:
     from ebench.store.outlines import outlines
 
     found = [(each.name, key, task) for each in builds for key, task in outlines(each).items()]
@@ -87,7 +105,7 @@ def _list(builds: Sequence[Build], wanted: Wanted) -> None:
         | {"source": task.source, "calls": task.calls, "changes": task.changes}
         | {"instruction": one_line(task.instruction)}
         for name, key, task in found
-        if wanted.covers(task)
+        if wanted(task)
     ]
     if not rows:
         held = sorted({task.kind for *_, task in found}), sorted({task.level for *_, task in found if task.level})

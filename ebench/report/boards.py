@@ -42,7 +42,9 @@ def boards(scores: Sequence[Score], nights: Mapping[str, datetime]) -> list[Boar
     """Across domains first, then each current build, then the others. Questions have no overall board."""
     known = {(row.build, row.agent, row.label): row for row in scores}
     benchmark = [row for row in scores if row.current and not row.apart]
-    overall = [row for row in pooled(benchmark) if ", " in row.build]
+    pools = [row for row in pooled(benchmark) if ", " in row.build]
+    # A baseline for a kind that some domains lack gets no board of its own.
+    overall = [row for row in pools if row.build in {each.build for each in pools if not each.task_kind}]
     groups = defaultdict(list)
     for row in [*overall, *scores]:
         parts = [known[build, row.agent, row.label] for build in row.build.split(", ")]

@@ -27,8 +27,8 @@ _METRICS = {"avg": "Avg", "pass_at_k": "Pass@{}", "pass_hat_k": "Pass^{}"}
 
 
 def charts(scores: Sequence[Score], diagnoses: Diagnoses, nights: Mapping[str, datetime]) -> list[Chart]:
-    """`nights` gives each label's start."""
-    scores = [row for row in scores if not (row.apart or row.perturb)]
+    """`nights` gives each label's start. A baseline that plays only one kind has nobody to be set beside."""
+    scores = [row for row in scores if not (row.apart or row.perturb or row.task_kind)]
     rows = latest(scores, nights)
     domains = by_domain(rows)
     panels = [*overall(rows), *domains]

@@ -64,7 +64,7 @@ def _build(rows: Sequence[Score]) -> list[str]:
         blocks += _tables(models)
     if baselines := [row for row in ranked if row.baseline]:
         blocks += ["Scripted baselines, not models:", *_tables(baselines)]
-    if len({row.tasks for row in rows}) > 1:
+    if len({row.tasks for row in rows if not row.task_kind}) > 1:
         blocks.append("Scores on different numbers of tasks are not comparable.")
     if not all(row.complete for row in rows):
         blocks.append("An incomplete score is the range that its missing trials leave open.")
@@ -90,13 +90,14 @@ def _who(row: Score) -> list[str]:
 def _cells(row: Score) -> tuple[str, ...]:
     avg, *passes = (row.shown(metric) for metric in METRICS)
     cost = row.cost_per_task
+    tasks = row.extent if row.task_kind else f"{row.tasks} of {row.build_tasks} tasks"
     return (
         *_who(row),
         avg if row.complete else f"{avg} (incomplete)",
         f"{row.avg.ci_low:.1%} to {row.avg.ci_high:.1%}",
         *passes,
         str(row.k),
-        f"{row.tasks} of {row.build_tasks} tasks, {row.trials - row.not_evaluated} of {row.trials} trials",
+        f"{tasks}, {row.trials - row.not_evaluated} of {row.trials} trials",
         "unknown" if cost is None or math.isnan(cost) else _dollars(cost),
         times(row.calls_vs_reference),
         times(row.tokens_vs_reference),

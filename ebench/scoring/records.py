@@ -32,7 +32,7 @@ COLUMNS = {
     **dict.fromkeys(("calls_vs_reference", "tokens_vs_reference"), "float64"),
 }
 STORED_COLUMNS = {name: kind for name, kind in COLUMNS.items() if name != "current"} | dict.fromkeys(
-    ("stamp", "retirements", "shares"), "string"
+    ("stamp", "retirements", "shares", "task_kind"), "string"
 )
 
 
@@ -152,6 +152,13 @@ class Score:
     def apart(self) -> bool:
         """Whether it is on a build of questions, which is no part of the benchmark."""
         return self.kind == QUESTION
+
+    @property
+    def extent(self) -> str:
+        """How much of the build it covers: "120", "10 of 120" or "20 (cases only)"."""
+        if not self.task_kind:
+            return f"{self.tasks:,}" + f" of {self.build_tasks:,}" * (self.tasks < self.build_tasks)
+        return f"{self.tasks:,} ({self.task_kind} only)"
 
     @property
     def failed(self) -> int:

@@ -121,7 +121,7 @@ def _groups(result: TaskResult, by: Grouping | None) -> Set[str | int]:
 
 
 def _heading(scores: Sequence[Score]) -> Record:
-    shared = ("model", "mode", "label", "perturb", "kind", "agent", "baseline")
+    shared = ("model", "mode", "label", "perturb", "kind", "task_kind", "agent", "baseline")
     return {name: getattr(scores[0], name) for name in shared} | {
         "domain": ", ".join(score.domain for score in scores),
         "build": ", ".join(score.build for score in scores),
