@@ -19,11 +19,6 @@ if TYPE_CHECKING:
     from ebench.store.outlines import Outline
     from ebench.tasks import Candidate, Judgement
 
-    _Filter = Callable[[Candidate | Outline], bool]
-
-_OPTIONAL = ("kind", "level", "pair")
-"""Columns that are listed only where tasks differ in them."""
-
 
 def tasks(
     task_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="An id, or its start.")] = None,
@@ -40,12 +35,12 @@ def tasks(
     config: ConfigFile = None,
 ) -> None:
     """List the tasks, or show one with its evidence."""
+    from ebench.cli.task_list import list_rejected, list_tasks
     from ebench.store import Folder
     from ebench.store.builds import JUDGEMENTS
     from ebench.store.records import read_records
     from ebench.tasks import Judgement
 
-    wanted = _wanted(kind or (), level)
     folder = Folder(out) if build else Folder(out).existing()
     entries: Sequence[str] = domain or ()
     if config and not (domain or build):
@@ -67,52 +62,9 @@ def tasks(
     if task_id is not None:
         _show_one(builds, [j for each in judged.values() for j in each], task_id)
     elif rejected:
-        table = plain_table("id", "domain", "gate", "reason", "instruction")
-        for name, judgements in ({each.name: each.judgements for each in builds} | judged).items():
-            for j in judgements:
-                if j.failed_gate and wanted(j.candidate):
-                    table.add_row(
-                        j.candidate.id, name, j.failed_gate, j.reason, one_line(j.candidate.instruction)
-                    )
-        table.columns[0].no_wrap = True
-        show(table)
+        list_rejected({each.name: each.judgements for each in builds} | judged, kind or (), level)
     else:
-        _list(builds, wanted)
-
-
-def _wanted(kinds: Sequence[str], level: str | None) -> _Filter:
-    from ebench.tasks.levels import levels_in
-
-    try:
-        levels = levels_in(level)
-    except ValueError as error:
-        raise InputError(f"--level {error}.") from None
-    if kinds := [] if "all" in kinds else kinds:
-        from ebench.tasks.kinds.registry import KINDS
-
-        for kind in kinds:
-            if kind not in KINDS:
-                raise InputError(f'"{kind}" is not a kind of task.\n{suggest(kind, KINDS)}')
-    return lambda task: (not kinds or task.kind in kinds) and (not levels or task.level in levels)
-
-
-def _list(builds: Sequence[Build], wanted: _Filter) -> None:
-    from ebench.store.outlines import outlines
-
-    found = [(each.name, key, task) for each in builds for key, task in outlines(each).items()]
-    rows = [
-        {"id": key, "domain": name, "kind": task.kind, "level": task.level, "pair": task.pair}
-        | {"source": task.source, "calls": task.calls, "changes": task.changes}
-        | {"instruction": one_line(task.instruction)}
-        for name, key, task in found
-        if wanted(task)
-    ]
-    if not rows:
-        held = sorted({task.kind for *_, task in found}), sorted({task.level for *_, task in found if task.level})
-        kinds, levels = (", ".join(map(str, each)) or "none" for each in held)
-        raise InputError(f"No task has that kind and level.\nKinds here: {kinds}. Levels here: {levels}.")
-    columns = [name for name in rows[0] if name not in _OPTIONAL or len({row[name] for row in rows}) > 1]
-    show_rows(columns, [["-" if row[name] is None else str(row[name]) for name in columns] for row in rows])
+        list_tasks(builds, kind or (), level)
 
 
 def chosen_domains(folder: Folder, entries: list[str] | None) -> list[str]:
