@@ -55,7 +55,9 @@ def _filter(
             raise InputError(f'No task here is of the kind "{kind}".\n{suggest(kind, known)}')
     held = sorted({task.level for task in tasks if task.level})
     if levels and not any(each in levels for each in held):
-        raise InputError(f"No task here has level {level}.\nLevels here: {', '.join(map(str, held)) or 'none'}.")
+        raise InputError(
+            f"No task here has level {level}.\nLevels here: {', '.join(map(str, held)) or 'none'}."
+        )
     chosen = kinds if kinds and "all" not in kinds else known
     return lambda task: task.kind in chosen and (not levels or task.level in levels)
 

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ebench.cli.console import plain_table, show, show_rows
 from ebench.cli.options import DEFAULT_OUT, ConfigFile, Domains, Out, Pinned
-from ebench.domain.names import as_json, one_line
+from ebench.domain.names import as_json
 from ebench.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from ebench.store import Build, Folder
-    from ebench.store.outlines import Outline
     from ebench.tasks import Candidate, Judgement
 
 
@@ -29,7 +27,9 @@ def tasks(
     kind: Annotated[
         list[str] | None, typer.Option("--kind", metavar="K", help="List only this kind. Repeats.")
     ] = None,
-    level: Annotated[str | None, typer.Option("--level", metavar="N|A-B", help="List only these levels.")] = None,
+    level: Annotated[
+        str | None, typer.Option("--level", metavar="N|A-B", help="List only these levels.")
+    ] = None,
     build: Pinned = None,
     out: Out = DEFAULT_OUT,
     config: ConfigFile = None,

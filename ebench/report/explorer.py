@@ -85,7 +85,9 @@ class Explorer:
                     "facts": {name: record[name] for name in _FACTS if record[name] is not None},
                     "messages": [_message(message) for message in messages],
                     "inner_calls": _inner_calls(record) if record["inner_calls"] else [],
-                    "course": recounted(task, activity_of(record), messages) if task.scenario != _PLAIN else {},
+                    "course": recounted(task, activity_of(record), messages)
+                    if task.scenario != _PLAIN
+                    else {},
                 }
                 graded = {name: record[name] for name in graded_columns(task)}
                 compared = self._comparison(trial["task_id"], trial["outcome"], **graded)

@@ -42,7 +42,10 @@ def build_facts(build: Build) -> Record:
         ).most_common(),
         "kinds": sorted(Counter(task.kind for task in tasks).items()),
         "sources": Counter(task.source for task in tasks).most_common(),
-        "tasks": {task.id: [task.instruction, list(task.capabilities), task.kind, task.level, task.pair] for task in tasks},
+        "tasks": {
+            task.id: [task.instruction, list(task.capabilities), task.kind, task.level, task.pair]
+            for task in tasks
+        },
     }
 
 

@@ -115,7 +115,10 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
         "retirements": retired_stamp,
     }
     return Scoring(
-        series, build, summary(results, plan.trials, heading(series, build) | provenance | {"task_kind": plan.kind or ""}), attempts
+        series,
+        build,
+        summary(results, plan.trials, heading(series, build) | provenance | {"task_kind": plan.kind or ""}),
+        attempts,
     )
 
 

@@ -21,7 +21,8 @@ def recounted(task: Task, activity: Activity, messages: Messages) -> dict[str, l
     sections = {
         "Rules at issue": [f"{rule}: {text}" for rule in disputed if (text := rule_text(scenario, rule))],
         "With the user": list(_exchanges(scenario, activity, messages)),
-        "Others' changes": in_brief(activity.events) or ["None: no event took place."] * bool(scenario.events),
+        "Others' changes": in_brief(activity.events)
+        or ["None: no event took place."] * bool(scenario.events),
     }
     return {heading: lines for heading, lines in sections.items() if lines}
 

@@ -36,7 +36,9 @@ async def test_a_trial_says_how_its_scenario_played_out(way, name, moves, words,
 
 
 def test_many_planted_rows_are_shown_in_brief():
-    rows = [Change(table, "insert", None, {"n": n}) for table in "ab" for n in range(9 if table == "a" else 1)]
+    rows = [
+        Change(table, "insert", None, {"n": n}) for table in "ab" for n in range(9 if table == "a" else 1)
+    ]
     assert in_brief(rows)[3:] == ['insert a {"n": 3}', "and 5 more", 'insert b {"n": 0}']
 
 
