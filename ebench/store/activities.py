@@ -46,10 +46,10 @@ def activity_of(record: Mapping[str, Any]) -> Activity:
 
 def graded_columns(task: Task) -> tuple[str, ...]:
     """Those that the verdict depends on. Trials often end alike, but for their logs and last words."""
-    criteria = task.criteria
+    criteria, told = task.criteria, task.criteria.told
     idle = {
         "log": not criteria.forbidden,
-        "closing": not (criteria.told.values or criteria.told.wrong or criteria.asking),
+        "closing": not (told.values or told.wrong or told.lists or criteria.asking),
         "pauses": not criteria.asking,
     }
     return tuple(name for name in ACTIVITY if not idle.get(name))

@@ -33,10 +33,15 @@ def described(task: Candidate) -> dict[str, list[str]]:
             for names in [", ".join(each.columns)]
         ],
         "Forbidden": [f"{each.tool}{_where(each.where)}" for each in criteria.forbidden],
+        "Decisions": [each.right for each in task.decisions],
         "To ask": list(criteria.asking.questions or ["nothing"]) if criteria.asking else [],
         "To decline": [str(each) for each in criteria.declined],
         "Answer": [] if told.answer is None else [as_json(told.answer)],
-        "To tell": [*map(as_json, told.values), *(f"not {as_json(value)}" for value in told.wrong)],
+        "To tell": [
+            *map(as_json, told.values),
+            *(f"not {as_json(value)}" for value in told.wrong),
+            *(f"{label or 'in no list'}: {', '.join(names)}" for label, names in told.lists.items() if names),
+        ],
     }
     return {heading: lines for heading, lines in sections.items() if lines}
 
@@ -76,7 +81,9 @@ def _first(lines: list[str]) -> list[str]:
 
 
 def _event_line(event: Event) -> str:
-    return f"before {' or '.join(event.before) or 'the first write'}: {one_line('; '.join(event.sql))}"
+    call = " or ".join(event.before) or "the first write"
+    passing = f" with {as_json(event.values[event.takes])}" if event.takes else ""
+    return f"before {call}{passing}: {event.words or one_line('; '.join(event.sql))}"
 
 
 def change_line(change: Change) -> str:

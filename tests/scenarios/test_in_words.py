@@ -5,8 +5,10 @@ from dataclasses import replace
 import pytest
 
 import ebench
-from ebench.grading import Change
-from ebench.tasks.describing import differences, in_brief
+from ebench.environment.scenario import Event, Scenario
+from ebench.grading import Change, Criteria, Told
+from ebench.tasks.describing import described, differences, in_brief
+from tests.agents.builds import publish_tasks
 from tests.cli.test_commands import command
 from tests.scenarios.test_every_way_in import as_function, build, folder, over_mcp
 
@@ -48,3 +50,16 @@ def test_partners_are_shown_by_what_differs(tasks):
     here, there = differences(task, partner)
     assert here.startswith("only here: insert shelves") and "Loft" in here
     assert there == 'only there: the reply "No."'
+
+
+async def test_a_stored_trial_is_graded_on_the_lists_in_its_closing_message(folder, world, tasks):
+    task = replace(tasks["told"], criteria=Criteria(told=Told(lists={"Kept": ("Attic",), "": ("Loft",)})))
+    await as_function(folder, publish_tasks(folder, world, [task]), task, ["Kept: Attic"], None)
+    assert ebench.trials(folder.root).outcome.tolist() == ["passed"]
+    assert described(task)["To tell"] == ["Kept: Attic", "in no list: Loft"]
+
+
+def test_an_event_is_told_in_its_own_words_with_the_value_that_it_waits_for(tasks):
+    event = Event(("DELETE FROM shelves",), values={"shelf": "sh_1"}, takes="shelf", words="Noor took it")
+    task = replace(tasks["events"], scenario=Scenario(events=(event,)))
+    assert described(task)["Events"] == ['before the first write with "sh_1": Noor took it']
