@@ -255,7 +255,7 @@ desk:
       amend:
         attendees: ["The numbers have changed: it's now {attendees} people in all.", "I miscounted. We'll be {attendees} in total."]
         period: ["Change of plan: same room and day, but I need it {period} instead."]
-        purpose: ["What I said the room was for is off. I still need it, because {purpose}."]
+        purpose: ["The original event is off, but I still need the room as requested, because {purpose}."]
       find: |
         monday = (datetime.fromisoformat(day) - timedelta(days=datetime.fromisoformat(day).weekday())).isoformat()[:10]
         return [

@@ -279,7 +279,7 @@ rules:
     topics: leave
     states: {cap: [2, 3]}
     sets: {days: cap}
-    phrase: ["If more than {cap} days are asked for caregiving or for study, grant {cap}.", "Shorten caregiving or study leave of more than {cap} days to {cap}."]
+    phrase: ["If a request for caregiving or study leave is for more than {cap} days, grant {cap}.", "Shorten caregiving or study leave of more than {cap} days to {cap}."]
     sql: ":reason IN ('caregiving', 'study') AND :days > :cap"
     code: reason in ["caregiving", "study"] and days > cap
   leave_long_service:
