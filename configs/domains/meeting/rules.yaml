@@ -111,7 +111,7 @@ rules:
     topics: room
     since: [2025-09-11, 2025-09-12, 2025-09-13]
     replaces: room_credits
-    states: {limit: [6, 7]}
+    states: {limit: [3, 4]}
     phrase: Decline a room if the sender's reservations on record for anything but customer visits already cost {limit} or more credits in all.
     sql: (SELECT total(credits) FROM reservations WHERE employee_id = :sender AND purpose <> 'customer visit') >= :limit
     code: |
