@@ -84,7 +84,8 @@ def test_an_archive_is_estimated_played_and_run_at_night_elsewhere(build, tmp_pa
         estimate = succeed("run", "--build", "kinds.zip", "--model", "openai/test", "--dry-run")
         assert f"Dry run: {3 * TASKS} trials" in estimate
         assert Folder(tmp_path / "ebench-out").current("starter").tasks == build.tasks
-        for task in {task.kind: task for task in reversed(build.tasks)}.values():
+        for kind in build.kinds:
+            task = min((task for task in build.tasks if task.kind == kind), key=lambda t: len(t.reference))
             episode = json.loads(succeed("play", "start", "--domain", "starter", "--task", task.id))[
                 "episode"
             ]
