@@ -393,7 +393,7 @@ rules:
     since: *midweek
     replaces: application_full
     instead: add_to_waitlist
-    states: {spare: [2, 3]}
+    states: {spare: [1, 2]}
     phrase: >-
       A team's free places are its capacity, less its member count and the placements with it so far, plus one for each of
       its members who has been placed with another team. If it has {spare} or fewer, do not place the sender. Use add_to_waitlist.
@@ -412,7 +412,7 @@ rules:
     code: any([w["player_id"] == sender for w in earlier("add_to_waitlist")])
   application_bench_full:
     topics: application
-    states: {limit: [2, 3]}
+    states: {limit: [1, 2]}
     phrase: Decline a request to join as a substitute if the team already has {limit} or more placements as a substitute.
     sql: ":squad = 'substitute' AND (SELECT count(*) FROM placements WHERE team_id = :team_id AND squad = 'substitute') >= :limit"
     code: squad == "substitute" and len([p for p in earlier("place_in_team") if p["team_id"] == team_id and p["squad"] == "substitute"]) >= limit
