@@ -125,3 +125,144 @@ live:
       phrase: "{skin} left the shop"
       states: {skin: SELECT name FROM skins WHERE id = :skin_id}
       sql: UPDATE skins SET on_sale = 0 WHERE id = :skin_id
+
+  hold_cards:
+    phrase:
+      - >-
+        Hold one listing for each card on my wish list, working from the top down. Take the cheapest available one, but
+        never hold more than {limit} from the same seller. Skip a card if that leaves none.
+    levels: [4, 10]
+    states:
+      limit: SELECT 2 + :n / 128
+    samples:
+      cards: >-
+        WITH finishes(finish) AS (VALUES ('Plain'), ('Foil'), ('Gilded'), ('Etched'), ('Prism'), ('Ink'), ('Signed'), ('Festival'))
+        SELECT name || ' (' || finish || ')' FROM heroes, finishes ORDER BY 1
+    setup:
+      - INSERT INTO cards (id, name) SELECT new_key('cards'), value FROM json_each(:cards)
+      - >-
+        INSERT INTO wished_cards (player_id, card_id, place)
+        SELECT :me, c.id, key + 1 FROM json_each(:cards) CROSS JOIN cards c ON c.name = value
+      # Five listings a card, from so few sellers that most reach the limit. Some sellers are cheaper throughout.
+      - >-
+        WITH sellers AS MATERIALIZED (
+          SELECT id, row_number() OVER (ORDER BY rank_points * (SELECT gold FROM players WHERE id = :me) % 1009, nickname) - 1 AS seat
+          FROM players WHERE id <> :me),
+        offers AS MATERIALIZED (
+          SELECT card_id, key AS copy, (place * place * 7919 + place * 104729 * (key + 1) + value) % 1000003 AS die
+          FROM wished_cards, json_each('[0, 215471, 430957, 646421, 861899]'))
+        INSERT INTO card_listings (id, card_id, seller_id, gold_price)
+        SELECT new_key('card_listings'), card_id, s.id, 200 + 5 * (die % 61 + 60 * seat * :limit / (:n + 8)) + copy
+        FROM offers JOIN sellers s ON seat = die / 61 % (3 + 3 * :n / (2 * :limit))
+    # `held` counts the holds with each seller.
+    sql: >-
+      WITH RECURSIVE chosen(place, listing_id, held) AS (
+        SELECT 0, NULL, '{}'
+        UNION ALL SELECT w.place, l.id,
+          iif(l.id IS NULL, c.held, json_set(c.held, '$.' || l.seller_id, coalesce(json_extract(c.held, '$.' || l.seller_id), 0) + 1))
+        FROM chosen c JOIN wished_cards w ON w.player_id = :me AND w.place = c.place + 1 LEFT JOIN card_listings l ON l.id = (
+          SELECT id FROM card_listings WHERE card_id = w.card_id AND id NOT IN (SELECT listing_id FROM card_holds)
+          AND coalesce(json_extract(c.held, '$.' || seller_id), 0) < :limit ORDER BY gold_price LIMIT 1))
+      SELECT listing_id FROM chosen WHERE listing_id IS NOT NULL ORDER BY place
+    code: |
+      rows, held, gone = [], {}, [x["listing_id"] for x in refused]
+      for wish in pages(list_my_wished_cards):
+          for listing in pages(list_card_listings, card_id=wish["card_id"]):
+              if held.get(listing["seller_id"], 0) < limit and listing["id"] not in gone:
+                  held[listing["seller_id"]] = held.get(listing["seller_id"], 0) + 1
+                  rows.append({"listing_id": listing["id"]})
+                  break
+      return rows
+    do: hold_listing(**x)
+    undo: release_hold(**x)
+    contested: listing_id
+    events:
+      phrase: "{rival} put a hold on {seller}'s {card}"
+      states:
+        rival: SELECT nickname FROM players WHERE id NOT IN (:me, (SELECT seller_id FROM card_listings WHERE id = :listing_id)) ORDER BY 1
+        seller: SELECT nickname FROM card_listings l JOIN players p ON p.id = l.seller_id WHERE l.id = :listing_id
+        card: SELECT name FROM card_listings l JOIN cards c ON c.id = l.card_id WHERE l.id = :listing_id
+      sql: INSERT INTO card_holds (listing_id, player_id) SELECT :listing_id, id FROM players WHERE nickname = :rival
+
+# The market for hero cards, which `hold_cards` stocks.
+tables:
+  cards:
+    only_for: live
+    label: name
+    rows: 0
+    columns:
+      id: {generated: true, prefix: crd_}
+      name: {unique: true}
+  wished_cards:
+    only_for: live
+    key: [player_id, card_id]
+    rows: 0
+    unique: [[player_id, place]]
+    columns:
+      player_id: {references: players}
+      card_id: {references: cards}
+      place: {type: integer, min: 1}
+  card_listings:
+    only_for: live
+    noun: listing
+    rows: 0
+    unique: [[card_id, gold_price]]
+    columns:
+      id: {generated: true, prefix: lst_}
+      card_id: {references: cards}
+      seller_id: {references: players}
+      gold_price: {type: integer, min: 1}
+  card_holds:
+    only_for: live
+    noun: hold
+    key: listing_id
+    rows: 0
+    columns:
+      listing_id: {references: card_listings}
+      player_id: {references: players}
+
+tools:
+  list_my_wished_cards:
+    only_for: live
+    kind: list
+    table: wished_cards
+    description: Lists the hero cards on your wish list, from the top down.
+    mine: player_id
+    show: [place, card_id, card_id.name]
+    sort: place
+    page_size: 50
+  list_card_listings:
+    only_for: live
+    kind: list
+    table: card_listings
+    description: Lists the copies of a card that are for sale, cheapest first, but for those that another player holds.
+    by: card_id
+    where: NOT EXISTS (SELECT 1 FROM card_holds WHERE listing_id = x.id AND player_id <> :me)
+    show: [id, seller_id, gold_price]
+    sort: gold_price
+  list_my_holds:
+    only_for: live
+    kind: list
+    table: card_holds
+    description: Lists the listings that you hold.
+    mine: player_id
+    show: [listing_id, listing_id.card_id, listing_id.seller_id]
+    page_size: 50
+  hold_listing:
+    only_for: live
+    kind: insert
+    table: card_holds
+    description: Holds a listing for you, so that nobody else can buy it. It costs nothing.
+    mine: player_id
+    takes: listing_id
+    show: listing_id
+    guards:
+      - when: EXISTS (SELECT 1 FROM card_holds WHERE listing_id = :listing_id AND player_id <> :me)
+        message: Another player holds this listing.
+  release_hold:
+    only_for: live
+    kind: delete
+    table: card_holds
+    description: Gives up your hold on a listing.
+    mine: player_id
+    show: listing_id
