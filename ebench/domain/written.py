@@ -33,6 +33,8 @@ class WrittenEvent(Section):
     """What someone else writes."""
     before: Many[str] = ()
     """It comes just before the agent's first call of one of these write tools. By default, of any."""
+    phrase: str = ""
+    """What happens, in plain words. Reports show it, and agents never see it."""
 
 
 class AllowedWrites(Section):

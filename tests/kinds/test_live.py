@@ -5,12 +5,14 @@ import pytest
 import yaml
 
 from ebench.checking import checked_domain
+from ebench.domain.written import WrittenTask
 from ebench.environment import Environment
 from ebench.errors import InputError
 from ebench.tasks.gates.stream import Gates
 from ebench.tasks.identity import task_id
 from ebench.tasks.kinds.live import LIVE
 from ebench.tasks.kinds.stream import draw_candidates
+from ebench.tasks.written.scenarios import scenario_of
 from tests.conftest import DOMAINS
 from tests.kinds.conftest import proved
 
@@ -190,3 +192,9 @@ def test_a_fault_in_a_request_is_named_with_its_place(tmp_path, old, new, messag
     (file := tmp_path / "faulty.yaml").write_text(STARTER.replace(old, new))
     with pytest.raises(InputError, match=rf"faulty.yaml:\d+: live.cheapest_books.*{message}"):
         checked_domain(file)
+
+
+def test_a_written_event_can_have_words(whole):
+    event = {"sql": "DELETE FROM shelves WHERE name = 'Loft'", "phrase": "Noor cleared the loft"}
+    written = WrittenTask(instruction="Make a shelf.", events=[event])
+    assert [each.words for each in scenario_of(whole("starter"), written, None).events] == [event["phrase"]]

@@ -46,7 +46,7 @@ live:
         sql:
           - >-
             INSERT INTO meetings (id, organizer_id, title, starts_at, ends_at, join_code, created_at)
-            SELECT new_key('meetings'), e.id, 'Escalation Call ' || :time, starts_at, ends_at, 'x' || e.extension, :now
+            SELECT new_key('meetings'), e.id, 'Escalation Call ' || :time, starts_at, ends_at, substr(new_key('meetings'), 5), :now
             FROM meetings m, employees e WHERE m.id = :meeting_id AND e.name = :rival
           - >-
             INSERT INTO bookings (id, meeting_id, room_id, booked_by, starts_at, ends_at, created_at)

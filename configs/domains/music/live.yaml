@@ -145,8 +145,9 @@ live:
               if artist not in artists:
                   artists.append(artist)
                   rows.append({"playlist_id": playlist, "song_id": song["id"]})
+                  if len(artists) == size:
+                      unfilled = [each for each in unfilled if len(each[1]) < size]
                   break
-          unfilled = [each for each in unfilled if len(each[1]) < size]
       return rows
     do: add_song_to_playlist(**x)
     undo: remove_song_from_playlist(**x)

@@ -28,7 +28,7 @@ def scenario_of(environment: Environment, task: WrittenTask, actor: Cell) -> Sce
     return replace(
         offering(environment.domain, tools_offered(task), task.rules, task.requests),
         setup=tuple(journal.events),
-        events=tuple(Event(event.sql, event.before) for event in task.events),
+        events=tuple(Event(event.sql, event.before, words=event.phrase.strip()) for event in task.events),
         replies=tuple(reply.strip() for reply in task.replies),
     )
 

@@ -5,10 +5,8 @@ from dataclasses import replace
 from ebench.tasks.execution import execute
 from ebench.tasks.gates.answers import difference, fault_of
 from ebench.tasks.gates.evidence import Evidence
-from ebench.tasks.kinds.live.programs import STALE, Solver, solver_program
+from ebench.tasks.kinds.live.programs import STALE, solver_program
 from ebench.tasks.levels import USUAL_LEVEL, decisions_at
-
-_OTHER_ORDERS: tuple[Solver, ...] = ("in batches", "in batches, last row first")
 
 
 def true_to_live(evidence: Evidence) -> str | None:
@@ -33,9 +31,7 @@ def _stale_plan_holds(evidence: Evidence) -> str | None:
 def _cannot_recover(evidence: Evidence) -> str | None:
     """The witness stops at a refusal. A solver may as well have sent all of its writes by then."""
     candidate = evidence.candidate
-    for solver in _OTHER_ORDERS:
-        code = solver_program(evidence.domain, candidate.shape, solver, candidate.stated)
-        run = execute(evidence.environment, replace(candidate, witness=code), "witness")
-        if fault := fault_of(run) or (not evidence.accepts(run) and difference(evidence.verdict(run))):
-            return f"a solver who writes {solver} cannot recover with `undo`: {fault}"
-    return None
+    code = solver_program(evidence.domain, candidate.shape, "in batches", candidate.stated)
+    run = execute(evidence.environment, replace(candidate, witness=code), "witness")
+    fault = fault_of(run) or (not evidence.accepts(run) and difference(evidence.verdict(run)))
+    return f"a solver who writes in batches cannot recover with `undo`: {fault}" if fault else None

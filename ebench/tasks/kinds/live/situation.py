@@ -1,10 +1,8 @@
 """A drawn request as events change it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from random import Random
-from typing import Self
 
 from ebench.domain import Cell, Domain, Row
 from ebench.domain.live import LiveEvent, LiveRequest
@@ -27,50 +25,47 @@ def fields_of(domain: Domain, request: LiveRequest) -> dict[str, str | None]:
 
 
 @dataclass(frozen=True)
-class Situation:
+class Opening:
+    """A drawn request, before any event."""
+
     environment: Environment
-    rng: Random
     name: str
     actor: Cell
     values: Row
-    changes: tuple[Change, ...]
-    """The setup, and then what the events wrote."""
-    events: tuple[Event, ...] = ()
+    setup: tuple[Change, ...]
 
     @property
     def request(self) -> LiveRequest:
         return self.environment.domain.live[self.name]
 
-    @cached_property
+
+class Situation:
+    """One course that things can take from an opening."""
+
+    def __init__(self, opening: Opening, rng: Random) -> None:
+        self._opening, self._request, self._at = opening, opening.request, ("live", opening.name)
+        self._drawing = Drawing(opening.environment, rng)
+        self._drawing.journal = journal_after(opening.environment.domain, opening.actor, opening.setup)
+
     def plan(self) -> list[Row]:
         """The rows that it is now right to act on, in the order in which they choose."""
-        return self._drawing().rows(("live", self.name, "sql"), self.request.sql, self.values)
+        return self._drawing.rows((*self._at, "sql"), self._request.sql, self._opening.values)
 
-    def without(self, row: Row) -> Self:
-        """After someone has taken what this row needs. Raises DeadEnd if no event can."""
-        ways = [*enumerate(self.request.events)]
-        for index, way in self.rng.sample(ways, len(ways)):
+    def take(self, row: Row) -> Event:
+        """Has someone take what this row needs. Raises DeadEnd if no event can."""
+        ways = [*enumerate(self._request.events)]
+        for index, way in self._drawing.rng.sample(ways, len(ways)):
             with suppress(DeadEnd):
-                return self._after(index, way, row)
+                known = row | self._drawing.state((*self._at, "events", index, "states"), way.states, row)
+                plant(self._drawing, way.sql, known)
+                return self._event(way, known)
         raise DeadEnd
 
-    def _after(self, index: int, way: LiveEvent, row: Row) -> Self:
-        drawing, contested = self._drawing(), self.request.contested
-        known = row | drawing.state(("live", self.name, "events", index, "states"), way.states, row)
-        plant(drawing, way.sql, known)
+    def _event(self, way: LiveEvent, known: Row) -> Event:
+        contested, tables = self._request.contested, fields_of(self._drawing.domain, self._request)
         needed = {contested, *(name for statement in way.sql for name in parameters(statement))}
         values = {name: cell for name, cell in known.items() if name in needed}
-        tables = fields_of(self.environment.domain, self.request)
-        event = Event(
-            way.sql,
-            values=values,
-            keys={name: table for name in values if (table := tables.get(name))},
-            takes=contested,
-            words=wording.fill(way.phrase, known),
+        keys = {name: table for name in values if (table := tables.get(name))}
+        return Event(
+            way.sql, values=values, keys=keys, takes=contested, words=wording.fill(way.phrase, known)
         )
-        return replace(self, changes=self.changes + drawing.setup, events=(*self.events, event))
-
-    def _drawing(self) -> Drawing:
-        drawing = Drawing(self.environment, self.rng)
-        drawing.journal = journal_after(self.environment.domain, self.actor, self.changes)
-        return drawing
