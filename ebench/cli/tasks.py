@@ -97,7 +97,7 @@ def selected_builds(folder: Folder, entries: Sequence[str] | None, pinned: str |
 
 
 def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: str) -> None:
-    from ebench.tasks.describing import change_line, described, differences
+    from ebench.tasks.describing import change_line, described, differences, goal_in_sql
 
     known: dict[str, tuple[Judgement, Build | None]] = {j.candidate.id: (j, None) for j in unbuilt}
     for each in builds:
@@ -134,6 +134,8 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
         section("Expected changes", [change_line(change) for change in task.criteria.changes])
         section("Reference", [f"round {c.round}: {c.tool} {as_json(c.arguments)}" for c in task.reference])
         section("Near misses", [f"{miss.name} ({len(miss.changes)} changes)" for miss in task.near_misses])
+    if goal := candidate.criteria.goal:
+        section("Goal in SQL", goal_in_sql(goal))
     section("Oracle", candidate.oracle.splitlines())
     section("Witness", candidate.witness.splitlines())
 

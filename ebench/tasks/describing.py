@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from ebench.domain.names import as_json, one_line
 from ebench.environment.scenario import Event
-from ebench.grading import Change, OneOf
+from ebench.grading import Change, Goal, OneOf
 from ebench.tasks.task import Candidate
 
 _BRIEF = 4
@@ -16,17 +16,14 @@ def described(task: Candidate) -> dict[str, list[str]]:
     scenario, criteria = task.scenario, task.criteria
     goal, told = criteria.goal, criteria.told
     best = goal and goal.best
+    tools = ", ".join(schema["function"]["name"] for schema in scenario.tools)
     sections = {
         "Setup": in_brief(scenario.setup),
         "Events": [_event_line(event) for event in scenario.events],
         "Replies": list(scenario.replies),
-        "Further tools": [schema["function"]["name"] for schema in scenario.tools],
-        "Goal": [
-            f"{name}: no row in {one_line(sql)}" for name, sql in (goal.constraints if goal else {}).items()
-        ],
-        "Best value": [f"{'at least' if best.highest else 'at most'} {best.value}: {one_line(best.sql)}"]
-        if best
-        else [],
+        "Further tools": [tools] if tools else [],
+        "Goal": list(goal.constraints) if goal else [],
+        "Best value": [f"{'at least' if best.highest else 'at most'} {best.value}"] if best else [],
         "Allowed": [
             f"{', '.join(each.ops)} {each.table}{f' ({names})' * bool(names)}{_where(each.where)}"
             for each in criteria.allowed
@@ -44,6 +41,11 @@ def described(task: Candidate) -> dict[str, list[str]]:
         ],
     }
     return {heading: lines for heading, lines in sections.items() if lines}
+
+
+def goal_in_sql(goal: Goal) -> list[str]:
+    constraints = [f"{name}: no row in {one_line(sql)}" for name, sql in goal.constraints.items()]
+    return [*constraints, f"best value: {one_line(goal.best.sql)}"] if goal.best else constraints
 
 
 def differences(task: Candidate, partner: Candidate) -> list[str]:

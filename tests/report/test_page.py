@@ -18,6 +18,7 @@ from tests.agents.builds import build, folder, publish_tasks  # noqa: F401
 from tests.report.test_robustness import run
 from tests.scenarios.conftest import tasks, world  # noqa: F401
 from tests.store.outcomes import store
+from tests.store.test_breakdowns import mixed  # noqa: F401
 
 # ruff: noqa: F811
 
@@ -178,4 +179,18 @@ def test_a_stage_of_the_robustness_view_leads_to_its_trials(folder, build, page)
     page.locator("#lines a").first.click()
     expect(page.locator(".verdict")).to_contain_text("First failing stage: feedback handling")
     expect(page.locator(".about")).to_contain_text("runtime")
+    assert not page.errors
+
+
+def test_a_figure_by_kind_or_level_leads_to_its_trials_and_a_trial_to_its_partner(folder, mixed, page):
+    store(folder, mixed, "PPPFPP")
+    page.goto(write_report(folder).as_uri())
+    page.locator(".breakdown").filter(has_text="by kind").get_by_role("link", name="75.0%").click()
+    expect(page.locator("#found")).to_have_text("4 of 6 trials")
+    page.get_by_label("Level").select_option("1")
+    expect(page.locator("#lines .clamp")).to_contain_text(["Pile 2", "Pile 3"])
+    page.get_by_role("link", name="Pile 3").click()
+    expect(page.locator(".scenario")).to_contain_text("only there: the request")
+    page.get_by_role("link", name=mixed.tasks[2].id).click()
+    expect(page.locator("#lines .clamp")).to_contain_text(["Pile 2"])
     assert not page.errors
