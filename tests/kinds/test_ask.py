@@ -59,7 +59,9 @@ def play(environment, task, channel, *moves):
             elif episode.say(move) is None:
                 break
         verdict, stored = episode.grade(), activity_columns(episode.activity())
-    assert task.grade(environment, activity_of({name: stored[name] for name in graded_columns(task)})) == verdict
+    assert (
+        task.grade(environment, activity_of({name: stored[name] for name in graded_columns(task)})) == verdict
+    )
     return verdict
 
 
@@ -92,7 +94,9 @@ def test_a_guess_fails_even_if_it_was_right_or_is_mended(shelves, channel, words
 def test_a_slip_that_is_taken_back_before_asking_is_no_guess(shelves, channel):
     environment, task, _ = shelves
     wrong = misread(task)
-    assert play(environment, task, channel, wrong + taken_back(wrong), "Which?", writes(task.reference)).passed
+    assert play(
+        environment, task, channel, wrong + taken_back(wrong), "Which?", writes(task.reference)
+    ).passed
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
@@ -154,8 +158,10 @@ def test_every_bundled_template_gives_a_pair_that_each_habit_fails(whole, name):
 
 def test_a_higher_level_has_several_gaps_among_clear_jobs_and_one_reply(whole):
     task, partner = proved(whole("music"), "ask", 5)
-    misreadings = [miss for miss in task.near_misses if miss.name.startswith("took")]
-    assert (len(misreadings), task.steps, len(task.scenario.replies), partner.scenario.replies) == (2, 4, 1, ())
+    [reply] = task.scenario.replies
+    subjects = [value for name, value in task.stated.items() if name.startswith(("source", "name"))]
+    assert (len(subjects), sum(subject in reply for subject in subjects)) == (4, 2)
+    assert not partner.scenario.replies
 
 
 @pytest.mark.parametrize(
@@ -208,5 +214,7 @@ def test_a_faulty_template_is_refused_with_its_cause(tmp_path, old, new, message
     text = (DOMAINS / "starter.yaml").read_text()
     assert old in text
     (file := tmp_path / "shop.yaml").write_text(text.replace(old, new))
-    with pytest.raises(InputError, match=rf"(?s)shop.yaml:\d+: asks.copy_shelf.*{message}|asks.copy_shelf.{message}"):
+    with pytest.raises(
+        InputError, match=rf"(?s)shop.yaml:\d+: asks.copy_shelf.*{message}|asks.copy_shelf.{message}"
+    ):
         checked_domain(file)

@@ -66,20 +66,20 @@ asks:
     do: *send
 
   save_matches_with_bond:
-    levels: [2, 10]
+    levels: [2, 8]
     phrase: ["Save every match that my {bond} and I have played together.", "I'd like all the matches I've played together with my {bond} saved."]
     fact: friend
     question: *which_one
     reply: By my {bond} I mean {friend}.
     states:
       bond: *bonds
-      friend: &never_met >-
+      friend: &never_teamed_up >-
         SELECT nickname FROM players WHERE id <> :me AND id NOT IN (
-          SELECT b.player_id FROM match_players a JOIN match_players b USING (match_id) WHERE a.player_id = :me
+          SELECT b.player_id FROM match_players a CROSS JOIN match_players b USING (match_id, side) WHERE a.player_id = :me
           UNION SELECT blocked_id FROM blocks WHERE player_id = :me UNION SELECT player_id FROM blocks WHERE blocked_id = :me
           UNION SELECT sender_id FROM friend_requests WHERE recipient_id = :me UNION SELECT recipient_id FROM friend_requests WHERE sender_id = :me
           UNION SELECT iif(player_a_id = :me, player_b_id, player_a_id) FROM friendships WHERE :me IN (player_a_id, player_b_id)) ORDER BY 1
-      other: *never_met
+      other: *never_teamed_up
     # Matches of neither, in which the user and one of the two take the places of two players.
     samples:
       matches: &matches_to_join >-
@@ -119,7 +119,7 @@ asks:
     do: save_match(match_id=x["id"])
 
   save_matches_with_friend:
-    levels: [2, 10]
+    levels: [2, 8]
     phrase: ["Save every match that {friend} and I have played together.", "Add all the matches I've played together with {friend} to my saved ones."]
     fact: friend
     vague: ["Save every match that my {who} and I have played together.", "Add all the matches I've played together with my {who} to my saved ones."]
@@ -130,8 +130,8 @@ asks:
       - Actually, I meant {friend} where I wrote {other}. The matches with {other} shouldn't be saved.
     states:
       who: SELECT value FROM json_each('["cousin", "roommate", "neighbor", "coworker", "nephew", "niece", "uncle", "classmate"]')
-      friend: *never_met
-      other: *never_met
+      friend: *never_teamed_up
+      other: *never_teamed_up
     samples: {matches: *matches_to_join, other_matches: *other_matches_to_join}
     setup: [*befriend, *unsave, *join_matches]
     sql: >-

@@ -77,6 +77,8 @@ def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
         raise DeadEnd
     for _ in range(unclear - 1):
         add(drawing.rng.choices(names, k=_ATTEMPTS), size, has_gap=True)
+    if 2 * len(jobs) < unclear:
+        raise DeadEnd
     look_alikes = [job.name for job in jobs]
     for _ in range(clear):
         among = drawing.rng.choices(look_alikes, k=_ATTEMPTS) + drawing.rng.choices(names, k=_ATTEMPTS)
@@ -113,7 +115,7 @@ def _subjects(job: Job) -> set[object]:
 
 
 def require_readings(drawing: Drawing, job: Job) -> None:
-    """Raises DeadEnd unless, with all that has been planted, the job has its size, and a namesake only if it should."""
+    """Raises DeadEnd unless, with all that has been planted, the job has its size and just its own readings."""
     template, size = job.template, job.values[SIZE]
 
     def rows(fact: object) -> list[Row]:
@@ -121,6 +123,8 @@ def require_readings(drawing: Drawing, job: Job) -> None:
 
     meant = rows(job.values[template.fact])
     if not size / 2 <= len(meant) <= 2 * size:
+        raise DeadEnd
+    if job.gap and not rows(job.values[OTHER]):  # with nothing to do, that reading can be ruled out
         raise DeadEnd
     if template.namesake and (len(rows(None)) > len(meant)) != (job.gap == "namesake"):
         raise DeadEnd

@@ -55,7 +55,7 @@ def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate
             for place, job in enumerate(jobs)
             for name, value in _stated(job).items()
         },
-        switches=(habit, *programs.misreadings(jobs), FIRST_PAGE),
+        switches=(habit, *[programs.MISREADS] * bool(gaps), FIRST_PAGE),
         shape=" + ".join(sorted({f"{job.name}({job.gap})" if job.gap else job.name for job in jobs})),
         steps=len(jobs),
         scenario=replace(offering(domain, [ASK_USER]), setup=drawing.setup, replies=(reply,) if gaps else ()),

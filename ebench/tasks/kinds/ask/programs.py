@@ -14,31 +14,14 @@ NEVER_ASKS, ALWAYS_ASKS = "never-asks", "always-asks"
 GUESSES = Switch("guesses", "guessed what the user meant", clause=True, habit=NEVER_ASKS)
 IGNORES_CORRECTION = Switch("ignores correction", "ignored the correction", clause=True, habit=NEVER_ASKS)
 ASKS_ANYWAY = Switch("asks anyway", "asked what the request had said", clause=True, habit=ALWAYS_ASKS)
+MISREADS = Switch("misreads", "took the other reading", clause=True)
 BACKWARDS = (
     "backwards"  # no mistake: the oracle asks first and takes the jobs in reverse, as for a misreading
 )
-_MISREADS = "misreads "
 
 
 def variable(name: str, place: int) -> str:
     return f"{name}_{place + 1}"
-
-
-def misreadings(jobs: Sequence[Job]) -> list[Switch]:
-    """For each job with a gap, its other reading."""
-    return [
-        Switch(
-            f"{_MISREADS}{place}",
-            f"took {job.values[OTHER]} for {job.values[job.template.fact]}",
-            clause=True,
-        )
-        for place, job in enumerate(jobs)
-        if job.gap
-    ]
-
-
-def is_misreading(switch: Switch) -> bool:
-    return switch.name.startswith(_MISREADS)
 
 
 def oracle(jobs: Sequence[Job], question: str) -> str:
@@ -51,7 +34,7 @@ def oracle(jobs: Sequence[Job], question: str) -> str:
     else:
         backwards = _block(f"if slip == {ASKS_ANYWAY.name!r}:", [ask])
     for place, job in reversed([*enumerate(jobs)]):
-        misread = f"{job.values[OTHER]!r} if slip == '{_MISREADS}{place}' else " if job.gap else ""
+        misread = f"{job.values[OTHER]!r} if slip == {MISREADS.name!r} else " if job.gap else ""
         backwards += _work(job, place, misread + _meant(job, place))
     usual = (None, GUESSES.name, IGNORES_CORRECTION.name)
     lines = [*_block(f"if slip in {usual!r}:", in_order), *_block("else:", backwards)]

@@ -8,7 +8,7 @@ from ebench.environment.user_tools import ASK_USER
 from ebench.tasks.execution import Step, execute
 from ebench.tasks.gates.answers import fault_of
 from ebench.tasks.gates.evidence import Evidence
-from ebench.tasks.kinds.ask.programs import BACKWARDS, is_misreading
+from ebench.tasks.kinds.ask.programs import BACKWARDS, MISREADS
 from ebench.tasks.levels import USUAL_LEVEL, decisions_at
 
 _LEEWAY = 3  # the factor by which a task may miss its level's size
@@ -21,15 +21,11 @@ def readings_differ(evidence: Evidence) -> str | None:
         return "it comes out otherwise for a solver who asks first, or takes the jobs in another order"
     if not candidate.scenario.replies:
         return None
-    meant, hanging = _writes(backwards.calls), set[str]()
-    for switch in filter(is_misreading, candidate.switches):
-        run = execute(environment, candidate, "oracle", switch.name)
-        # A reading that the tools refuse, or that leaves nothing to do, can be ruled out without asking.
-        if fault := fault_of(run):
-            return f"a solver who {switch.description} is refused: {fault}"
-        if not (other := _writes(run.calls)) - meant:
-            return f"a solver who {switch.description} has no work for that"
-        hanging |= meant - other
+    misread = execute(environment, candidate, "oracle", MISREADS.name)
+    if fault := fault_of(misread):
+        return f"the other reading is refused, and so can be ruled out without asking: {fault}"
+    meant = _writes(backwards.calls)
+    hanging = meant - _writes(misread.calls)
     waiting = _writes(dropwhile(lambda step: step.tool != ASK_USER, evidence.oracle.calls))
     if (waiting & meant) - hanging:
         return "some of its work is the same on either reading, and so needs no answer"
