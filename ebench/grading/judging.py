@@ -46,6 +46,8 @@ def _judge_changes(
     expected = criteria.changes
     if allowed := criteria.allowed:
         actual = _without_allowed_updates(domain, criteria, actual)
+        if not expected:  # as with a goal, whose hundreds of rows need no explaining
+            actual = [c for c in actual if c.op == "update" or not any(a.covers(c) for a in allowed)]
     verdict = grade(domain, expected, actual, near_misses)
     # An allowed row may also be a needed one, so only those that are left over go.
     if spare := [c for c in verdict.unexpected if c.op != "update" and any(a.covers(c) for a in allowed)]:

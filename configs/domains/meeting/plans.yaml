@@ -91,7 +91,7 @@ plans:
     actors: SELECT e.id FROM employees e JOIN departments d ON d.id = e.department_id WHERE d.field = 'people' AND e.status = 'active' ORDER BY 1
     states:
       day: SELECT date(:now, value || ' days') FROM json_each('[1, 2, 3, 4, 7, 8, 9, 10, 11]')
-      room_count: SELECT CASE WHEN :n <= 8 THEN 2 WHEN :n <= 32 THEN 2 + :n / 16 ELSE 1 + :n / 8 END
+      room_count: SELECT max(2, 1 + :n / 8)
       rooms: >-
         SELECT json_group_array(id) FROM (
           SELECT r.id FROM rooms r, employees me WHERE me.id = :me AND r.status = 'in_service'
@@ -105,20 +105,23 @@ plans:
     # The solution packs each room from the morning on. An interview's window and other room are then drawn around its slot.
     steps:
       - states:
-          minutes: [30, 30, 30, 60, 60, 90]
           room: >-
-            SELECT value FROM json_each(:rooms) r ORDER BY
-              (SELECT total(minutes) FROM interview_slots s JOIN interviews i ON i.id = s.interview_id WHERE s.room_id = r.value)
-              + (SELECT total(unixepoch(ends_at) - unixepoch(starts_at)) / 60 FROM bookings
-                WHERE room_id = r.value AND status = 'confirmed' AND date(starts_at) = :day), key LIMIT 1
+            SELECT value FROM json_each(:rooms) r ORDER BY (
+              SELECT max(time(start_time, minutes || ' minutes')) FROM (
+                SELECT * FROM interview_slots WHERE room_id = r.value ORDER BY start_time DESC LIMIT 1) s
+              JOIN interviews i ON i.id = s.interview_id), key LIMIT 1
           other_room: >-
             SELECT id FROM rooms WHERE id IN :rooms AND id <> :room AND office_id = (SELECT office_id FROM rooms WHERE id = :room) ORDER BY id
           start: >-
-            WITH RECURSIVE starts(at) AS (SELECT '09:00:00' UNION ALL SELECT time(at, '30 minutes') FROM starts WHERE time(at, :minutes || ' minutes') < '18:00:00'),
-            busy AS MATERIALIZED (
+            WITH busy AS MATERIALIZED (
               SELECT time(starts_at) AS since, time(ends_at) AS until FROM bookings WHERE room_id = :room AND status = 'confirmed' AND date(starts_at) = :day
               UNION ALL SELECT start_time, time(start_time, minutes || ' minutes') FROM interview_slots s JOIN interviews i ON i.id = s.interview_id WHERE s.room_id = :room)
-            SELECT at FROM starts WHERE NOT EXISTS (SELECT 1 FROM busy WHERE since < time(at, :minutes || ' minutes') AND at < until) ORDER BY at LIMIT 1
+            SELECT at FROM (SELECT '09:00:00' AS at UNION SELECT until FROM busy)
+            WHERE at < '18:00:00' AND NOT EXISTS (SELECT 1 FROM busy WHERE since <= at AND at < until) ORDER BY at LIMIT 1
+          minutes: >-
+            SELECT value FROM json_each('[30, 30, 30, 60, 60, 90]') WHERE time(:start, value || ' minutes') <= (
+              SELECT coalesce(min(time(starts_at)), '18:00:00') FROM bookings
+              WHERE room_id = :room AND status = 'confirmed' AND starts_at BETWEEN :day || ' ' || :start AND date(:day, '+1 day'))
           end: SELECT time(:start, :minutes || ' minutes')
           interviewer: >-
             SELECT id FROM employees e WHERE id IN :interviewers AND +office_id = (SELECT office_id FROM rooms WHERE id = :room)
@@ -218,12 +221,12 @@ plans:
         phrase: The room has no booking during the interview.
         sql: >-
           NOT EXISTS (SELECT 1 FROM bookings WHERE room_id = x.room_id AND status = 'confirmed'
-            AND starts_at < :day || ' ' || x.end_time AND :day || ' ' || x.start_time < ends_at)
+            AND starts_at BETWEEN :day AND date(:day, '+1 day') AND time(starts_at) < x.end_time AND x.start_time < time(ends_at))
       interviewer is free:
         phrase: The interviewer's calendar is free during the interview.
         sql: >-
           NOT EXISTS (SELECT 1 FROM calendar_entries WHERE employee_id = x.interviewer_id AND status = 'confirmed'
-            AND starts_at < :day || ' ' || x.end_time AND :day || ' ' || x.start_time < ends_at)
+            AND starts_at BETWEEN :day AND date(:day, '+1 day') AND time(starts_at) < x.end_time AND x.start_time < time(ends_at))
     minimize:
       levels: [5, 10]
       phrase: >-

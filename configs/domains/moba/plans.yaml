@@ -99,9 +99,10 @@ tools:
     only_for: plan
     kind: delete
     table: cup_seats
-    description: Opens a seat in a squad of your cup again.
+    description: Opens a seat in a squad of your cup again, unless it is confirmed.
     mine: squad_id.cup_id.organizer_id
     show: lane
+    guards: [{when: x.is_confirmed, message: This seat is confirmed.}]
 
 plans:
   cup_squads:
@@ -220,15 +221,16 @@ plans:
 
     constraints:
       every seat filled: {phrase: "Every squad ends up with five players, one in each lane.", per: [squad, lane], exactly: 1}
-      one seat each: {phrase: Nobody has more than one seat., per: player, at_most: 1}
+      one seat each: {levels: [2, 10], phrase: Nobody has more than one seat., per: player, at_most: 1}
       balance:
+        levels: [2, 10]
         phrase: In each squad, the five ratings add up to at least {at_least} and at most {at_most}.
         per: squad
         sum: rating
         base: confirmed_rating
         at_least: planted
         at_most: planted
-        slack: 3
+        slack: 8
       no blocks:
         levels: [2, 10]
         phrase: No two of the players whom you seat are in one squad if either has blocked the other.

@@ -44,14 +44,18 @@ plans:
       INSERT INTO playlists (id, owner_id, name, is_public, song_count, save_count, created_at)
       VALUES (:playlist_id, :me, :playlist, 0, 0, 0, datetime(:now, '-5 days'))
     steps:
-      # The solution: songs by many artists, and a good share of them in the host's genre.
+      # The solution: songs by many artists, and a quarter of them in one genre that gets few votes.
       - times: :n / 4
         rows: SELECT id AS song FROM songs WHERE genre = :genre AND track_number <= 1 + :n / 100 ORDER BY id
         states: {votes: [1, 2, 3, 4, 5, 6, 7, 8]}
         sql: &solution
           - INSERT INTO song_suggestions VALUES (:playlist_id, :song, :votes)
           - INSERT INTO playlist_songs (playlist_id, song_id, added_at) VALUES (:playlist_id, :song, :now)
-      - times: :n - :n / 4
+      - times: :n >= 4 # so that no quota is 0
+        rows: SELECT id AS song FROM songs WHERE is_explicit AND tempo_bpm < 100 AND track_number > 1 + :n / 100 ORDER BY id
+        states: {votes: [6, 8, 10]}
+        sql: *solution
+      - times: :n - :n / 4 - (:n >= 4)
         rows: SELECT id AS song FROM songs WHERE genre <> :genre AND track_number <= 1 + :n / 100 ORDER BY id
         states: {votes: [2, 4, 5, 6, 7, 8, 9, 10, 12, 14]}
         sql: *solution
@@ -97,7 +101,7 @@ plans:
         slack: 30
       explicit songs:
         levels: [3, 10]
-        phrase: The number of explicit songs is {at_most} at most.
+        phrase: At most {at_most} of the songs can be explicit.
         sum: is_explicit
         at_most: planted
       songs by one artist:
@@ -107,7 +111,7 @@ plans:
         at_most: planted
       slow songs:
         levels: [5, 10]
-        phrase: At most {at_most} of the songs are slower than 100 bpm.
+        phrase: At most {at_most} of the songs can be slower than 100 bpm.
         sum: is_slow
         at_most: planted
       songs of one genre:

@@ -11,6 +11,7 @@ from ebench.tasks.part_sql import with_sets, with_values
 
 ON_OFFER = "only what is on offer"
 ONCE = "nothing twice"
+_BREACHES = {"at least": "<", "at most": ">"}
 
 
 def options_sql(plan: Plan) -> str:
@@ -42,25 +43,28 @@ def goal_of(plan: Plan, constraints: Mapping[str, Constraint], objective: Clause
 def _breaches(plan: Plan, constraint: Constraint) -> str:
     """The groups whose sum is out of bounds."""
     low, high = limits(constraint)
-    source, amount = _taken(plan), _amount(constraint)
-    # Going through every option is slow, and only needed where taking none of a group is wrong.
-    if low is not None or constraint.base or isinstance(high, str) or (high or 0) < 0:
-        taken = f"({_key(plan)}) IN (SELECT {_key(plan)} FROM {as_table(plan.chosen)} x)"
-        source = f"(SELECT *, {taken} AS _taken FROM {as_table(plan.sql)} x WHERE {_fit(plan)} OR _taken) x"
-        amount = f"{amount} * _taken"
-    groups = {column: f"x.{quoted(column)}" for column in constraint.per}
-    if constraint.across:
-        source += f", json_each(x.{quoted(constraint.across)}) item"
-        groups[constraint.across] = "item.value"
-    shown = [f"{sql} AS {quoted(column)}" for column, sql in groups.items()]
-    shown.append(f"{_total(amount, constraint.base)} AS total")
-    bounds = {name: bound for name, bound in (("at least", low), ("at most", high)) if bound is not None}
+    bounds = {name: bound for name, bound in zip(_BREACHES, (low, high), strict=True) if bound is not None}
+    groups = [*constraint.per, *filter(None, [constraint.across])]
+    columns = [name for name in (constraint.base, low, high) if isinstance(name, str)]
+
+    def terms(amount: str, source: str) -> str:
+        cells = {name: f"x.{quoted(name)}" for name in (*groups, *columns)}
+        if across := constraint.across:
+            source, cells[across] = f"{source}, json_each({cells[across]}) item", "item.value"
+        named = "".join(f"{sql} AS {quoted(name)}, " for name, sql in cells.items())
+        return f"SELECT {named}{amount} AS _amount FROM {source}"
+
+    parts = [terms(_amount(constraint), _taken(plan))]
+    # Going through every option is slow, and only needed where taking none of a group can be wrong.
+    if columns or (groups and not float(low or 0) <= 0 <= float(high or 0)):
+        parts.append(terms("0", f"(SELECT * FROM {as_table(plan.sql)} x WHERE {_fit(plan)}) x"))
+    grouped = [f"x.{quoted(name)}" for name in groups]
+    shown = [*grouped, f"{_total('_amount', constraint.base)} AS total"]
     shown += (f"{_shared(bound)} AS {quoted(name)}" for name, bound in bounds.items())
-    tests = {"at least": 'total < "at least"', "at most": 'total > "at most"'}
-    grouping = f" GROUP BY {', '.join(groups.values())}" if groups else ""
+    grouping = f" GROUP BY {', '.join(grouped)}" if groups else ""
     return (
-        f"SELECT * FROM (SELECT {', '.join(shown)} FROM {source}{grouping}) "
-        f"WHERE {' OR '.join(tests[name] for name in bounds)}"
+        f"SELECT * FROM (SELECT {', '.join(shown)} FROM ({' UNION ALL '.join(parts)}) x{grouping}) "
+        f"WHERE {' OR '.join(f'total {_BREACHES[name]} {quoted(name)}' for name in bounds)}"
     )
 
 

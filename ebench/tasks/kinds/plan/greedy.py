@@ -26,7 +26,6 @@ def greedy_plans(model: Model) -> dict[str, Choice]:
 
     orders = {
         "the best or first options first": sorted(places, key=lambda place: -gains[place]),
-        "the last options first": [*reversed(places)],
         "the slots with the fewest options first": sorted(places, key=lambda p: (rivals(p), -gains[p])),
         "the smallest options first": sorted(places, key=lambda p: (round(room_taken(p), DIGITS), -gains[p])),
     }

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from ebench.domain import Cell, Row
@@ -41,7 +41,7 @@ def settled(
     constraint: Constraint, options: Sequence[Row], planted: Choice, level: int, values: Row
 ) -> Constraint:
     """The constraint with a number in place of each bound that is a state, or follows from the planted solution."""
-    bounds = {key: values.get(bound, bound) for key, bound in constraint.bounds.items()}  # type: ignore[arg-type]
+    bounds = {key: values.get(str(bound), bound) for key, bound in constraint.bounds.items()}
     if PLANTED in bounds.values():
         unbounded = constraint.model_copy(update=dict.fromkeys(bounds))
         totals = [group.total({*planted}) for group in groups_of(unbounded, options)] or [0]
@@ -57,9 +57,10 @@ def limits(constraint: Constraint) -> tuple[Bound | None, Bound | None]:
 
 
 def groups_of(constraint: Constraint, options: Sequence[Row]) -> Iterator[Group]:
+    across = constraint.across
     members: dict[tuple[Cell, ...], dict[int, float]] = {}
     for place, (option, amount) in enumerate(zip(options, amounts(constraint, options), strict=True)):
-        for item in items(option, constraint.across) if constraint.across else [None]:
+        for item in items(across, option[across]) if across else [None]:
             group = members.setdefault((*(option[column] for column in constraint.per), item), {})
             group[place] = group.get(place, 0) + amount
     low, high = limits(constraint)
@@ -77,13 +78,13 @@ def amounts(clause: Clause, options: Sequence[Row]) -> list[float]:
     return [_number(option, clause.sum) if clause.sum else 1 for option in options]
 
 
-def items(option: Mapping[str, Cell], column: str) -> list[Cell]:
+def items(column: str, cell: Cell) -> list[Cell]:
     try:
-        found = json.loads(str(option[column] or "[]"))
+        found = json.loads(str(cell or "[]"))
     except ValueError:
         found = None
     if not isinstance(found, list) or any(isinstance(item, list | dict) for item in found):
-        raise Misfit(f"{column} must be a JSON array of names or numbers, and is {option[column]!r}")
+        raise Misfit(f"{column} must be a JSON array of names or numbers, and is {cell!r}")
     return found
 
 
@@ -97,6 +98,6 @@ def _shared(rows: Sequence[Row], given: Bound | None, default: float) -> float:
 
 
 def _number(option: Row, column: str) -> float:
-    if not isinstance(cell := option.get(column, column), int | float):
+    if not isinstance(cell := option.get(column), int | float):
         raise Misfit(f"{column} must be a number, and is {cell!r}")
     return cell

@@ -1,6 +1,6 @@
 """The gate that shows a plan task to be solvable from the tools, of its level's size, and not by greed."""
 
-import json
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from ebench.tasks.gates.answers import difference, fault_of
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.kinds.plan.candidates import PLANTED_SLIP, listing_program
 from ebench.tasks.kinds.plan.goal import options_sql
-from ebench.tasks.kinds.plan.model import DIGITS
+from ebench.tasks.kinds.plan.model import DIGITS, Misfit, items
 from ebench.tasks.kinds.plan.problems import columns_used
 from ebench.tasks.levels import USUAL_LEVEL, decisions_at
 from ebench.tasks.part_sql import with_sets
@@ -76,7 +76,8 @@ def _outlines(plan: Plan, options: list[Row]) -> set[str]:
 
     def plain(column: str, cell: Any) -> Any:
         if column in lists:
-            return sorted((json.loads(cell) if isinstance(cell, str) else cell) or [], key=str)
+            with suppress(Misfit):
+                return sorted(cell if isinstance(cell, list) else items(column, cell), key=str)
         return round(float(cell), DIGITS) if isinstance(cell, int | float) else cell
 
     return {repr({column: plain(column, option.get(column)) for column in columns}) for option in options}
