@@ -66,9 +66,10 @@ def mix_of(domain: Domain, kinds: Sequence[str], levels: Sequence[int], tasks: i
             fault = f"{kind.name} tasks need {lack}"
         else:
             supported.append(kind.name)
-            shares += [Share(kind.name, level) for level in sizes if (level or 0) <= kind.top_level]
-            if max(levels, default=0) > kind.top_level:
-                fault = f"{kind.name} tasks go up to level {kind.top_level}"
+            top = kind.top_level(domain)
+            shares += [Share(kind.name, level) for level in sizes if (level or 0) <= top]
+            if max(levels, default=0) > top:
+                fault = f"{kind.name} tasks go up to level {top}"
         if fault and kind.name in named:
             advice = "Add that to the domain" if lack else "Ask for lower levels"
             raise InputError(f"{domain.name}: {fault}.\n{advice}, or use `--kind all` for what it supports.")

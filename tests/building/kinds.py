@@ -51,6 +51,6 @@ def stand_ins():
         Kind("change", _named, composed=True),
         Kind("cases", _named, lacks=lambda _: "a `desk`"),
         Kind("ask", _unnamed, proof=_no_sevens, paired=True, habits=("never-asks", "always-asks")),
-        Kind("plan", _named, proof=_no_sevens, top_level=2),
+        Kind("plan", _named, proof=_no_sevens, top_level=lambda _: 2),
     ]
     return patch.dict(KINDS, {kind.name: kind for kind in kinds}, clear=True)

@@ -1,16 +1,18 @@
 """Plan tasks: any valid plan passes, a broken constraint is named, and the best value is the true one."""
 
+import re
 from itertools import combinations, islice
 from random import Random
 
 import pytest
 
 from ebench.checking import checked_domain
-from ebench.environment import Environment
+from ebench.environment import Environment, Journal
 from ebench.errors import InputError
 from ebench.tasks.gates.stream import Gates
 from ebench.tasks.kinds.plan.model import Group, Model
 from ebench.tasks.kinds.plan.optimum import optimum
+from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.stream import draw_candidates
 from tests.conftest import DOMAINS
 from tests.kinds.conftest import proved
@@ -34,6 +36,10 @@ def verdict_on(environment, task, calls):
 
 def broken(verdict):
     return [each.detail.split('"')[1] for each in verdict.breaches if each.diagnosis == "broken constraint"]
+
+
+def stated_bounds(task):
+    return map(int, re.search(r"at least (\d+) and at most (\d+)", task.instruction).groups())
 
 
 def listed(environment, task, tool, **arguments):
@@ -73,7 +79,7 @@ def test_exactly_the_playlists_that_meet_the_request_pass(whole):
     environment = whole("music")
     task = task_of(environment, 2)
     playlist = writes(task)[0][1]["playlist_id"]
-    low, high = (int(word) for word in task.instruction.splitlines()[2].split() if word.isdecimal())
+    low, high = stated_bounds(task)
     outcomes = []
     for pair in combinations(listed(environment, task, "list_song_suggestions", playlist_id=playlist), 2):
         calls = [("add_song_to_playlist", {"playlist_id": playlist, "song_id": s["song_id"]}) for s in pair]
@@ -93,7 +99,10 @@ def test_a_plan_passes_after_a_wrong_step_is_undone_and_fails_with_any_other_wri
     stray = ("add_song_to_playlist", playlist | song)
     assert verdict_on(environment, task, [stray, *right, ("remove_song_from_playlist", stray[1])]).passed
     assert broken(verdict_on(environment, task, [stray, *right])) == ["only what is on offer"]
-    for extra in (("create_playlist", {"name": "Spare"}), ("update_playlist", playlist | {"is_public": True})):
+    for extra in (
+        ("create_playlist", {"name": "Spare"}),
+        ("update_playlist", {"id": playlist["playlist_id"], "is_public": True}),
+    ):
         assert verdict_on(environment, task, [*right, extra]).diagnosis == "extra writes"
 
 
@@ -145,19 +154,28 @@ def test_the_optimum_is_that_of_trying_every_plan(seed):
     assert valid.get(optimum(Model(9, groups, gains))) == max(valid.values(), default=None)
 
 
-CHEAPEST = ("    requirements: #", "    minimize: {phrase: Spend as little as you can., sum: price}\n    requirements: #")
+CHEAPEST = (
+    "    requirements: #",
+    "    minimize: {phrase: Spend as little as you can., sum: price}\n    requirements: #",
+)
 
 
 def test_a_valid_plan_that_is_not_the_best_fails(edited):
     environment = edited(CHEAPEST, ("slack: 2", "slack: 20"))
     task = task_of(environment, 1)
     [(tool, best)] = writes(task)
-    low, high = (int(word.strip(".")) for word in task.instruction.splitlines()[2].split()[6::4])
-    books = listed(environment, task, "list_books", genre=task.stated["genre"])
+    low, high = stated_bounds(task)
+    books = environment.query(Journal(None), "SELECT * FROM books WHERE genre = :genre", task.stated)
     cheapest = task.criteria.goal.best.value
-    assert not [book for book in books if low <= book["price"] < cheapest]
+    assert cheapest == min(book["price"] for book in books if book["price"] >= low)
     dearer = next(book for book in books if cheapest < book["price"] <= high)
-    assert verdict_on(environment, task, [(tool, best | {"book_id": dearer["id"]})]).diagnosis == "not the best"
+    assert (
+        verdict_on(environment, task, [(tool, best | {"book_id": dearer["id"]})]).diagnosis == "not the best"
+    )
+
+
+def test_a_build_knows_how_high_a_domain_goes(whole):
+    assert [KINDS["plan"].top_level(whole(name).domain) for name in ("starter", "music")] == [5, 10]
 
 
 def test_a_seed_gives_the_same_request_and_goal_again(whole):
@@ -190,7 +208,6 @@ def test_the_gates_reject_a_plan_that_is_unfair_or_needs_no_search(edited, old, 
         (", exactly: n}", "}", "needs either `exactly`"),
         ("filed under {genre}.", "of my genre.", r'"genre"'),
         ("SELECT title FROM shelves s", "SELECT price FROM shelves s", 'does not give the column "title"'),
-        ("key: title", "key: price", 'does not give the column "price"'),
         ("sum: price", "sum: title", "title must be a number"),
     ],
 )

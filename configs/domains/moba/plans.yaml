@@ -114,8 +114,8 @@ plans:
       cup: [Harvest Cup, Lantern Cup, Moonrise Cup, Riverside Open, Autumn Invitational]
       cup_id: SELECT new_key('cups')
       squads: SELECT max(1, :n / 4)
-      # About three squads play at each time.
-      times: SELECT max(2, :squads / 3)
+      # Two or three squads play at each time. With more, the solver's proof takes too long.
+      times: SELECT max(2, :squads / iif(:n < 128, 3, 2))
       first_time: SELECT datetime(date(:now, '+7 days'), '+10 hours')
       total: [22, 24, 25, 26, 28]
     setup: INSERT INTO cups VALUES (:cup_id, :me, :cup)

@@ -31,4 +31,4 @@ class Kind:
     paired: bool = False
     habits: tuple[str, ...] = ()
     """The mistakes that it is there to catch. Each is a scripted baseline, and the `habit` of a switch."""
-    top_level: int = TOP_LEVEL
+    top_level: Callable[[Domain], int] = lambda _: TOP_LEVEL

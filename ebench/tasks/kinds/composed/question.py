@@ -34,4 +34,4 @@ def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
     raise DeadEnd
 
 
-QUESTIONS = Kind(QUESTION, draw, proof=has_its_size, composed=True, top_level=8)
+QUESTIONS = Kind(QUESTION, draw, proof=has_its_size, composed=True, top_level=lambda _: 8)
