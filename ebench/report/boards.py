@@ -82,7 +82,9 @@ def _board(rows: list[Entry], nights: Mapping[str, datetime]) -> Board:
         real_data=first.real_data,
         retired=first.retired,
         models=sorted(models, key=_order),
-        baselines=sorted((row for row in shown if row.baseline), key=_order),
+        baselines=sorted(
+            (row for row in shown if row.baseline), key=lambda row: (row.task_kind, _order(row))
+        ),
         earlier=earlier,
     )
 

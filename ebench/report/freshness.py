@@ -50,7 +50,8 @@ def inputs(folder: Folder) -> str:
 def release() -> str:
     """Changes with the code that makes the report, so that an upgrade reuses nothing of an older one."""
     here = Path(__file__).parent
-    sources = sorted([*here.glob("*.py"), *here.glob("page/*.*")])
+    wording = (here.parent / "tasks" / name for name in ("describing.py", "recounting.py"))
+    sources = sorted([*here.glob("*.py"), *here.glob("page/*.*"), *wording])
     return digest(GRADER_VERSION, [file.read_text(encoding="utf-8") for file in sources])
 
 

@@ -43,14 +43,15 @@ function detailView(detail) {
       "this file, or has changed since. Reload the page, ask its sender for the folder, or run ", el("code", "ebench report"), ".");
   }
   const { error, ...facts } = detail.facts;
+  const { Events, ...rest } = detail.task; // An event often explains a miss, so it is not folded away.
   return [
     detail.outdated && el("p.notice", "Today's grader passes this trial. ", el("code", "ebench regrade"), " updates the scores."),
     error && el("div.notice", el("strong", "Error"), el("pre", error)),
     detail.breaches.length > 0 &&
       [el("h3", "Criteria not met"), el("ul.card.breaches", detail.breaches.map((line) => el("li.prose", line)))],
-    Object.entries(detail.course).map(([heading, lines]) =>
+    Object.entries({ ...(Events && { Events }), ...detail.course }).map(([heading, lines]) =>
       [el("h3", heading), el("ul.card.course", lines.map((line) => el("li.prose", line)))]),
-    scenarioView(detail.task),
+    scenarioView(rest),
     detail.answers && answersView(detail.answers),
     (!detail.answers || detail.diff.faults.length + detail.diff.actual.length > 0) && diffView(detail.diff, "Allowed" in detail.task),
     el("h3", "Effort"),
