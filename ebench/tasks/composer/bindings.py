@@ -1,7 +1,7 @@
 """The nodes of a task's graph, and the composition that evaluates them on one user's data."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -13,6 +13,7 @@ from ebench.domain.names import identifiers, quoted
 from ebench.domain.parts import Part
 from ebench.domain.sql import parameters
 from ebench.environment import Environment, Journal, Refusal
+from ebench.environment.access import tables_read
 from ebench.errors import InputError
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.sizing import Sizing
@@ -22,6 +23,7 @@ from ebench.tasks.part_sql import with_sets
 from ebench.tasks.task import Switch
 
 T = TypeVar("T")
+_FOLLOWING = 8
 
 
 class DeadEnd(Exception):
@@ -161,6 +163,7 @@ class Composition:
         """Rows that have a binding already, so that two bindings never name the same one."""
         self.sizing: Sizing | None = None
         """None where no level was asked for."""
+        self._changed: set[str] = set()
         self._constants = constants
         self._numbers = count(1)
 
@@ -169,8 +172,19 @@ class Composition:
         job = copy(self)
         job.sizing, job.picked = sizing, set()
         if journal and journal.rows:
-            job.journal, job._constants = journal, {}
+            job.journal, job._constants, job._changed = journal, {}, {table for table, _ in journal.rows}
         return job
+
+    def tables_read(self, part: Part) -> Collection[str]:
+        per_row = part.kind in ("condition", "measure")
+        return tables_read(
+            self.domain, with_sets(per_row_sql(self.catalog, part, part.sql) if per_row else part.sql)
+        )
+
+    def weight(self, part: Part) -> float:
+        """A part that reads what earlier jobs changed is drawn more often, so that jobs build on one another."""
+        follows = self._changed and not self._changed.isdisjoint(self.tables_read(part))
+        return part.weight * (_FOLLOWING if follows else 1)
 
     def variable(self, name: str) -> str:
         return f"{identifiers([name])[name].rstrip('_')}_{next(self._numbers)}"
@@ -203,6 +217,14 @@ class Composition:
         """The first column of a query, without nulls."""
         cells = (next(iter(row.values())) for row in self.query(name, sql, scope, rows))
         return [cell for cell in cells if cell is not None]
+
+    def sayable(self, name: str, sql: str, scope: Scope, rows: Sequence[Cell]) -> Cell:
+        """One value of a query, if an instruction can state it."""
+        found = self.query(name, sql, scope, rows)
+        value = next(iter(self.rng.choice(found).values())) if found else None
+        if value is None or str(value) != " ".join(str(value).split()) or not 0 < len(str(value)) <= 120:
+            raise DeadEnd
+        return value
 
     def keys(self, source: Use) -> list[Cell]:
         return list(dict.fromkeys(self.column(source.name, source.part.sql, source.bound)))

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
-from ebench.environment.access import tables_read
 from ebench.environment.inspection import tables_written
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.actions import as_called, draw_partner, main_tables
-from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use, per_row_sql
+from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use
 from ebench.tasks.composer.jobs import Job, candidate_of
 from ebench.tasks.composer.selection import bind
 from ebench.tasks.composer.wording import say, sentence
 from ebench.tasks.levels import max_calls
-from ebench.tasks.part_sql import with_sets
 from ebench.tasks.task import Candidate, Switch
 
 _SURE_CALLS = 0.9  # of the gate's limit, since the composer only estimates them
@@ -102,11 +100,8 @@ class Request:
         return self._tables_read(self._bindings)
 
     def _tables_read(self, bindings: Sequence[Binding]) -> set[str]:
-        catalog, found = self.composition.catalog, set[str]()
-        for part in (use.part for binding in bindings for use in binding.uses):
-            sql = per_row_sql(catalog, part, part.sql) if part.kind in ("condition", "measure") else part.sql
-            found |= tables_read(catalog.domain, with_sets(sql))
-        return found
+        parts = (use.part for binding in bindings for use in binding.uses)
+        return {table for part in parts for table in self.composition.tables_read(part)}
 
     def _recipe(self, recipe: Use) -> None:
         scope, names = dict(recipe.bound), [self.composition.rng.choice(step) for step in recipe.part.do]
@@ -187,7 +182,7 @@ class Request:
             frame
             for frame in (wording.ACTION if first else wording.NEXT_ACTION)
             if (self._introduced or "Then" not in frame or not first)
-            and not ("?" in frame and ". " in words)
+            and not ("?" in frame and (". " in words or (composition.sizing and "?" in words)))
             and not (paragraph and paragraph[-1].startswith(frame[:4]))
         ]
         paragraph.append(sentence(say(composition.rng, frames, {"action": words})))

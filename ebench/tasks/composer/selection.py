@@ -41,18 +41,8 @@ def bind(
                 composition, key, want, scope | bound, depth, leaning or part.leaning * (depth == 0)
             )
     for key, sql in late.items():
-        bound[key] = scope.get(key) or composition.state(
-            key, _drawn_value(composition, name, sql, bound, rows)
-        )
+        bound[key] = scope.get(key) or composition.state(key, composition.sayable(name, sql, bound, rows))
     return Use(name, part, bound, composition.variable(name))
-
-
-def _drawn_value(composition: Composition, name: str, sql: str, scope: Scope, rows: Sequence[Cell]) -> Cell:
-    found = composition.query(name, sql, scope, rows)
-    value = next(iter(composition.rng.choice(found).values())) if found else None
-    if value is None or str(value) != " ".join(str(value).split()) or not 0 < len(str(value)) <= 120:
-        raise DeadEnd
-    return value
 
 
 def draw(
@@ -125,7 +115,9 @@ class _Selection:
         ]
         if not self.want.sources:
             names = [name for name in names if parts[name].leaning * self.leaning >= 0 or self.leaning < 0]
-        name = composition.weighted(names, lambda name: parts[name].weight if name in parts else 1)
+        name = composition.weighted(
+            names, lambda name: composition.weight(parts[name]) if name in parts else 1
+        )
         if name not in parts:
             binding.shape = name
             return self._start_from(self.scope[name])
@@ -251,7 +243,9 @@ class _Selection:
         return options
 
     def _draw_form(self, keys: tuple[str, ...] | None) -> tuple[Form, Scope]:
-        forms = self.composition.weighted(self._options(keys), lambda forms: forms[0].part.weight)
+        forms = self.composition.weighted(
+            self._options(keys), lambda forms: self.composition.weight(forms[0].part)
+        )
         form = self.composition.rng.choice(forms)
         return form, self._scope_for(form, self.want.among is not None)
 

@@ -25,6 +25,7 @@ _FIRST_SEQUENCE_LEVEL = 7
 _PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
 _ATTEMPTS = 6  # at one action, each for another user
 _ATTEMPTS_IN_SEQUENCE = 150
+_SMALLEST_JOB = 16
 _SEEKING = 12  # attempts at a later job, in which only one that depends on the earlier ones is taken
 _composer = lru_cache(maxsize=2)(Composer)
 
@@ -55,8 +56,8 @@ def _request(composition: Composition, name: str, level: int) -> Request:
     return request
 
 
-def _rehearsed(environment: Environment, candidate: Candidate, after: tuple[Change, ...] = ()) -> Run:
-    run = execute(environment, replace(candidate, scenario=Scenario(setup=after)), "oracle")
+def _rehearsed(environment: Environment, candidate: Candidate) -> Run:
+    run = execute(environment, candidate, "oracle")
     if run.error or run.refusals or run.doubts or not run.changes:
         raise DeadEnd
     return run
@@ -75,6 +76,7 @@ class _Sequence:
         self._changes: tuple[Change, ...] = ()
         self._journal = self.composition.journal
         self._weighed = self._writes = 0
+        self._made: set[str] = set()
         self._dependent = False
 
     def candidate(self) -> Candidate:
@@ -84,7 +86,8 @@ class _Sequence:
             seeking -= bool(self._jobs)
             with suppress(DeadEnd):
                 self._add(name, must_depend=bool(self._jobs) and not self._dependent and seeking > 0)
-                self.weights[name] /= 20  # to ask for the same again is a last resort
+                self.weights[name] /= 10  # to ask for the same again is a last resort
+            self.weights[name] *= 0.8  # lest an action that this user cannot ask for take every attempt
             if max(self._weighed, self._writes) in wanted:
                 jobs = (f"{place}. {job.text}" for place, job in enumerate(self._jobs, 1))
                 opening = wording.say(rng, wording.IN_ORDER, {"n": len(self._jobs)})
@@ -95,7 +98,7 @@ class _Sequence:
     def _add(self, name: str, must_depend: bool) -> None:
         environment, wanted = self.composition.environment, decisions_for(self.level)
         room = min(wanted[-1] - max(self._weighed, self._writes), wanted[0] - 1)
-        sizing = Sizing(self.level, range(wanted[0] // 16, room + 1))
+        sizing = Sizing(self.level, range(min(wanted[0] // 8, _SMALLEST_JOB), room + 1))
         composition = self.composition.for_job(sizing, self._journal)
         request = _request(composition, name, self.level)
         job = request.job()
@@ -103,22 +106,33 @@ class _Sequence:
         if must_depend and not may_depend:
             raise DeadEnd
         alone = candidate_of(composition, [job], job.text)
-        run = _rehearsed(environment, alone, self._changes)
+        in_turn = replace(alone, scenario=Scenario(setup=self._changes))
+        run = _rehearsed(environment, in_turn)
         if decisions_in(run) not in sizing.decisions or self._undoes(job, run):
             raise DeadEnd
         depends = (
             may_depend
             and not self._dependent
-            and _writes(run) != _writes(execute(environment, alone, "oracle", ""))
+            and self._differs(run, execute(environment, alone, "oracle", ""))
         )
         if must_depend and not depends:
             raise DeadEnd
+        # The gates would find an idle clause too, but would throw away every other job with it.
+        for switch in (switch for switch in alone.switches if switch.clause):
+            slipped = execute(environment, in_turn, "oracle", switch.name)
+            if not slipped.refusals and (slipped.error or _writes(slipped) == _writes(run)):
+                raise DeadEnd
         self._jobs.append(job)
         self._changes += run.changes
         self._journal = journal_after(environment.domain, run.journal.actor, self._changes)
         self._weighed += run.weighed
         self._writes += len(run.steps)
+        self._made |= _writes(run)
         self._dependent |= depends
+
+    def _differs(self, in_turn: Run, at_first: Run) -> bool:
+        """Whether a job picks other rows for coming later. It is not enough that some are done by then."""
+        return not (at_first.error or at_first.refusals or _writes(in_turn) ^ _writes(at_first) <= self._made)
 
     def _undoes(self, job: Job, run: Run) -> bool:
         """Nobody asks for a write and then for its reverse, and a solver could fairly leave out both."""
@@ -135,7 +149,7 @@ class _Sequence:
 
 
 def _writes(run: Run) -> set[str]:
-    return {repr((step.tool, step.arguments)) for step in run.steps}
+    return {repr((step.tool, step.arguments)) for step in run.steps if step.changed}
 
 
 CHANGE = Kind("change", draw, proof=has_its_size, composed=True)
