@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
+from random import Random
 
 import pytest
 
@@ -9,6 +10,7 @@ from ebench.errors import InputError
 from ebench.grading.lists import listed
 from ebench.tasks.execution import execute
 from ebench.tasks.gates.stream import Gates
+from ebench.tasks.kinds.cases.handbook import draw_handbook
 from ebench.tasks.kinds.stream import draw_candidates
 from tests.conftest import DOMAINS, filled
 from tests.kinds.conftest import proved
@@ -91,6 +93,19 @@ def test_the_gates_reject_a_rule_that_makes_no_difference(music):
 def test_thresholds_and_wording_vary_with_the_seed(whole):
     books = {handbook(each) for each in islice(draw_candidates(whole("starter"), "cases", 3, seed=0), 12)}
     assert len({limit for book in books for limit in re.findall(r"more than (\d) weeks", book)}) == 2
+
+
+def test_every_topic_of_a_handbook_has_a_rule_that_bears_on_it(music):
+    desk, rules = music.domain.desk, music.domain.rules
+    for level, seed in product((3, 4, 5), range(20)):
+        book = draw_handbook(desk, rules, level, music.domain.now, Random(seed))
+        assert all(any(not page.rule.waives for page in each.pages) for each in book.chapters.values())
+
+
+def test_a_handbook_explains_only_what_its_rules_leave_open(music, large):
+    small = handbook(proved(music, "cases", 1)[0])
+    assert "cannot set other rules aside" not in small and "lowest number" in handbook(large)
+    assert large.scenario.guidance.count("read_handbook") == 1
 
 
 def test_a_large_inbox_has_withdrawals_amendments_and_a_handbook_behind_tools(large):

@@ -244,10 +244,26 @@ desk:
           afternoon: for the afternoon
           all day: [for the whole day, for the full day]
         purpose:
-          customer visit: [a customer is coming to visit, we're hosting a visit from a customer]
-          interviews: [we're interviewing job candidates, we have a round of job interviews]
-          workshop: [we're running an internal workshop, my team is holding a workshop]
-          party: [we're throwing a party for a colleague, we're having a team party]
+          customer visit:
+            - a customer is coming to visit
+            - we're hosting a visit from a customer
+            - one of our clients is paying us a visit
+            - a customer's team is flying in to see us
+          interviews:
+            - we're interviewing job candidates
+            - we have a round of job interviews
+            - we're interviewing for an open position
+            - applicants are coming in to be interviewed
+          workshop:
+            - we're running an internal workshop
+            - my team is holding a workshop
+            - I'm leading a design workshop for the team
+            - we have our quarterly planning workshop
+          party:
+            - we're throwing a party for a colleague
+            - we're having a team party
+            - there's a farewell party for a teammate
+            - we're celebrating our launch with a party
       message:
         - Could I have the {room} room {period} on {day}? There will be {attendees} people in all, as {purpose}.
         - On {day} {purpose}, so I'd like to reserve the {room} room {period}. That's {attendees} people, me included.
@@ -269,7 +285,7 @@ desk:
       title: Leave
       procedure: >-
         Record the leave with grant_leave, from the Monday, for the days and with the reason that the sender gives. The default is
-        full pay. Leave covers its first day and the days right after it, so 3 days are Monday to Wednesday.
+        full pay. Leave runs on consecutive days, so 3 days are Monday to Wednesday.
       draw: >-
         SELECT e.id AS sender, date('2025-10-06', (7 * w.value) || ' days') AS starts_on, e.id AS employee_id,
           e.id || date('2025-10-06', (7 * w.value) || ' days') AS person_week,
@@ -279,10 +295,26 @@ desk:
       states:
         days: [1, 2, 3, 4, 5]
         reason:
-          vacation: [I'm going on vacation, I'm planning a short vacation]
-          medical: [I'm having an operation, I'm going into hospital for treatment]
-          caregiving: [I need to take care of my mother, I have to be my father's caregiver for a bit]
-          study: [I need to study for an exam, I have to study for my degree]
+          vacation:
+            - I'm going on vacation
+            - I'm planning a short vacation
+            - I've booked a holiday by the sea
+            - my partner and I are taking a vacation
+          medical:
+            - I'm having an operation
+            - I'm going into hospital for treatment
+            - I have knee surgery scheduled
+            - my doctor has booked me in for a medical procedure
+          caregiving:
+            - I need to take care of my mother
+            - I have to be my father's caregiver for a bit
+            - I'll be looking after my son while he's ill
+            - my grandmother needs me to care for her
+          study:
+            - I need to study for an exam
+            - I have to study for my degree
+            - I'm studying for a certification
+            - I need time to study for my finals
       message:
         - I'd like to take {days} day{s} off starting Monday, {starts_on}, as {reason}.
         - Could I have {days} day{s} of leave from Monday, {starts_on}? It's because {reason}.
@@ -308,9 +340,20 @@ desk:
         WHERE e.status = 'active' AND e.level < 9 AND e.extension % 3 = 0
       states:
         reason:
-          skills: [I want to learn new skills, I'd like to broaden my skills]
-          invited: [the head of that department has invited me to join, their department head invited me over]
-          conflict: [I'm in a conflict with my manager, my manager and I have a conflict that we can't resolve]
+          skills:
+            - I want to learn new skills
+            - I'd like to broaden my skills
+            - I've stopped learning where I am and want new skills
+            - I could build new skills there
+          invited:
+            - the head of that department has invited me to join
+            - their department head invited me over
+            - its head asked me to come and join them
+          conflict:
+            - I'm in a conflict with my manager
+            - my manager and I have a conflict that we can't resolve
+            - I keep clashing with my manager
+            - I've fallen out with my manager
       message:
         - I'd like to transfer to the {department} department, because {reason}.
         - Could you move me to the {department} department? The reason is that {reason}.

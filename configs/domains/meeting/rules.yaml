@@ -291,7 +291,7 @@ rules:
     code: reason == "caregiving" and once(get_employee, id=sender)["hired_on"][:4] <= str(year)
   leave_medical:
     topics: leave
-    waives: [leave_cover, leave_hosting, leave_on_trial, leave_unpaid_limit, leave_allowance_spent, resigned]
+    waives: [leave_notice, leave_cover, leave_hosting, leave_on_trial, leave_unpaid_limit, leave_allowance_spent, resigned]
     phrase: [the leave is for the sender's own medical treatment, the request is for medical leave]
     sql: ":reason = 'medical'"
     code: reason == "medical"

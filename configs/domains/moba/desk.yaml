@@ -237,10 +237,23 @@ desk:
       draw: SELECT player_id AS sender, item, id AS purchase_id, player_id, hero_id, kind FROM purchases
       states:
         reason:
-          accident: [I tapped the buy button by accident, I misclicked in the shop and never meant to buy anything]
-          regret: [I bought it on purpose but just don't enjoy it, I wanted it at the time but have gone off it since]
-          bug: [it's bugged and crashes my game every time, a bug makes it show up invisible in matches]
-          hacked: [someone hacked my account and bought it, a stranger broke into my account and made that purchase]
+          accident:
+            - I tapped the buy button by accident
+            - I misclicked in the shop and never meant to buy anything
+            - my thumb slipped and I bought it by mistake
+            - I only meant to preview it and hit buy by accident
+          regret:
+            - I bought it on purpose but just don't enjoy it
+            - I wanted it at the time but have gone off it since
+            - I chose it myself but it turns out not to be my style
+          bug:
+            - it's bugged and crashes my game every time
+            - a bug makes it show up invisible in matches
+            - a bug freezes my screen whenever I select it
+          hacked:
+            - someone hacked my account and bought it
+            - a stranger broke into my account and made that purchase
+            - whoever stole my password bought it
       message:
         - 'Can I get a refund for "{item}"? The thing is, {reason}.'
         - 'Please refund my purchase of "{item}", because {reason}.'
@@ -269,9 +282,15 @@ desk:
         AND a.gold_earned % 2 = 0 AND (a.damage_dealt + r.damage_dealt) % iif(a.side = r.side, 3, 8) = 0
       states:
         reason:
-          abuse: [they kept insulting me in chat, they wrote abuse at everyone in chat]
+          abuse:
+            - they kept insulting me in chat
+            - they wrote abuse at everyone in chat
+            - they called me names in chat all game
           feeding: [they were feeding on purpose, they fed by walking into towers to die on purpose]
-          cheating: [they were cheating with a map hack, they used a cheat script to aim]
+          cheating:
+            - they were cheating with a map hack
+            - they used a cheat script to aim
+            - they were obviously running a cheat
           skill: [they tried their best but are just bad at the game, they meant well but simply played badly]
       message:
         - 'I want to report "{reported}" for our match on {played_at}: {reason}.'
@@ -298,9 +317,15 @@ desk:
       states:
         points: [10, 15, 20, 25, 30, 40]
         reason:
-          server: [your servers went down in the middle of it, your game server froze for all ten of us]
+          server:
+            - your servers went down in the middle of it
+            - your game server froze for all ten of us
+            - the server crashed on your end
           conduct: [another player ruined it on purpose, one of the other players sabotaged it deliberately]
-          connection: [my own wifi dropped out, my router at home died halfway through]
+          connection:
+            - my own wifi dropped out
+            - my router at home died halfway through
+            - my phone lost its signal on the train
       message:
         - Can I have {points} rank points restored for my match on {played_at}? I'm asking because {reason}.
         - In my game on {played_at}, {reason}. Please restore {points} rank points.

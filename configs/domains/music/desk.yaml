@@ -200,9 +200,20 @@ desk:
       draw: SELECT user_id AS sender, paid_on, id AS payment_id FROM payments
       states:
         reason:
-          forgot: [I meant to cancel and forgot, I forgot to cancel before it renewed, it renewed before I remembered to cancel]
-          outage: [the app was down for me most of that month, nothing would play for weeks because of your outage]
-          unauthorized: [someone else used my account to pay and I never agreed to it, I never authorized that charge]
+          forgot:
+            - I meant to cancel and forgot
+            - I forgot to cancel before it renewed
+            - it renewed before I remembered to cancel
+            - canceling completely slipped my mind
+          outage:
+            - the app was down for me most of that month
+            - nothing would play for weeks because of your outage
+            - your service was down whenever I tried to listen
+          unauthorized:
+            - someone else used my account to pay and I never agreed to it
+            - I never authorized that charge
+            - that payment was made without my permission
+            - a stranger made that payment behind my back
       message:
         - Could you refund my payment of {paid_on}? The thing is, {reason}.
         - I'd like my money back for the charge on {paid_on}, because {reason}.
@@ -221,10 +232,19 @@ desk:
       states:
         weeks: [2, 3, 4, 5, 6, 8, 10, 12]
         reason:
-          travel: [I'll be traveling, I'm off on a long trip]
-          health: [I'm going into hospital, I'm recovering from an operation]
+          travel:
+            - I'll be traveling
+            - I'm off on a long trip
+            - I'm going backpacking abroad
+          health:
+            - I'm going into hospital
+            - I'm recovering from an operation
+            - I'm having treatment for an illness
           exams: [I have exams coming up, I need to study for my finals]
-          money: [money is tight at the moment, I need to cut my spending for a bit]
+          money:
+            - money is tight at the moment
+            - I need to cut my spending for a bit
+            - I can't afford it right now
       message:
         - Please pause my subscription for {weeks} weeks, as {reason}.
         - Could I put my subscription on hold for {weeks} weeks? It's because {reason}.
@@ -248,9 +268,18 @@ desk:
           WHERE o.user_id = c.user_id AND o.id <> c.id AND t.title = s.title COLLATE NOCASE)
       states:
         reason:
-          spam: [it's spam, it's just spam posted by a bot]
-          harassment: [it's part of their harassment of me, it's meant to harass me]
-          privacy: [it gives away private information about me, it exposes something private about my family]
+          spam:
+            - it's spam
+            - it's just spam posted by a bot
+            - it's nothing but a spam advert
+          harassment:
+            - it's part of their harassment of me
+            - it's meant to harass me
+            - they follow me from song to song to harass me
+          privacy:
+            - it gives away private information about me
+            - it exposes something private about my family
+            - it reveals my home address
           opinion: [I simply disagree with their opinion, their opinion of the song is just wrong]
       message:
         - 'I want to report the comment that {author} left on "{song}": {reason}.'

@@ -87,21 +87,25 @@ def _guidance(desk: Desk, handbook: Handbook, level: int, *, long: bool) -> Iter
     yield guidance()
     yield f"# Handbook\n{' '.join(desk.description.split())} {wording.HOW_TO_WORK}"
     yield from [wording.HOW_TO_ORDER] * (level > 1)
-    yield f"{wording.HOW_TO_DECIDE} {wording.HOW_RULES_MEET}"
+    yield " ".join([wording.HOW_TO_DECIDE, *_how_rules_meet(handbook), *[wording.WHERE_RULES_ARE] * long])
     procedures = {desk.topics[name].title: desk.topics[name].procedure for name in handbook.chapters}
-    for chapter in dict.fromkeys([*(page.chapter for page in handbook.pages.values()), *procedures]):
-        pages = [page for page in handbook.pages.values() if page.chapter == chapter]
-        rules = [f"{page.number}. {page.words}" for page in pages]
-        if long and pages:
-            rules = [f"Read its rules with {READ_HANDBOOK}."]
-        yield "\n".join(
-            [
-                f"## {chapter}",
-                " ".join(procedures.get(chapter, "Rules for several sorts of case.").split()),
-                *rules,
-            ]
-        )
+    shown = [] if long else [*handbook.pages.values()]
+    for chapter in dict.fromkeys([*(page.chapter for page in shown), *procedures]):
+        procedure = " ".join(procedures.get(chapter, "Rules for several sorts of case.").split())
+        rules = [f"{page.number}. {page.words}" for page in shown if page.chapter == chapter]
+        yield "\n".join([f"## {chapter}", procedure, *rules])
     yield wording.HOW_TO_CLOSE
+
+
+def _how_rules_meet(handbook: Handbook) -> Iterator[str]:
+    """Only what this handbook's rules leave open."""
+    pages = handbook.pages.values()
+    if any(page.rule.sets for page in pages):
+        yield wording.HOW_TERMS_CHANGE
+    if any(page.rule.sets_aside and page.set_aside_by for page in pages):
+        yield wording.HOW_EXCEPTIONS_LAPSE
+    if sum(not page.rule.waives for page in pages) > 1:
+        yield wording.HOW_RULES_RANK
 
 
 def _lists(cases: Sequence[Case]) -> dict[str, tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """One task's handbook: some of the domain's rules, with thresholds, wording and order of its own."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -100,7 +100,7 @@ def draw_handbook(desk: Desk, rules: Mapping[str, Rule], level: int, now: str, r
     count = _TOPICS[level - 1] if level <= len(_TOPICS) else len(desk.topics)
     drawn = rng.sample(list(desk.topics), min(count, len(desk.topics)))
     topics = [topic for topic in desk.topics if topic in drawn]
-    chosen = _chosen({n: r for n, r in rules.items() if {*r.topics} & {*topics}}, level, rng)
+    chosen = _chosen({n: r for n, r in rules.items() if {*r.topics} & {*topics}}, topics, level, rng)
     titles = {n: desk.topics[r.topics[0]].title if len(r.topics) == 1 else SHARED for n, r in chosen.items()}
     chapters = [SHARED, *(desk.topics[topic].title for topic in topics)]
     order = sorted(_with_exceptions_after(chosen), key=lambda name: chapters.index(titles[name]))
@@ -140,8 +140,8 @@ def draw_handbook(desk: Desk, rules: Mapping[str, Rule], level: int, now: str, r
     )
 
 
-def _chosen(rules: Mapping[str, Rule], level: int, rng: Random) -> dict[str, Rule]:
-    """First a rule that declines. One that refers to others comes only after one of them."""
+def _chosen(rules: Mapping[str, Rule], topics: Sequence[str], level: int, rng: Random) -> dict[str, Rule]:
+    """First a rule that declines, then one for each topic. One that refers to others comes after one of them."""
     chosen: dict[str, Rule] = {}
     while len(chosen) < (_RULES[level - 1] if level <= len(_RULES) else len(rules)):
         able = [
@@ -153,6 +153,8 @@ def _chosen(rules: Mapping[str, Rule], level: int, rng: Random) -> dict[str, Rul
         ]
         if not able:
             break
+        bare = {*topics} - {topic for rule in chosen.values() if not rule.waives for topic in rule.topics}
+        able = [name for name in able if not bare.isdisjoint(rules[name].topics)] or able
         [name] = rng.choices(able, [level if rules[each].refers_to else 1 for each in able])
         chosen[name] = rules[name]
     return chosen
