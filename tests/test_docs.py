@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 from typer.main import get_command
 
 from ebench.cli.app import app
@@ -87,6 +88,18 @@ def test_every_command_line_names_a_real_command_and_its_flags(page):
         ]
         flags = {flag for each in named for parameter in each.params for flag in parameter.opts}
         assert named and set(re.findall(r"--[a-z-]+", line.partition("#")[0])) <= flags, line
+
+
+def leaves(value, at=()):
+    if not isinstance(value, dict):
+        return {at: value}
+    return {place: leaf for key, each in value.items() for place, leaf in leaves(each, (*at, key)).items()}
+
+
+def test_the_excerpts_on_writing_kinds_are_the_starters():
+    starter = leaves(yaml.safe_load(text(DOMAINS / "starter.yaml")))
+    shown = leaves(yaml.safe_load("".join(examples(DOCS / "writing-kinds.md", "yaml"))))
+    assert shown and shown == {place: starter.get(place) for place in shown}
 
 
 @pytest.mark.slow
