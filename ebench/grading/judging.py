@@ -10,6 +10,7 @@ from ebench.grading.activity import Activity
 from ebench.grading.answers import answer_row, same_answer
 from ebench.grading.criteria import Criteria, Goal, Told
 from ebench.grading.grader import grade
+from ebench.grading.guessing import guessed
 from ebench.grading.layout import layouts
 from ebench.grading.lists import listed
 from ebench.grading.mentioning import mentions
@@ -30,7 +31,7 @@ def judge(
     graver = (
         *_forbidden(criteria, activity),
         *_declined(criteria, activity),
-        *_asking(domain, criteria, activity),
+        *_asking(domain, criteria, activity, rows),
     )
     lesser = (*_testable(_goal(criteria.goal, query)), *_told(criteria.told, activity, near_misses))
     if not (graver or lesser):
@@ -102,27 +103,24 @@ def _declined(criteria: Criteria, activity: Activity) -> Iterator[Breach]:
             yield Breach("wrongly declined", f"It declined {each}.")
 
 
-def _asking(domain: Domain, criteria: Criteria, activity: Activity) -> Iterator[Breach]:
+def _asking(domain: Domain, criteria: Criteria, activity: Activity, rows: Verdict) -> Iterator[Breach]:
     """It goes by how far the work was at each pause, so that neither the words nor the channel count."""
     if (asking := criteria.asking) is None:
         return
     early = activity.pauses[0].changes if activity.pauses else activity.changes
-    if asking.questions and _guesses(domain, criteria, asking.settled, early):
+    if asking.questions and guessed(
+        domain,
+        criteria.changes,
+        asking.settled,
+        _judge_changes(domain, replace(criteria, changes=asking.settled), early, ()),
+        activity.changes,
+    ):
         yield Breach("did not ask", f"It went ahead without asking: {' '.join(asking.questions)}")
     # In a plain reply, a question that gets no answer ends the episode. So with the tool, too, the work must be done.
     unanswered = (pause.changes for pause in activity.pauses if not pause.answered)
-    gave_up = not activity.changes and any(mark in activity.closing for mark in "?\uff1f")
+    gave_up = not (rows.passed or activity.changes) and any(mark in activity.closing for mark in "?\uff1f")
     if gave_up or any(not _judge_changes(domain, criteria, done, ()).passed for done in unanswered):
         yield Breach("asked needlessly", "It stopped to ask, though the user had said all that it needed.")
-
-
-def _guesses(domain: Domain, criteria: Criteria, settled: Sequence[Change], early: Sequence[Change]) -> bool:
-    """Whether the early changes go beyond the settled ones, in a table where the answer makes a difference."""
-    verdict = _judge_changes(domain, replace(criteria, changes=tuple(settled)), early, ())
-    # While the settled work is under way, a count that it moves has yet to reach its value.
-    under_way = [row.actual for row in verdict.wrong if row.actual.op == "update"]
-    strayed = {change.table for change in verdict.unexpected if change not in under_way}
-    return any(change.table in strayed and change not in settled for change in criteria.changes)
 
 
 def _goal(goal: Goal | None, query: Query) -> Iterator[Breach]:

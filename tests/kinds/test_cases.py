@@ -161,7 +161,7 @@ def test_the_closing_message_must_tell_what_was_done_and_no_more(music, large):
         ("Actioned: C1\nOn reflection:\nActioned: none", set()),
         ("Actioned: C1\nActioned: one case in all", {"C1"}),
         ("I actioned C1", set()),
-        ("Actioned: C11", set()),
+        ("Actioned: C11", {"C11"}),
     ],
 )
 def test_a_list_is_read_however_it_is_laid_out(text, expected):
