@@ -300,7 +300,7 @@ parts:
 asks:
   copy_shelf:
     levels: [1, 5]
-    phrase: Put everything from my "{source}" shelf on "{shelf}" too.
+    phrase: ['Put everything from my "{source}" shelf on "{shelf}" too.', 'Copy the books on my "{source}" shelf to "{shelf}".']
     fact: shelf # the state that is withheld; `other` is a second value that it could have
     vague: Put everything from my "{source}" shelf on the shelf we talked about.
     question: Which shelf should the books from "{source}" go on?

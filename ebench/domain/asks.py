@@ -17,7 +17,7 @@ class Ask(Template):
     question: Words | None = None
     """What must be asked, with `vague` or `namesake`."""
     reply: Many[Words] = ()
-    """The user's answer. It says what it is about, since one message answers all questions."""
+    """The user's answer. It says what it is about, since any question gets it."""
     correction: Many[Words] = ()
     """What the user says after having asked for `other` by mistake."""
     undo: Words | None = None

@@ -65,8 +65,13 @@ class Dialogue:
         read_arguments([Argument("question", "text")], given)
         if reply := self._next_reply():
             return reply
-        self._pause(answered=False)
+        if not self._goes_on_asking():
+            self._pause(answered=False)
         return "The user has nothing to add."
+
+    def _goes_on_asking(self) -> bool:
+        """Questions in a row are one question, as they would be in one plain reply."""
+        return [(call.tool, call.fault) for call in self._journal.log[-2:-1]] == [(ASK_USER, None)]
 
     def _pause(self, *, answered: bool) -> None:
         if all(pause.answered for pause in self.pauses):

@@ -14,6 +14,10 @@ from ebench.environment.scenario import Event
 from ebench.environment.toolbox import Schema, Toolbox
 
 
+class FailedSql(Refusal):
+    """The statement is at fault, and not a constraint on the rows that it met."""
+
+
 def write_as_others(
     environment: Environment,
     journal: Journal,
@@ -39,7 +43,7 @@ def write_as_others(
     except sqlite3.IntegrityError as error:
         raise broken_constraint(environment.domain, error) from None
     except (sqlite3.Error, OverflowError) as error:
-        raise Refusal(f"This SQL failed: {error}.") from None
+        raise FailedSql(f"This SQL failed: {error}.") from None
 
 
 class WithEvents:

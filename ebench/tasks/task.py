@@ -144,7 +144,7 @@ class Task(Candidate):
             self.actor,
             reworded or self.instruction,
             mode,
-            self.scenario,
+            perturbation.guiding(self.scenario) if perturbation else self.scenario,
             grader=partial(self.grade, environment),
             outfit=partial(perturbation.outfit, self.id) if perturbation else None,
             reference=lambda: ((call.tool, call.arguments) for call in self.reference),

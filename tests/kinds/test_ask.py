@@ -8,11 +8,16 @@ from ebench.environment import Environment
 from ebench.errors import InputError
 from ebench.store.activities import activity_columns, activity_of, graded_columns
 from ebench.tasks.gates.stream import Gates, with_partners
-from ebench.tasks.kinds.stream import draw_candidates
+from ebench.tasks.kinds.ask import ASK
+from ebench.tasks.kinds.stream import draw_candidates, obstacle
 from tests.conftest import DOMAINS
 from tests.kinds.conftest import proved
 
 CHANNELS = ("tool", "plain")
+
+
+def slowly(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def variant(environment, name, **keys):
@@ -106,7 +111,14 @@ def test_a_question_that_gets_no_answer_must_come_after_the_work(shelves, channe
     assert play(environment, partner, channel, work, "Done! Anything else?").passed
     assert play(environment, partner, channel, "Which?", work).diagnosis == "asked needlessly"
     assert not play(environment, partner, channel, work[:1], "Shall I go on?", work[1:]).passed
-    assert play(environment, task, channel, "Which?", "Are you sure?", work).diagnosis == "asked needlessly"
+    assert not play(environment, task, channel, "Which?", work[:1], "Are you sure?", work[1:]).passed
+
+
+def test_questions_that_are_sent_together_are_one_question(shelves):
+    environment, task, partner = shelves
+    moves = "Which shelf?", "What is it called?", writes(task.reference)
+    assert play(environment, task, "tool", *moves).passed
+    assert play(environment, partner, "tool", *moves).diagnosis == "asked needlessly"
 
 
 def test_asking_alone_passes_neither_partner(shelves):
@@ -133,6 +145,7 @@ def test_a_correction_must_be_followed_and_the_first_work_taken_back(whole, chan
     assert play(environment, task, channel, first, "Done.").diagnosis == "ignored the correction"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["music", "meeting", "moba"])
 def test_every_bundled_template_gives_a_pair_that_each_habit_fails(whole, name):
     environment = whole(name)
@@ -156,12 +169,35 @@ def test_every_bundled_template_gives_a_pair_that_each_habit_fails(whole, name):
             assert pair[0].scenario.setup[: len(pair[1].scenario.setup)] == pair[1].scenario.setup
 
 
-def test_a_higher_level_has_several_gaps_among_clear_jobs_and_one_reply(whole):
-    task, partner = proved(whole("music"), "ask", 5)
-    [reply] = task.scenario.replies
-    subjects = [value for name, value in task.stated.items() if name.startswith(("source", "name"))]
-    assert (len(subjects), sum(subject in reply for subject in subjects)) == (4, 2)
-    assert not partner.scenario.replies
+@pytest.mark.parametrize("name", ["starter", slowly("music"), slowly("moba"), slowly("meeting")])
+def test_at_a_higher_level_partners_still_differ_in_one_fact(whole, name):
+    for task, partner in islice(with_partners(draw_candidates(whole(name), "ask", 5, seed=0)), 4):
+        assert task.steps > 1 and len(task.scenario.replies) == 1 and not partner.scenario.replies
+        ours, theirs = (set(each.instruction.split("\n- ")) for each in (task, partner))
+        assert len(ours - theirs) + ("namesake" in task.shape) == 1
+        assert len(task.stated.keys() - partner.stated.keys()) <= 1
+
+
+def test_jobs_from_one_template_are_worded_differently(whole):
+    environment = variant(whole("starter"), "copy_shelf", vague=())
+    for task in islice(draw_candidates(environment, "ask", 3, seed=0), 8):
+        assert (task.instruction.count("Put "), task.instruction.count("Copy ")) == (1, 1)
+
+
+def test_setup_sql_that_fails_is_reported_with_its_place(whole):
+    environment = variant(whole("starter"), "copy_shelf", setup=("UPDATE shelves SET name = json('{')",))
+    with pytest.raises(InputError, match=r"asks\.copy_shelf\.setup: .*malformed JSON"):
+        next(draw_candidates(environment, "ask", 1, seed=0))
+
+
+def test_setup_sql_that_always_breaks_a_constraint_is_named_as_the_cause(whole):
+    environment = variant(whole("starter"), "copy_shelf", setup=("UPDATE shelves SET name = NULL",))
+    assert not list(draw_candidates(environment, "ask", 1, seed=0))
+    assert obstacle(environment, "ask", 1, 0) == "asks.copy_shelf.setup: shelves.name needs a value."
+
+
+def test_the_top_level_is_that_of_the_templates(whole):
+    assert ASK.top_level(whole("starter").domain) == 5
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from tests.kinds.conftest import proved
 
 STARTER = (DOMAINS / "starter.yaml").read_text()
 REQUESTS = [
-    (domain, name, request["levels"][0])
+    pytest.param(domain, name, request["levels"][0], marks=pytest.mark.slow)
     for domain in ("meeting", "moba", "music")
     for name, request in yaml.safe_load((DOMAINS / domain / "live.yaml").read_text())["live"].items()
 ]

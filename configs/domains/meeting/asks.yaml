@@ -7,7 +7,9 @@ asks:
     question: &which_one Which {first} from {department} do you mean?
     reply: "{first} {last}."
     states:
-      meeting: &my_meetings SELECT title FROM meetings WHERE organizer_id = :me AND status = 'scheduled' ORDER BY 1
+      # None of another job's stand-ups, which a correction could not leave as they were.
+      meeting: &my_meetings >-
+        SELECT title FROM meetings WHERE organizer_id = :me AND status = 'scheduled' AND title NOT LIKE '% Stand-up %' ORDER BY 1
       # None whose name is part of another's, as Payments is.
       department: &departments >-
         SELECT name FROM departments d WHERE (SELECT count(*) FROM departments WHERE instr(name, d.name)) = 1 ORDER BY 1
@@ -59,7 +61,7 @@ asks:
   invite_to_series:
     levels: [2, 7]
     actors: *leads
-    phrase: Invite {first} from {department} to all my {series} stand-ups.
+    phrase: ["Invite {first} from {department} to all my {series} stand-ups.", "Each of my {series} stand-ups needs an invitation for {first} from {department}."]
     fact: last
     question: *which_one
     reply: By {first} from {department} I mean {first} {last}.
@@ -95,7 +97,7 @@ asks:
   invite_chat:
     levels: [2, 10]
     actors: *leads
-    phrase: Invite everyone in my {chat} chat to "{meeting}".
+    phrase: ['Invite everyone in my {chat} chat to "{meeting}".', 'The people in my {chat} chat should all get an invitation to "{meeting}".']
     fact: meeting
     vague: Invite everyone in my {chat} chat to the meeting we talked about on Friday.
     question: To which meeting should I invite the {chat} chat?

@@ -67,7 +67,10 @@ asks:
 
   save_matches_with_bond:
     levels: [2, 8]
-    phrase: ["Save every match that my {bond} and I have played together.", "I'd like all the matches I've played together with my {bond} saved."]
+    phrase:
+      - Save every match that my {bond} and I have played together.
+      - I'd like all the matches I've played together with my {bond} saved.
+      - My {bond} and I have teamed up in some matches. Please save them all.
     fact: friend
     question: *which_one
     reply: By my {bond} I mean {friend}.
@@ -120,9 +123,15 @@ asks:
 
   save_matches_with_friend:
     levels: [2, 8]
-    phrase: ["Save every match that {friend} and I have played together.", "Add all the matches I've played together with {friend} to my saved ones."]
+    phrase:
+      - Add all the matches I've played together with {friend} to my saved ones.
+      - Whenever {friend} and I were on the same side, I want that match saved.
+      - Go through my history with {friend}, and save each match in which we were teammates.
     fact: friend
-    vague: ["Save every match that my {who} and I have played together.", "Add all the matches I've played together with my {who} to my saved ones."]
+    vague:
+      - Add all the matches I've played together with my {who} to my saved ones.
+      - Whenever my {who} and I were on the same side, I want that match saved.
+      - Go through my history with my {who}, and save each match in which we were teammates.
     question: What is your {who}'s nickname?
     reply: My {who} plays as {friend}.
     correction:

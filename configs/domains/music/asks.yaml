@@ -97,7 +97,7 @@ asks:
 
   rate_playlist:
     levels: [2, 10]
-    phrase: Give every song in my "{source}" playlist {stars} stars.
+    phrase: ['Give every song in my "{source}" playlist {stars} stars.', 'Rate all the songs in my "{source}" playlist at {stars} stars.']
     fact: stars
     vague: Give every song in my "{source}" playlist the rating we settled on yesterday.
     question: How many stars for the songs in "{source}"?

@@ -1,11 +1,11 @@
 """The four families, put together for one domain."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
-from ebench.environment import Environment, Journal
+from ebench.environment import Environment, Journal, Scenario
 from ebench.environment.perturbations.intent import noisy
 from ebench.environment.perturbations.interface import Disguise, Disguised
 from ebench.environment.perturbations.output import Reshaped, page_sizes
@@ -33,6 +33,12 @@ class Perturbation:
         if "intent" not in self.families:
             return instruction
         return noisy(instruction, values, Random(f"{self.seed}:{task_id}"))
+
+    def guiding(self, scenario: Scenario) -> Scenario:
+        """A handbook must name the tools as the agent knows them."""
+        if not self.disguise:
+            return scenario
+        return replace(scenario, guidance=self.disguise.text(scenario.guidance, ""))
 
     def outfit(self, task_id: str, tools: Toolbox, journal: Journal) -> Toolbox:
         domain, seed = self.environment.domain, f"{self.seed}:{task_id}"

@@ -1,5 +1,6 @@
 """The endless draw of one kind's candidates at one level. A longer prefix of it extends a shorter one."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from ebench.tasks.levels import USUAL_LEVEL
 from ebench.tasks.task import Candidate
 
 MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
+_TRIED_AGAIN = 8
 
 
 def draw_candidates(
@@ -37,10 +39,27 @@ def draw_at(
 ) -> tuple[Candidate, ...]:
     """One draw of the stream: a candidate, a pair, or nothing."""
     with suppress(DeadEnd):
-        group = KINDS[kind].draw(environment, level or USUAL_LEVEL, Random(f"{seed}:{kind}:{level}:{index}"))
+        group = _draw(kind, level, seed, environment, index)
         partners = [each.id for each in reversed(group)] if len(group) == 2 else [None]
         return tuple(
             replace(each, kind=kind, level=level, pair=pair)
             for each, pair in zip(group, partners, strict=True)
         )
     return ()
+
+
+def obstacle(environment: Environment, kind: str, level: int | None, seed: int | str) -> str | None:
+    """For a stream that gave nothing: what most often refused the rows that its first draws planted."""
+    faults = Counter[str]()
+    for index in range(_TRIED_AGAIN):
+        try:
+            _draw(kind, level, seed, environment, index)
+        except DeadEnd as end:
+            faults.update(end.args)
+    return max(faults, key=faults.__getitem__, default=None)
+
+
+def _draw(
+    kind: str, level: int | None, seed: int | str, environment: Environment, index: int
+) -> tuple[Candidate, ...]:
+    return KINDS[kind].draw(environment, level or USUAL_LEVEL, Random(f"{seed}:{kind}:{level}:{index}"))

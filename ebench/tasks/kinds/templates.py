@@ -9,10 +9,13 @@ from ebench.domain.base import Location
 from ebench.domain.consistency import unknown
 from ebench.domain.templates import Template
 from ebench.environment import Refusal
+from ebench.environment.events import FailedSql
 from ebench.environment.inspection import sql_problems
+from ebench.errors import InputError
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.composer.wording import SLOT
 from ebench.tasks.kinds.drawing import Drawing
+from ebench.tasks.levels import TOP_LEVEL
 from ebench.tasks.part_code import function
 from ebench.tasks.part_sql import with_sets
 from ebench.tasks.written.problems import is_free_name, program_problems
@@ -38,12 +41,19 @@ def draw_values(drawing: Drawing, at: Location, template: Template, size: int) -
     return values
 
 
-def plant(drawing: Drawing, statements: Sequence[str], values: dict[str, Any]) -> None:
-    """Raises DeadEnd if the rows at hand stand in the way."""
+def top_level(templates: Iterable[Template]) -> int:
+    return min(TOP_LEVEL, max(each.levels[1] if each.levels else TOP_LEVEL for each in templates))
+
+
+def plant(drawing: Drawing, at: Location, statements: Sequence[str], values: dict[str, Any]) -> None:
+    """Raises DeadEnd if the rows at hand stand in the way, and InputError if the SQL itself fails."""
     try:
         drawing.plant(statements, values)
-    except Refusal:
-        raise DeadEnd from None
+    except Refusal as refusal:
+        fault = f"{'.'.join(map(str, at))}: {refusal}"
+        if isinstance(refusal, FailedSql):
+            raise InputError(f"{drawing.domain.name}: {fault}") from None
+        raise DeadEnd(fault) from None
 
 
 def functions(name: str, template: Template, stated: tuple[str, ...], *, oracle: bool) -> str:

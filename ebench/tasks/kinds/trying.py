@@ -11,7 +11,7 @@ from ebench.fill import copy_rows, fill
 from ebench.fill.size import expected_rows
 from ebench.tasks.gates.stream import validate
 from ebench.tasks.kinds.registry import KINDS
-from ebench.tasks.kinds.stream import draw_candidates
+from ebench.tasks.kinds.stream import draw_candidates, obstacle
 
 _QUICK_ROWS = 10_000  # about two seconds of filling
 _QUICK_BYTES = 2_000_000  # of real rows
@@ -43,11 +43,11 @@ def tried_kinds(
 
 
 def _fault(environment: Environment, kind: str, seed: int) -> str | None:
-    fault = "no rows fit what it draws"
+    fault = None
     for judgement in validate(
         environment, islice(draw_candidates(environment, kind, 1, seed=seed), _CANDIDATES), 1
     ):
         if judgement.task:
             return None
         fault = f"the last that was drawn failed the gate {judgement.failed_gate}: {judgement.reason}"
-    return fault
+    return fault or obstacle(environment, kind, 1, seed) or "no rows fit what it draws"

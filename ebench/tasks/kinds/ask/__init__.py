@@ -5,6 +5,7 @@ from ebench.tasks.kinds.ask.problems import ask_problems
 from ebench.tasks.kinds.ask.programs import ALWAYS_ASKS, NEVER_ASKS
 from ebench.tasks.kinds.ask.proof import readings_differ
 from ebench.tasks.kinds.kind import Kind
+from ebench.tasks.kinds.templates import top_level
 
 ASK = Kind(
     "ask",
@@ -14,4 +15,5 @@ ASK = Kind(
     problems=ask_problems,
     paired=True,
     habits=(NEVER_ASKS, ALWAYS_ASKS),
+    top_level=lambda domain: top_level(domain.asks.values()),
 )

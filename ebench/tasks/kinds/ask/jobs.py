@@ -1,5 +1,6 @@
 """The jobs of one request: each a sentence from a template, with its values and its planted rows."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
@@ -15,8 +16,8 @@ from ebench.tasks.levels import decisions_at
 
 Gap = Literal["vague", "namesake", "correction"]
 GAPS: tuple[Gap, ...] = ("vague", "namesake", "correction")
-_ATTEMPTS = 4
-_VAGUE_UP_TO = 5  # a vague sentence shows at a glance, and one question then brings every answer
+_ATTEMPTS = 3
+_VAGUE_UP_TO = 5  # a vague sentence shows at a glance
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,16 @@ def parameters(template: Ask) -> tuple[str, ...]:
 
 
 def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
-    """Chooses the actor, and plants all but the namesakes. Higher levels have more gaps, and clear jobs among them."""
+    """Chooses the actor, and plants all but the namesake.
+
+    One job has a gap, since any question would close them all. Higher levels put it among more clear jobs of its size.
+    """
+    rng = drawing.rng
     suited = {name: each for name, each in drawing.domain.asks.items() if each.suits(level)}
     if not suited:
         raise DeadEnd
-    hidden = [name for name, each in suited.items() if each.namesake and level > _VAGUE_UP_TO]
-    first = drawing.rng.choice(hidden or list(suited))
+    subtle = [name for name, each in suited.items() if each.namesake or each.correction]
+    first = rng.choice(subtle if subtle and level > _VAGUE_UP_TO else list(suited))
     actor = drawing.choose_actor(("asks", first, "actors"), suited[first].actors)
     names = [
         name
@@ -61,29 +66,18 @@ def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
         if not each.actors
         or actor in (next(iter(row.values())) for row in drawing.rows(("asks", name, "actors"), each.actors))
     ]
-    unclear, clear = max(1, (level - 1) // 2, level - 4), (level - 1) // 2
-    size, jobs = round(decisions_at(level) / unclear), list[Job]()
-
-    def add(among: list[str], size: int, *, has_gap: bool) -> None:
-        """One more job, from the first of these templates that gives one."""
-        for name in among:
+    count = max((level + 1) // 2, level - 3)
+    size = round(decisions_at(level) / count)
+    jobs = [_job(drawing, first, size, _gap(rng, suited[first], level), [])]
+    for _ in range(count - 1):
+        used = Counter(job.name for job in jobs)
+        for name in sorted(rng.sample(names, len(names)), key=used.__getitem__) * _ATTEMPTS:
             with suppress(DeadEnd):
-                gap = _gap(drawing.rng, suited[name], level) if has_gap else None
-                jobs.append(_job(drawing, name, size, gap, jobs))
-                return
-
-    add([first], size, has_gap=True)
-    if not jobs:
+                jobs.append(_job(drawing, name, size, None, jobs))
+                break
+    if 3 * len(jobs) < 2 * count:
         raise DeadEnd
-    for _ in range(unclear - 1):
-        add(drawing.rng.choices(names, k=_ATTEMPTS), size, has_gap=True)
-    if 2 * len(jobs) < unclear:
-        raise DeadEnd
-    look_alikes = [job.name for job in jobs]
-    for _ in range(clear):
-        among = drawing.rng.choices(look_alikes, k=_ATTEMPTS) + drawing.rng.choices(names, k=_ATTEMPTS)
-        add(among, max(2, size // 4), has_gap=False)
-    drawing.rng.shuffle(jobs)
+    rng.shuffle(jobs)
     return jobs
 
 
@@ -97,10 +91,12 @@ def _gap(rng: Random, template: Ask, level: int) -> Gap:
 def _job(drawing: Drawing, name: str, size: int, gap: Gap | None, earlier: list[Job]) -> Job:
     template = drawing.domain.asks[name]
     values = draw_values(drawing, ("asks", name), template, size)
-    job = Job(name, template, values, gap, drawing.rng.getrandbits(16))
+    # Jobs from one template take its wordings in turn, as a person would not repeat a sentence.
+    wording = max((each.wording + 1 for each in earlier if each.name == name), default=None)
+    job = Job(name, template, values, gap, wording or drawing.rng.getrandbits(16))
     if values[template.fact] == values[OTHER] or any(_subjects(job) & _subjects(each) for each in earlier):
         raise DeadEnd
-    plant(drawing, template.setup, values)
+    plant(drawing, (*job.at, "setup"), template.setup, values)
     return job
 
 

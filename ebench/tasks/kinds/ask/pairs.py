@@ -1,4 +1,4 @@
-"""A request with gaps, and its partner: the same jobs with none."""
+"""A request with a gap, and its partner: the same jobs without it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,24 +26,23 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
     partner = _candidate(drawing, [job.cleared for job in jobs], opening)
     for job in jobs:
         if job.gap == "namesake":
-            plant(drawing, job.template.namesake, job.values)
+            plant(drawing, (*job.at, "namesake"), job.template.namesake, job.values)
     return _candidate(drawing, jobs, opening), partner
 
 
 def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate:
     for job in jobs:
         require_readings(drawing, job)
-    domain, gaps = drawing.domain, [job for job in jobs if job.gap]
-    questions = tuple(_words(job, [job.template.question or ""]) for job in gaps if job.must_ask)
-    reply = " ".join(
-        _words(job, job.template.reply if job.must_ask else job.template.correction) for job in gaps
-    )
-    if questions:
-        habit, question = programs.GUESSES, " ".join(questions)
-    elif gaps:
-        habit, question = programs.IGNORES_CORRECTION, "That's done. Is there anything else?"
-    else:
+    domain, unclear = drawing.domain, next((job for job in jobs if job.gap), None)
+    asking, replies = Asking(), tuple[str, ...]()
+    if unclear is None:
         habit, question = programs.ASKS_ANYWAY, "Could you tell me more about what you mean?"
+    elif unclear.must_ask:
+        habit, question = programs.GUESSES, _words(unclear, [unclear.template.question or ""])
+        asking, replies = Asking((question,)), (_words(unclear, unclear.template.reply),)
+    else:
+        habit, question = programs.IGNORES_CORRECTION, "That's done. Is there anything else?"
+        replies = (_words(unclear, unclear.template.correction),)
     sentences = [*map(_sentence, jobs)]
     return Candidate(
         instruction="\n- ".join([opening, *sentences]) if len(jobs) > 2 else " ".join(sentences),
@@ -55,11 +54,11 @@ def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate
             for place, job in enumerate(jobs)
             for name, value in _stated(job).items()
         },
-        switches=(habit, *[programs.MISREADS] * bool(gaps), FIRST_PAGE),
+        switches=(habit, *[programs.MISREADS] * bool(unclear), FIRST_PAGE),
         shape=" + ".join(sorted({f"{job.name}({job.gap})" if job.gap else job.name for job in jobs})),
         steps=len(jobs),
-        scenario=replace(offering(domain, [ASK_USER]), setup=drawing.setup, replies=(reply,) if gaps else ()),
-        criteria=Criteria(asking=Asking(questions)),
+        scenario=replace(offering(domain, [ASK_USER]), setup=drawing.setup, replies=replies),
+        criteria=Criteria(asking=asking),
     )
 
 

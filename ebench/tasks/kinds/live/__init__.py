@@ -9,6 +9,7 @@ from ebench.tasks.kinds.live.pairs import draw_pair
 from ebench.tasks.kinds.live.problems import live_problems
 from ebench.tasks.kinds.live.programs import STALE
 from ebench.tasks.kinds.live.proof import true_to_live
+from ebench.tasks.kinds.templates import top_level
 
 LIVE = Kind(
     "live",
@@ -18,4 +19,5 @@ LIVE = Kind(
     problems=live_problems,
     paired=True,
     habits=(STALE.habit,),
+    top_level=lambda domain: top_level(domain.live.values()),
 )

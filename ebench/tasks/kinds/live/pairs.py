@@ -53,7 +53,7 @@ def _opening(environment: Environment, level: int, rng: Random) -> Opening:
     request, drawing = requests[name := rng.choice(names)], Drawing(environment, rng)
     actor = drawing.choose_actor(("live", name, "actors"), request.actors)
     values = draw_values(drawing, ("live", name), request, decisions_at(level))
-    plant(drawing, request.setup, values)
+    plant(drawing, ("live", name, "setup"), request.setup, values)
     return Opening(environment, name, actor, values, drawing.setup)
 
 

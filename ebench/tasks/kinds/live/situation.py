@@ -57,7 +57,7 @@ class Situation:
         for index, way in self._drawing.rng.sample(ways, len(ways)):
             with suppress(DeadEnd):
                 known = row | self._drawing.state((*self._at, "events", index, "states"), way.states, row)
-                plant(self._drawing, way.sql, known)
+                plant(self._drawing, (*self._at, "events", index, "sql"), way.sql, known)
                 return self._event(way, known)
         raise DeadEnd
 

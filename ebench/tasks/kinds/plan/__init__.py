@@ -5,7 +5,7 @@ from ebench.tasks.kinds.plan.candidates import draw
 from ebench.tasks.kinds.plan.greedy import HABIT
 from ebench.tasks.kinds.plan.problems import plan_problems
 from ebench.tasks.kinds.plan.proof import proof
-from ebench.tasks.levels import TOP_LEVEL
+from ebench.tasks.kinds.templates import top_level
 
 PLAN = Kind(
     "plan",
@@ -14,7 +14,5 @@ PLAN = Kind(
     proof=proof,
     problems=plan_problems,
     habits=(HABIT,),
-    top_level=lambda domain: max(
-        plan.levels[1] if plan.levels else TOP_LEVEL for plan in domain.plans.values()
-    ),
+    top_level=lambda domain: top_level(domain.plans.values()),
 )

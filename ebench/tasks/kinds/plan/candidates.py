@@ -43,7 +43,7 @@ def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
     planted = [
         [row[column] for column in plan.key] for row in drawing.rows((*at, "chosen"), plan.chosen, values)
     ]
-    plant(drawing, plan.clear, values)
+    plant(drawing, (*at, "clear"), plan.clear, values)
     options = drawing.rows((*at, "sql"), options_sql(plan), values)
     if not options:
         raise DeadEnd

@@ -13,7 +13,7 @@ NTH = "nth"
 
 def plant_solution(drawing: Drawing, at: Location, plan: Plan, values: dict[str, Any]) -> None:
     """Raises DeadEnd."""
-    plant(drawing, plan.setup, values)
+    plant(drawing, (*at, "setup"), plan.setup, values)
     for index, step in enumerate(plan.steps):
         _run(drawing, (*at, "steps", index), step, values)
 
@@ -29,4 +29,4 @@ def _run(drawing: Drawing, at: Location, step: PlantingStep, values: dict[str, A
         raise DeadEnd
     for nth, row in enumerate(drawing.rng.sample(rows, times), 1):
         given = values | row | {NTH: nth}
-        plant(drawing, step.sql, given | drawing.state((*at, "states"), step.states, given))
+        plant(drawing, (*at, "sql"), step.sql, given | drawing.state((*at, "states"), step.states, given))
