@@ -19,6 +19,7 @@ from ebench.store.builds import DATABASE, JUDGEMENTS
 from ebench.store.files import save
 from ebench.store.records import write_records
 from ebench.tasks import Candidate, Judgement, candidates_for, compose
+from ebench.tasks.kinds.stream import obstacle
 from ebench.tasks.written import written_candidates
 
 CANDIDATES = "candidates.parquet"
@@ -65,6 +66,7 @@ def build_candidates(
             found = [Failure(hopeless), Failure(rejected_hint(spec.name))]
         else:
             found = [*expect(candidates), *_unparsed(candidates)]
+            found += () if role else _unplanted(environment, pending, candidates)
         summary = CandidatesSummary.of(candidates, pending.mix.shares)
         return Outcome(summary=summary, failures={"well_formed": found}, bill=role_models.bill())
 
@@ -111,6 +113,15 @@ def _authored(
             advance()
     write_records(into / JUDGEMENTS, Judgement, submissions)
     return candidates
+
+
+def _unplanted(
+    environment: Environment, pending: PendingBuild, candidates: Sequence[Candidate]
+) -> Iterator[Failure]:
+    for share in pending.mix.shares:
+        empty = share.count and not share.composed and not any(map(share.holds, candidates))
+        if empty and (fault := obstacle(environment, share.kind, share.level, pending.spec.draw_seed)):
+            yield Failure(f"No candidate could be drawn for {share}. {fault}")
 
 
 def _unparsed(candidates: Sequence[Candidate]) -> Iterator[Failure]:

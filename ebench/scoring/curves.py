@@ -94,4 +94,6 @@ class Curve:
 
     def _quantiles(self) -> list[float]:
         tail = (1 - _CONFIDENCE) / 2
-        return [*map(float, np.interp([tail, 0.5, 1 - tail], self._posterior.sum(axis=1).cumsum(), self._halves))]
+        return [
+            *map(float, np.interp([tail, 0.5, 1 - tail], self._posterior.sum(axis=1).cumsum(), self._halves))
+        ]

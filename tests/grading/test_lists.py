@@ -55,4 +55,6 @@ def test_a_claim_of_what_was_not_done_fails_in_any_form(starter, closing):
 
 def test_a_remark_after_none_is_no_claim(starter):
     criteria = Criteria(told=Told(lists={"Declined": (), "": ("C7",)}))
-    assert judge(starter.domain, criteria, Activity(closing="Declined: none, as C7 was withdrawn"), None).passed
+    assert judge(
+        starter.domain, criteria, Activity(closing="Declined: none, as C7 was withdrawn"), None
+    ).passed
