@@ -34,3 +34,14 @@ def scores(out: str | os.PathLike[str] = "ebench-out", *, by: By = "domain") -> 
     from ebench.store import Folder
 
     return read_scores(Folder(out).existing(), by)
+
+
+def levels(out: str | os.PathLike[str] = "ebench-out") -> pd.DataFrame:
+    """The level at which each agent passes half its trials, with its 95% interval, for each domain and kind.
+
+    A number beyond the levels is NaN. If that is the level itself, `beyond` says "above 10" or "below 1".
+    """
+    from ebench.scoring.levels import all_levels, level_frame
+    from ebench.store import Folder
+
+    return level_frame(all_levels(Folder(out).existing()))

@@ -9,9 +9,10 @@ def report(out: Out = DEFAULT_OUT) -> None:
     from ebench.report import write_report
     from ebench.report.freshness import CSV, MARKDOWN
     from ebench.store import Folder
+    from ebench.store.pools import pools
 
     folder = Folder(out).existing()
-    if not (builds := folder.builds()):
+    if not (builds := [*folder.builds(), *pools(folder)]):
         raise InputError(f"{folder.root} holds no build.\nRun `ebench run` first.")
     print(f"Report: {write_report(folder)}\nScores: {CSV} and {MARKDOWN}, beside it")
     if real := sorted({build.name for build in builds if build.real_data}):

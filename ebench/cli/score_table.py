@@ -34,22 +34,22 @@ def _show_tables(rows: Sequence[Score]) -> None:
     ]
     every = [*rows, *overall]
     for k in sorted({row.k for row in every}):
-        _table(
+        show_table(
             [*_WHO, "tasks", f"Avg@{k}", f"Pass@{k}", f"Pass^{k}"],
             (
-                [*_who(row, rows), row.extent, *(_metric(row, name) for name in METRICS)]
+                [*who(row, rows), row.extent, *(_metric(row, name) for name in METRICS)]
                 for row in every
                 if row.k == k
             ),
         )
     for each in breakdowns(_across_domains(rows)):
-        _table(
-            [*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: _who(row, rows)[1:]), 2, each.title
+        show_table(
+            [*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: who(row, rows)[1:]), 2, each.title
         )
     # A script has no strengths or costs worth a table.
     if models := [row for row in rows if not row.baseline]:
         _show_capabilities(models)
-        _table(
+        show_table(
             [
                 *_WHO,
                 "turns",
@@ -62,7 +62,7 @@ def _show_tables(rows: Sequence[Score]) -> None:
                 "calls/ref",
                 "tokens/ref",
             ],
-            ([*_who(row, rows), *_effort(row)] for row in every if not row.baseline),
+            ([*who(row, rows), *_effort(row)] for row in every if not row.baseline),
         )
         print("calls/ref, tokens/ref: what passed trials took, over what the reference takes.")
 
@@ -86,10 +86,10 @@ def _show_capabilities(rows: Sequence[Score]) -> None:
         ): f"{_metric(each.score, 'avg')}\n{gap(each)}"
         for each in found
     }
-    _table(
+    show_table(
         [
             "capability",
-            *("{1} ({2})".format(*_who(row, rows)) + f" Avg@{row.k}" for row in agents.values()),
+            *("{1} ({2})".format(*who(row, rows)) + f" Avg@{row.k}" for row in agents.values()),
         ],
         (
             [name, *(cells.get((name, *key), "-") for key in agents)]
@@ -119,7 +119,7 @@ def _show_notes(rows: Sequence[Score]) -> None:
             )
 
 
-def _table(
+def show_table(
     columns: Sequence[str], lines: Iterable[Sequence[str]], texts: int = len(_WHO), title: str | None = None
 ) -> None:
     table = plain_table(*columns, title=title)
@@ -131,7 +131,7 @@ def _table(
     show(table)
 
 
-def _who(row: Score, rows: Sequence[Score]) -> list[str]:
+def who(row: Score, rows: Sequence[Score]) -> list[str]:
     """A model that ran with several settings or labels says which."""
     twins = [other for other in rows if (other.model, other.mode) == (row.model, row.mode)]
     name = row.agent if len({other.agent for other in twins}) > 1 else row.model

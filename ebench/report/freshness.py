@@ -19,6 +19,7 @@ _READ = (
     "nights/[!.]*.json",
     "retired/*/[!.]*.json",
     "scores/*/*/score.parquet",
+    "trials/*/search.json",
     "trials/*/series.json",
     "trials/*/plans/[!.]*.json",
 )

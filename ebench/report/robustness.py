@@ -59,17 +59,17 @@ def drops(build: Build, runs: Sequence[Run], side_files: SideFiles) -> list[Reco
                     "score": run.score,
                     "seed": run.series.subject.settings.get("perturb_seed"),
                     "clean_agent": clean_run.score.agent if clean_run else None,
-                    "paired": _paired(rates(clean_run), rates(run)) if clean_run else None,
+                    "paired": _paired(rates(clean_run), rates(run), run.score) if clean_run else None,
                     "stages": Counter(line["stage"] for line in failures(run.listing)),
                 }
             )
     return rows
 
 
-def _paired(clean: Mapping[str, float], perturbed: Mapping[str, float]) -> Record | None:
+def _paired(clean: Mapping[str, float], perturbed: Mapping[str, float], score: Score) -> Record | None:
     if not (shared := clean.keys() & perturbed.keys()):
         return None
-    result = paired_difference(clean, perturbed)
+    result = paired_difference(clean, perturbed, {each.task: each.pair for each in score.task_results})
     return {
         "tasks": result.tasks,
         "unshared": len(clean.keys() ^ perturbed.keys()),

@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ebench.scoring.metrics import Tally
-from ebench.scoring.records import Metric, Score
+from ebench.scoring.records import Metric, Score, TaskResult
 from ebench.scoring.statistics import Difference, unpaired_difference
 from ebench.scoring.summary import metric_of, pooled
 from ebench.store.series import Record
@@ -47,15 +46,15 @@ def contrasts(scores: Sequence[Score]) -> list[Contrast]:
 
 
 def _contrast(score: Score, whole: Score) -> Contrast:
-    sides: dict[bool, list[Tally]] = {True: [], False: []}
-    for result in whole.task_results:
-        if result.tally.trials:
-            sides[score.capability in result.capabilities].append(result.tally)
-    others = sides[False]
+    others = [
+        result
+        for result in whole.task_results
+        if result.tally.trials and score.capability not in result.capabilities
+    ]
     if min(score.tasks, len(others)) < MIN_TASKS:
         return Contrast(score, len(others), None, None)
-    without = metric_of("avg", others, whole.k)
+    without = metric_of("avg", [each.tally for each in others], whole.k, [each.unit for each in others])
     if not score.complete or math.isnan(without.value):
         return Contrast(score, len(others), without, None)
-    rates = ([tally.passed / tally.trials for tally in side] for side in sides.values())
-    return Contrast(score, len(others), without, unpaired_difference(*rates))
+    a, b = ((side.value, side.ci_low, side.ci_high) for side in (score.avg, without))
+    return Contrast(score, len(others), without, unpaired_difference(a, b, score.tasks + len(others)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 from ebench.scoring.metrics import METRICS, Tally
+from ebench.scoring.statistics import unit_of
 from ebench.scoring.verdicts import HEADING
 from ebench.store.series import Record
 from ebench.tasks.task import QUESTION
@@ -53,6 +54,10 @@ class TaskResult:
     pair: str | None = None
 
     @property
+    def unit(self) -> str:
+        return unit_of(self.task, self.pair)
+
+    @property
     def tally(self) -> Tally:
         return Tally(*(self.outcomes.get(name, 0) for name in ("passed", "failed", "not_evaluated")))
 
@@ -70,7 +75,7 @@ class Metric:
     """`low` and `high` are the value if each missing trial had failed, and if each had passed."""
     ci_low: float
     ci_high: float
-    """The ends of the 95% interval over tasks."""
+    """The ends of the 95% interval over tasks, in which a pair is one."""
 
     @property
     def complete(self) -> bool:
@@ -159,6 +164,10 @@ class Score:
         if not self.task_kind:
             return f"{self.tasks:,}" + f" of {self.build_tasks:,}" * (self.tasks < self.build_tasks)
         return f"{self.tasks:,} ({self.task_kind} only)"
+
+    @property
+    def evaluated(self) -> int:
+        return self.trials - self.not_evaluated
 
     @property
     def failed(self) -> int:

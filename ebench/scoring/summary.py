@@ -26,6 +26,7 @@ def spent_on(attempts: Sequence[Record]) -> dict[str, float | None]:
 def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
     """`heading` has the fields that do not follow from the results. At least one task must have trials."""
     tallies = [tally for result in results if (tally := result.tally).trials]
+    units = [result.unit for result in results if result.tally.trials]
     trials, missing = sum(t.trials for t in tallies), sum(t.not_evaluated for t in tallies)
     effort: Counter[str] = Counter()
     for result in results:
@@ -36,9 +37,9 @@ def summary(results: Sequence[TaskResult], k: int, heading: Record) -> Score:
     return Score(
         **heading,
         k=k,
-        avg=metric_of("avg", tallies, k),
-        pass_at_k=metric_of("pass_at_k", tallies, k),
-        pass_hat_k=metric_of("pass_hat_k", tallies, k),
+        avg=metric_of("avg", tallies, k, units),
+        pass_at_k=metric_of("pass_at_k", tallies, k, units),
+        pass_hat_k=metric_of("pass_hat_k", tallies, k, units),
         complete=not missing,
         coverage=1 - missing / trials,
         tasks=len(tallies),
@@ -75,9 +76,10 @@ def _pairs(results: Sequence[TaskResult]) -> list[Tally]:
     ]
 
 
-def metric_of(name: str, tallies: Sequence[Tally], k: int) -> Metric:
+def metric_of(name: str, tallies: Sequence[Tally], k: int, units: Sequence[str] = ()) -> Metric:
     whole, each = METRICS[name](tallies, k), [METRICS[name]([tally], k) for tally in tallies]
-    ci_low, ci_high = interval([task.low for task in each])[0], interval([task.high for task in each])[1]
+    ci_low = interval([task.low for task in each], units=units)[0]
+    ci_high = interval([task.high for task in each], units=units)[1]
     return Metric(whole.value, whole.low, whole.high, ci_low, ci_high)
 
 
@@ -105,7 +107,7 @@ def _pools(domains: Mapping[str, Score], by: Grouping | None) -> Iterator[Score]
         results = [result for each in found.values() for result in each]
         if any(result.tally.trials for result in results):
             sources = [domains[domain] for domain in found]
-            heading = _heading(sources) | ({by: group} if by else {})
+            heading = heading_of(sources) | ({by: group} if by else {})
             yield summary(results, min(score.k for score in sources), heading)
 
 
@@ -120,7 +122,7 @@ def _groups(result: TaskResult, by: Grouping | None) -> Set[str | int]:
     return {""}
 
 
-def _heading(scores: Sequence[Score]) -> Record:
+def heading_of(scores: Sequence[Score]) -> Record:
     shared = ("model", "mode", "label", "perturb", "kind", "task_kind", "agent", "baseline")
     return {name: getattr(scores[0], name) for name in shared} | {
         "domain": ", ".join(score.domain for score in scores),
