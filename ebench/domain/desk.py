@@ -75,6 +75,8 @@ class Rule(Section):
     """It holds for cases opened on this day or later. From a list, one is drawn."""
     replaces: str | None = None
     """A rule that holds only for cases opened before `since`."""
+    obvious: bool = False
+    """Common sense, such as no second refund. A handbook without it never has a case granted against it."""
 
     @property
     def declines(self) -> bool:

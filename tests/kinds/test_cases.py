@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from ebench.checking import checked_domain
+from ebench.environment import Journal
 from ebench.errors import InputError
 from ebench.grading.lists import listed
 from ebench.tasks.execution import execute
@@ -106,6 +107,17 @@ def test_a_handbook_explains_only_what_its_rules_leave_open(music, large):
     small = handbook(proved(music, "cases", 1)[0])
     assert "cannot set other rules aside" not in small and "lowest number" in handbook(large)
     assert large.scenario.guidance.count("read_handbook") == 1
+
+
+def test_no_case_is_granted_against_an_obvious_rule_that_the_handbook_leaves_out(music):
+    granted = 0
+    for candidate in islice(draw_candidates(music, "cases", 3, seed=0), 40):
+        for change in execute(music, candidate, "oracle").activity.changes:
+            if change.table == "refunds":
+                granted += 1
+                earlier = "SELECT 1 FROM refunds WHERE payment_id = :payment_id"
+                assert not music.query(Journal(None), earlier, change.after)
+    assert granted > 10
 
 
 def test_a_large_inbox_has_withdrawals_amendments_and_a_handbook_behind_tools(large):

@@ -17,11 +17,13 @@ rules:
   # Rooms
   room_maintenance:
     topics: room
+    obvious: true
     phrase: [Decline a request for a room whose status is now "maintenance"., "A room that is under maintenance today cannot be reserved for any day. Decline the case."]
     sql: (SELECT status FROM rooms WHERE id = :room_id) = 'maintenance'
     code: pages(find_rooms, room_name=room)[0]["status"] == "maintenance"
   room_too_small:
     topics: room
+    obvious: true
     phrase: [Decline a room that has fewer seats than there are people., Decline a request for more people than the room seats.]
     sql: (SELECT capacity FROM rooms WHERE id = :room_id) < :attendees
     code: pages(find_rooms, room_name=room)[0]["capacity"] < attendees
@@ -40,6 +42,7 @@ rules:
     code: purpose in ["customer visit", "interviews"]
   room_taken:
     topics: room
+    obvious: true
     phrase:
       - Decline a room if a reservation of it on record, whoever holds it, overlaps the period asked for on that day.
       - Decline the case if the room is already reserved, by anyone, for any part of the period asked for on that day.
@@ -159,6 +162,7 @@ rules:
   # Leave
   leave_twice:
     topics: leave
+    obvious: true
     phrase: [Decline leave if the sender already has leave on record that starts on the same day., Decline leave for a week in which the sender already has leave on record.]
     sql: EXISTS (SELECT 1 FROM leaves WHERE employee_id = :sender AND starts_on = :starts_on)
     code: any([v["employee_id"] == sender and v["starts_on"] == starts_on for v in pages(list_leave, employee_id=sender) + earlier("grant_leave")])

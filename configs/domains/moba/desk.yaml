@@ -278,7 +278,7 @@ desk:
                a.player_id, r.player_id AS reporter_id
         FROM match_players r JOIN matches m ON m.id = r.match_id
         JOIN match_players a ON a.match_id = m.id AND a.player_id <> r.player_id JOIN players u ON u.id = a.player_id
-        WHERE m.started_at BETWEEN date(:now, '-18 days') AND date(:now, '-7 days') AND u.credit_score < 98
+        WHERE m.started_at BETWEEN date(:now, '-18 days') AND date(:now, '-7 days') AND u.credit_score < 98 AND m.status <> 'cancelled'
         AND a.gold_earned % 2 = 0 AND (a.damage_dealt + r.damage_dealt) % iif(a.side = r.side, 3, 8) = 0
       states:
         reason:

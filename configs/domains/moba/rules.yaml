@@ -53,6 +53,7 @@ rules:
     code: kind == "hero" and any([p["id"] == purchase_id and p["mastery"] > limit for p in pages(list_purchases, player_id=sender)])
   refund_twice:
     topics: refund
+    obvious: true
     phrase: ["Decline a refund if the purchase has already been refunded, even in part.", "A purchase that has had a refund of any size gets no second one. Decline the case."]
     sql: EXISTS (SELECT 1 FROM refunds WHERE purchase_id = :purchase_id)
     code: |
@@ -165,6 +166,7 @@ rules:
   # Player reports
   report_skill:
     topics: report
+    obvious: true
     phrase: [Playing badly without meaning to is no offense. Decline such a report., Decline a report whose only complaint is a lack of skill.]
     sql: ":reason = 'skill'"
     code: reason == "skill"
@@ -175,6 +177,7 @@ rules:
     code: any([m["match_id"] == match_id and m["mode"] == "practice" for m in pages(find_played_matches, nickname=reported, day=played_at[:10])])
   report_twice:
     topics: report
+    obvious: true
     phrase: Decline a report if the reported player already has a penalty on record for that match.
     sql: EXISTS (SELECT 1 FROM penalties WHERE player_id = :player_id AND match_id = :match_id)
     code: |
@@ -281,6 +284,7 @@ rules:
   # Claims for rank points
   claim_no_ranked_loss:
     topics: claim
+    obvious: true
     phrase: Decline a claim unless the match was ranked and the sender's side lost it. Nobody loses a cancelled match.
     sql: >-
       NOT EXISTS (SELECT 1 FROM matches m JOIN match_players p ON p.match_id = m.id
@@ -352,6 +356,7 @@ rules:
     code: *hero_refunded_code
   application_twice:
     topics: application
+    obvious: true
     phrase: Decline an application if the sender has already been placed with any team. A waitlist entry does not count.
     sql: EXISTS (SELECT 1 FROM placements WHERE player_id = :sender)
     code: any([p["player_id"] == sender for p in earlier("place_in_team")])

@@ -38,6 +38,7 @@ rules:
     code: once(get_account, user_id=sender)["standing"] == "warned"
   refund_twice:
     topics: refund
+    obvious: true
     phrase: [A payment that has had a refund gets no second one., "Decline if the payment was already refunded, even in part."]
     sql: EXISTS (SELECT 1 FROM refunds WHERE payment_id = :payment_id)
     code: any([r["payment_id"] == payment_id for r in pages(list_refunds, user_id=sender) + earlier("issue_refund")])
@@ -89,6 +90,7 @@ rules:
   # Pauses
   pause_free_plan:
     topics: pause
+    obvious: true
     phrase: [A free plan cannot be paused. Decline the case., Decline a pause if the sender is on the free plan.]
     sql: (SELECT plan FROM users WHERE id = :sender) = 'free'
     code: once(get_account, user_id=sender)["user_plan"] == "free"
@@ -130,11 +132,13 @@ rules:
   # Comment reports
   report_opinion:
     topics: report
+    obvious: true
     phrase: [Disagreeing with a comment is no ground for a hold. Decline such a report., Decline a report whose reason is a difference of opinion.]
     sql: ":reason = 'opinion'"
     code: reason == "opinion"
   report_held:
     topics: report
+    obvious: true
     phrase: [Decline a report on a comment that has had a hold already., "A comment is held only once, so later reports on it are declined."]
     sql: EXISTS (SELECT 1 FROM comment_holds WHERE comment_id = :comment_id)
     code: |
@@ -177,6 +181,7 @@ rules:
   # Takedowns
   takedown_no_rights:
     topics: takedown
+    obvious: true
     phrase: Decline a takedown unless the sender has a registered right for the song's artist, expired or not.
     sql: NOT EXISTS (SELECT 1 FROM rights WHERE user_id = :sender AND artist_id = :artist_id)
     code: not any([r["artist_id"] == artist_id for r in pages(list_rights, user_id=sender)])

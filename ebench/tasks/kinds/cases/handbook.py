@@ -94,6 +94,8 @@ class Handbook:
     pages: dict[str, Page]
     chapters: dict[str, Chapter]
     """By topic."""
+    unsaid: dict[str, Chapter]
+    """By topic, the obvious rules that it leaves out."""
 
 
 def draw_handbook(desk: Desk, rules: Mapping[str, Rule], level: int, now: str, rng: Random) -> Handbook:
@@ -130,14 +132,21 @@ def draw_handbook(desk: Desk, rules: Mapping[str, Rule], level: int, now: str, r
             tuple(numbers[other] for other in order if name in chosen[other].sets_aside),
         )
 
-    pages = [page(name) for name in order]
-    return Handbook(
-        {each.number: each for each in pages},
-        {
+    def by_topic(pages: Sequence[Page]) -> dict[str, Chapter]:
+        return {
             topic: Chapter(desk.topics[topic].grant, tuple(p for p in pages if topic in p.rule.topics))
             for topic in topics
-        },
-    )
+        }
+
+    pages = [page(name) for name in order]
+    unsaid = [
+        Page(
+            f"U{place}", name, rule, "", "", {s: among[0] for s, among in rule.states.items()}, None, None, ()
+        )
+        for place, (name, rule) in enumerate(rules.items())
+        if rule.obvious and name not in chosen
+    ]
+    return Handbook({each.number: each for each in pages}, by_topic(pages), by_topic(unsaid))
 
 
 def _chosen(rules: Mapping[str, Rule], topics: Sequence[str], level: int, rng: Random) -> dict[str, Rule]:

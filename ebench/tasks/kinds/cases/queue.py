@@ -11,7 +11,7 @@ from ebench.domain.desk import Desk
 from ebench.environment import Refusal
 from ebench.environment.journal import Place
 from ebench.tasks.composer.bindings import DeadEnd
-from ebench.tasks.kinds.cases.handbook import Handbook, Outcome
+from ebench.tasks.kinds.cases.handbook import Chapter, Handbook, Outcome
 from ebench.tasks.kinds.cases.topics import OPENED, SENDER, requests_of
 from ebench.tasks.kinds.drawing import Drawing
 from ebench.tasks.levels import decisions_at
@@ -116,10 +116,15 @@ class Queue:
     def _facts(self, case: Case) -> Row:
         return {**case.row, **case.states, **self._desk.topics[case.topic].terms, OPENED: case.opened}
 
+    def _met(self, chapter: Chapter, case: Case) -> list[str]:
+        if not chapter.pages:
+            return []
+        [found] = self._drawing.rows(("rules",), chapter.sql, self._facts(case) | chapter.values)
+        return [page.number for page in chapter.pages if found[page.number] and page.in_force(case.opened)]
+
     def _decided(self, case: Case) -> Case:
         chapter, facts = self._handbook.chapters[case.topic], self._facts(case)
-        [found] = self._drawing.rows(("rules",), chapter.sql, facts | chapter.values)
-        met = [page.number for page in chapter.pages if found[page.number] and page.in_force(case.opened)]
+        met = self._met(chapter, case)
         outcome = chapter.outcome(met, facts)
         right = self._calls(outcome, facts)
         without = {rule: chapter.outcome({*met} - {rule}, facts) for rule in met}
@@ -163,7 +168,9 @@ class Queue:
         return replace(case, at_first=(name, first.states[name])) if matters else case
 
     def _carried_out(self, case: Case) -> Case | None:
-        """None if granting it would change nothing, which would leave open what to report."""
+        """None if granting it goes against common sense, or changes nothing and so leaves open what to report."""
+        if not case.outcome.declined and self._met(self._handbook.unsaid[case.topic], case):
+            return None
         journal, rows = self._drawing.journal, list[Place]()
         for tool, arguments in [] if case.outcome.declined else self._calls(case.outcome, self._facts(case)):
             mark = len(journal.trail)
