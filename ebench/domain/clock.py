@@ -2,7 +2,9 @@
 
 import sqlite3
 import threading
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache
+from operator import length_hint
 
 from ebench.domain.values import Cell
 
@@ -13,6 +15,8 @@ _MOMENTS = {
     "timediff": slice(0, 2),
 }
 _PRESENT = ("now", "subsec", "subsecond")
+_REMEMBERED = 4096  # results of each function
+_LONG = 200  # characters in all of a call's arguments
 _thread = threading.local()
 
 
@@ -21,12 +25,24 @@ def hide_wall_clock(connection: sqlite3.Connection) -> None:
     plain = sqlite3.connect(":memory:", check_same_thread=False)
     for (name,) in plain.execute("SELECT DISTINCT name FROM pragma_function_list").fetchall():
         if name in _MOMENTS:
-            connection.create_function(name, -1, partial(_evaluate, plain, name), deterministic=True)
+            connection.create_function(name, -1, _remembering(plain, name), deterministic=True)
 
 
 def clock_was_refused() -> bool:
     """Whether that is why this thread's last statement failed. SQLite hides what a function raised."""
     return bool(vars(_thread).pop("refused", False))
+
+
+def _remembering(plain: sqlite3.Connection, name: str) -> Callable[..., Cell]:
+    """A query asks about the same few moments many times, and a hit runs no Python."""
+
+    @lru_cache(maxsize=_REMEMBERED, typed=True)
+    def function(*arguments: Cell | bytes) -> Cell:
+        if sum(map(length_hint, arguments)) > _LONG:
+            function.cache_clear()  # so that long values cannot pile up
+        return _evaluate(plain, name, *arguments)
+
+    return function
 
 
 def _evaluate(plain: sqlite3.Connection, name: str, *arguments: Cell | bytes) -> Cell:

@@ -30,7 +30,8 @@ def _named(names, name):
     "_forget": """
 def _forget():
     for remembered in (_lists, _seen, _replies):
-        remembered.clear()
+        for key in list(remembered):
+            remembered.pop(key)
 """,
     "_rounded": """
 def _rounded(value):

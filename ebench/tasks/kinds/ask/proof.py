@@ -24,7 +24,7 @@ def readings_differ(evidence: Evidence) -> str | None:
         return f"it takes {len(meant)} writes, and not about {size}"
     if not candidate.scenario.replies:
         return None
-    misread = execute(environment, candidate, "oracle", MISREADS.name)
+    misread = evidence.slipped(MISREADS)
     if fault := fault_of(misread):
         return f"the other reading is refused, and so can be ruled out without asking: {fault}"
     hanging = meant - _writes(misread.calls)

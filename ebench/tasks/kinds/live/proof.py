@@ -22,7 +22,7 @@ def true_to_live(evidence: Evidence) -> str | None:
 
 
 def _stale_plan_holds(evidence: Evidence) -> str | None:
-    stale = execute(evidence.environment, evidence.candidate, "witness", STALE.name)
+    stale = evidence.slipped(STALE)
     if not stale.refusals:
         return "no call of its first plan is refused, so a solver cannot tell that anything has changed"
     return "its first plan passes in spite of the events" if evidence.accepts(stale) else None
