@@ -42,7 +42,7 @@ def candidate_tasks(
     pending = PendingBuild.resume(store.hold_domain(context), context.partition_key)
     role_models = open_role_models(context, pending, models, authoring)
     mapper = lazy_mapper(compute, authoring, pending.spec.tasks, real_data=bool(pending.data))
-    outcome = build_candidates(pending, role_models, mapper, progress, _expect)
+    outcome = build_candidates(pending, role_models, mapper, progress, expect_candidates)
     return described(outcome, tasks_metadata(outcome.summary))
 
 
@@ -56,7 +56,7 @@ def tasks_metadata(summary: CandidatesSummary) -> dict[str, Any]:
     }
 
 
-def _expect(candidates: Sequence[Candidate]) -> list[Failure]:
+def expect_candidates(candidates: Sequence[Candidate]) -> list[Failure]:
     import great_expectations.expectations as gxe
     import pandas as pd
 

@@ -48,7 +48,7 @@ def database(
     """The domain's tables, filled parents first, or copied from its real rows."""
     pending = PendingBuild.resume(store.hold_domain(context), context.partition_key)
     outcome = build_database(
-        pending, open_role_models(context, pending, models, authoring), progress, _expect
+        pending, open_role_models(context, pending, models, authoring), progress, expect_tables
     )
     counts, written = outcome.summary.rows, outcome.summary.written_by_model
     rows = [(name, count, written.get(name, 0)) for name, count in counts.items()]
@@ -61,7 +61,7 @@ def database(
     )
 
 
-def _expect(pending: PendingBuild, connection: sqlite3.Connection) -> Findings:
+def expect_tables(pending: PendingBuild, connection: sqlite3.Connection) -> Findings:
     from ebench.assets.database_suites import check_tables
 
     return check_tables(pending.domain, connection, pending.spec.scale)

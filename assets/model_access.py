@@ -12,18 +12,17 @@ from ebench.authoring.role_models import RoleModels, Terms
 from ebench.authoring.roles import Roles
 from ebench.building.stages import PendingBuild
 from ebench.compute.mapping import Mapper
-from ebench.resources.authoring import Authoring
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.terminal import tell
-from ebench.run_config import CallSettings
+from ebench.run_config import AuthoringSettings, CallSettings
 from ebench.running.real_data import refuse_remote
 from ebench.store import Build, Folder
 from ebench.store.replies import Replies
 
 
 def open_role_models(
-    context: dg.AssetExecutionContext, pending: PendingBuild, models: Models, config: Authoring
+    context: dg.AssetExecutionContext, pending: PendingBuild, models: Models, config: AuthoringSettings
 ) -> RoleModels:
     spec = pending.spec
     terms = _terms(context, pending.folder, spec.roles, spec.name if pending.data else None, models, config)
@@ -35,7 +34,7 @@ def open_teacher(
     folder: Folder,
     build: Build,
     models: Models,
-    config: Authoring,
+    config: AuthoringSettings,
     name: str | None,
     api_base: str | None,
 ) -> RoleModels:
@@ -48,7 +47,9 @@ def open_teacher(
     )
 
 
-def lazy_mapper(compute: Compute, config: Authoring, tasks: int, *, real_data: bool) -> Callable[[], Mapper]:
+def lazy_mapper(
+    compute: Compute, config: AuthoringSettings, tasks: int, *, real_data: bool
+) -> Callable[[], Mapper]:
     """A stage that is reused starts no worker."""
     return partial(compute.mapper, tasks, private=real_data and not config.allow_real_data)
 
@@ -59,7 +60,7 @@ def _terms(
     roles: Roles,
     real: str | None,
     models: Models,
-    config: Authoring,
+    config: AuthoringSettings,
 ) -> Terms:
     """`real` is the domain's name, if it holds real rows."""
     if not roles.models:

@@ -20,6 +20,7 @@ from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.resources.terminal import tell
 from ebench.run_config import RolloutSettings
+from ebench.running.calibrating import CalibrationRequest
 from ebench.running.planning import TrialRecords
 from ebench.running.request import RolloutRequest
 from ebench.running.rollouts import Launcher, Rollouts, estimate_rollouts, play_rollouts
@@ -48,19 +49,27 @@ def rollouts(
     """Each trial's transcript and net diff. Only trials that have not been evaluated yet are played."""
     request = RolloutRequest.load(store.folder, *pair(context), models.settings(config), config.label)
     if config.dry_run:
-        return _described(request, estimate_rollouts(request, _one_record_each))
-    launcher = Launcher(
-        tell=partial(tell, context),
-        progress=progress,
-        budget=partial(
-            open_budget, context, store.folder, request.agent, request.config.budget, config.budget_key
-        ),
-        cluster=partial(compute.cluster, private=request.private),
-    )
-    result = play_rollouts(request, launcher, _one_record_each)
+        return _described(request, estimate_rollouts(request, one_record_each))
+    launcher = open_launcher(context, store, compute, request, config.budget_key)
+    result = play_rollouts(request, launcher, one_record_each)
     if result.counts and result.counts.stopped:
         context.log.warning(f"{request.agent.model} was stopped. {result.counts.stopped}")
     return _described(request, result)
+
+
+def open_launcher(
+    context: dg.AssetExecutionContext,
+    store: Store,
+    compute: Compute,
+    request: RolloutRequest | CalibrationRequest,
+    budget_key: str | None,
+) -> Launcher:
+    return Launcher(
+        tell=partial(tell, context),
+        progress=progress,
+        budget=partial(open_budget, context, store.folder, request.agent, request.config.budget, budget_key),
+        cluster=partial(compute.cluster, private=request.private),
+    )
 
 
 def launched_settings(run: dg.DagsterRun) -> RolloutSettings | None:
@@ -99,7 +108,7 @@ def _described(request: RolloutRequest, result: Rollouts) -> Materialized:
     )
 
 
-def _one_record_each(trials: Sequence[TrialRecords]) -> list[Failure]:
+def one_record_each(trials: Sequence[TrialRecords]) -> list[Failure]:
     import great_expectations.expectations as gxe
     import pandas as pd
 

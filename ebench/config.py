@@ -59,7 +59,7 @@ class Config(Section):
     limit: Count | None = None
     """Run only this many of each domain's tasks."""
     max_turns: Count | None = None
-    """Replies in one trial. The default is 100, and no limit for a baseline."""
+    """Replies in one trial. The default, 100, grows to three for each reference call of a task with a level. A baseline has no limit."""
     concurrency: Count = 8
     """Trials in flight at once."""
     probe: bool = True

@@ -11,6 +11,10 @@ Part = TypeVar("Part", bound="Settings")
 _Pinned = Annotated[
     str | None, Field(description="A build's name or id, or an archive. It is never rebuilt.")
 ]
+_Seed = Annotated[int | None, Field(description="One seed gives the same rows and tasks.")]
+_Scale = Annotated[float | None, Field(description="Multiplies row counts.")]
+_Label = Annotated[str | None, Field(description="Trials are reused only under one label.")]
+_DryRun = Annotated[bool | None, Field(description="Estimate trials, tokens and cost, and call no model.")]
 
 
 class Settings(BaseModel):
@@ -68,8 +72,8 @@ class BuildSettings(_Served):
     questions: Annotated[
         int | None, Field(description="Also so many read-only questions per domain, built and scored apart.")
     ] = None
-    seed: Annotated[int | None, Field(description="One seed gives the same rows and tasks.")] = None
-    scale: Annotated[float | None, Field(description="Multiplies row counts.")] = None
+    seed: _Seed = None
+    scale: _Scale = None
     author: Annotated[
         str | None, Field(description="A model that writes the tasks, in place of the composer.")
     ] = None
@@ -102,13 +106,11 @@ class AgentSettings(_Served):
 class RolloutSettings(CallSettings):
     """Which trials of one agent are played."""
 
-    label: Annotated[str | None, Field(description="Trials are reused only under one label.")] = None
+    label: _Label = None
     build: _Pinned = None
     trials: Annotated[int | None, Field(description="Trials of each task.")] = None
     limit: Annotated[int | None, Field(description="Run only so many of each domain's tasks.")] = None
-    dry_run: Annotated[
-        bool | None, Field(description="Estimate trials, tokens and cost, and call no model.")
-    ] = None
+    dry_run: _DryRun = None
 
 
 class EvaluationSettings(RolloutSettings, AgentSettings):
@@ -119,6 +121,29 @@ class RunConfig(EvaluationSettings, AuthoringSettings):
     """A whole run. In the UI, the domains are partitions."""
 
     domains: Annotated[list[str] | None, Field(description="Bundled names, or paths.")] = None
+
+
+class CalibrationSettings(CallSettings):
+    """Which of one agent's levels are searched for, and which set is built from them."""
+
+    kinds: Annotated[
+        list[str] | None,
+        Field(
+            description="Any of change, question, cases, ask, live and plan. Default: all that a domain supports."
+        ),
+    ] = None
+    levels: Annotated[str | None, Field(description="The levels to search. Default: 1-10.")] = None
+    target: Annotated[
+        float | None,
+        Field(description="Also build and pin a set that the agent passes at this rate, such as 0.5."),
+    ] = None
+    tasks: Annotated[
+        int | None, Field(description="The size of that set, shared evenly among the kinds.")
+    ] = None
+    seed: _Seed = None
+    scale: _Scale = None
+    label: _Label = None
+    dry_run: _DryRun = None
 
 
 class TraceSettings(Settings):

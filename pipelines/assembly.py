@@ -7,8 +7,11 @@ from ebench.assets.source import domain_yaml
 from ebench.assets.training_traces import training_traces
 from ebench.pipelines.jobs import (
     BUILD_ASSETS,
+    CALIBRATION_ASSETS,
     EVALUATION_ASSETS,
     benchmark_domain,
+    build_target_set,
+    calibrate_agent,
     evaluate_agent,
     publish_report,
     record_traces,
@@ -17,6 +20,7 @@ from ebench.pipelines.jobs import (
 from ebench.pipelines.nightly import nightly_schedule, report_nights
 from ebench.pipelines.sensors import clear_dead_runs, evaluate_after_build, report_after_scores, watch_config
 from ebench.resources.authoring import Authoring
+from ebench.resources.calibration import Calibrating
 from ebench.resources.compute import Compute
 from ebench.resources.evaluation import Evaluation
 from ebench.resources.models import Models
@@ -25,8 +29,16 @@ from ebench.resources.store import Store
 
 def assemble(out: str, config: str | None) -> dg.Definitions:
     return dg.Definitions(
-        assets=[domain_yaml, *BUILD_ASSETS, *EVALUATION_ASSETS, report, training_traces],
-        jobs=[regenerate_domain, evaluate_agent, benchmark_domain, publish_report, record_traces],
+        assets=[domain_yaml, *BUILD_ASSETS, *EVALUATION_ASSETS, *CALIBRATION_ASSETS, report, training_traces],
+        jobs=[
+            regenerate_domain,
+            evaluate_agent,
+            benchmark_domain,
+            calibrate_agent,
+            build_target_set,
+            publish_report,
+            record_traces,
+        ],
         schedules=[nightly_schedule(Models(config=config))],
         sensors=[watch_config, evaluate_after_build, report_after_scores, report_nights, clear_dead_runs],
         resources={
@@ -34,6 +46,7 @@ def assemble(out: str, config: str | None) -> dg.Definitions:
             "models": Models(config=config),
             "evaluation": Evaluation(),
             "authoring": Authoring(),
+            "calibration": Calibrating(),
             "compute": Compute(config=config),
         },
         # The steps of a run follow one another, and a process for each would repeat seconds of imports.

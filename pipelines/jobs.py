@@ -6,17 +6,20 @@ import dagster as dg
 
 from ebench.assets.candidate_tasks import candidate_tasks
 from ebench.assets.database import database
+from ebench.assets.levels import levels
 from ebench.assets.report import report
 from ebench.assets.rollouts import rollouts
 from ebench.assets.schema import schema
 from ebench.assets.scores import scores
 from ebench.assets.source import domain_yaml
+from ebench.assets.target_set import target_set
 from ebench.assets.training_traces import training_traces
 from ebench.assets.validated_tasks import validated_tasks
-from ebench.run_config import AuthoringSettings, RolloutSettings
+from ebench.run_config import AuthoringSettings, CalibrationSettings, RolloutSettings
 
 BUILD_ASSETS = (schema, database, candidate_tasks, validated_tasks)
 EVALUATION_ASSETS = (rollouts, scores)
+CALIBRATION_ASSETS = (levels, target_set)
 
 _BUILD = dg.AssetSelection.assets(domain_yaml.key, *BUILD_ASSETS)
 
@@ -35,6 +38,16 @@ benchmark_domain = dg.define_asset_job(
     _BUILD,
     description="Builds one domain, then starts evaluate_agent for each agent in the config.",
 )
+calibrate_agent = dg.define_asset_job(
+    "calibrate_agent",
+    dg.AssetSelection.assets(levels),
+    description="One agent's level for each kind of task in a domain.",
+)
+build_target_set = dg.define_asset_job(
+    "build_target_set",
+    dg.AssetSelection.assets(*CALIBRATION_ASSETS),
+    description="Finds the agent's levels, then builds and pins a set that it passes at the `target` rate.",
+)
 publish_report = dg.define_asset_job(
     "publish_report",
     dg.AssetSelection.assets(report),
@@ -50,6 +63,11 @@ record_traces = dg.define_asset_job(
 def authoring_config(settings: AuthoringSettings) -> dict[str, Any]:
     """The run config of a job that builds, as the launchpad would write it."""
     return {"resources": {"authoring": {"config": settings.part(AuthoringSettings).given()}}}
+
+
+def calibration_config(settings: CalibrationSettings) -> dict[str, Any]:
+    """The run config of a job that calibrates."""
+    return {"resources": {"calibration": {"config": settings.given()}}}
 
 
 def rollouts_config(settings: RolloutSettings) -> dict[str, Any]:

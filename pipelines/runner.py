@@ -18,6 +18,9 @@ from ebench.pipelines.assembly import assemble
 from ebench.pipelines.instance import opened_instance
 from ebench.pipelines.jobs import (
     authoring_config,
+    build_target_set,
+    calibrate_agent,
+    calibration_config,
     evaluate_agent,
     publish_report,
     record_traces,
@@ -25,7 +28,7 @@ from ebench.pipelines.jobs import (
     rollouts_config,
 )
 from ebench.resources.terminal import attended
-from ebench.run_config import AuthoringSettings, RolloutSettings, TraceSettings
+from ebench.run_config import AuthoringSettings, CalibrationSettings, RolloutSettings, TraceSettings
 from ebench.running.rollouts import TrialCounts
 from ebench.store import Build, Folder
 
@@ -78,6 +81,11 @@ class Runner:
         add_partitions(self.instance, [build.name], [agent.slug])
         run_config = rollouts_config(settings.model_copy(update={"build": build.id}))
         return self.execute(evaluate_agent.name, pair_key(build.name, agent.slug), run_config)
+
+    def calibrate(self, domain: str, agent: Agent, settings: CalibrationSettings) -> Run:
+        add_partitions(self.instance, [domain], [agent.slug])
+        job = build_target_set if settings.target and not settings.dry_run else calibrate_agent
+        return self.execute(job.name, pair_key(domain, agent.slug), calibration_config(settings))
 
     def report(self) -> Run:
         return self.execute(publish_report.name, None, {})

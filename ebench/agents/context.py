@@ -25,20 +25,26 @@ def context_warning(agent: Agent, environment: Environment, tasks: Iterable[Task
     """One line, if the context is known to be smaller than some task's reference solution."""
     if agent.is_baseline or agent.is_function or not (distinct := {task.id: task for task in tasks}):
         return None
-    if agent.model.startswith("ollama") and "num_ctx" not in agent.parameters:
-        return (
-            f"{agent.model}: Ollama silently cuts a transcript that outgrows its context, which may be "
-            "only 4,096 tokens. Set parameters: {num_ctx: 65536}."
-        )
+    if warning := cutting_warning(agent):
+        return warning
     size = context_size(agent)
     if size is None or size >= _AMPLE:
         return None
-    needs = [_need(agent, environment, task) for task in distinct.values()]
+    needs = [context_need(agent, environment, task) for task in distinct.values()]
     if not (over := sum(need > size for need in needs)):
         return None
     return (
         f"{agent.model}: its context of {size:,} tokens is too small for {over} of {len(needs)} tasks, which "
         f"need up to about {max(needs):,}. A trial that overflows is graded on the state reached."
+    )
+
+
+def cutting_warning(model: Model) -> str | None:
+    if not model.model.startswith("ollama") or "num_ctx" in model.parameters:
+        return None
+    return (
+        f"{model.model}: Ollama silently cuts a transcript that outgrows its context, which may be "
+        "only 4,096 tokens. Set parameters: {num_ctx: 65536}."
     )
 
 
@@ -64,7 +70,7 @@ def _served(model: Model) -> object:
         return None
 
 
-def _need(agent: Agent, environment: Environment, task: Task) -> int:
+def context_need(agent: Agent, environment: Environment, task: Task) -> int:
     with task.episode(environment, agent.mode) as episode:
         size = len(json.dumps([episode.messages, episode.tools, agent.system_prompt], ensure_ascii=False))
         if agent.mode == "tools":  # code can keep results out of the transcript

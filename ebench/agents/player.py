@@ -65,7 +65,7 @@ class LocalPlayer:
         self._perturbation = Perturbation(environment, agent.perturb, agent.perturb_seed)
 
     async def play(self, order: Order, hooks: Hooks) -> Played:
-        agent, task, number = self._agent, order.task, order.number
+        agent, task, number = self._agent.for_task(order.task), order.task, order.number
         if order.probe:
             probed = await probe(self._speaker(order, hooks))
             return Played(probed.attempt(task.id, number), probed.fault)

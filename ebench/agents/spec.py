@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator
 
@@ -12,7 +12,11 @@ from ebench.models.spec import (
     Model,
 )
 
+if TYPE_CHECKING:
+    from ebench.tasks.task import Task
+
 DEFAULT_MAX_TURNS = 100
+_TURNS_PER_CALL = 3  # of the reference
 SANDBOX = (
     "cpython"  # part of who an agent in code mode is, so that trials on another are never pooled with its own
 )
@@ -32,6 +36,13 @@ class Agent(Model):
     def turn_limit(self) -> int | None:
         """A script ends by itself, so only a limit that the user set applies to it."""
         return self.max_turns or (None if self.is_baseline or self.is_function else DEFAULT_MAX_TURNS)
+
+    def for_task(self, task: "Task") -> Self:
+        """The usual limit on turns grows with a task that has a level, or it would decide the high ones."""
+        if not task.level or self.turn_limit != DEFAULT_MAX_TURNS:
+            return self
+        turns = max(DEFAULT_MAX_TURNS, _TURNS_PER_CALL * len(task.reference))
+        return self.model_copy(update={"max_turns": turns})
 
     @property
     def settings(self) -> dict[str, Any]:

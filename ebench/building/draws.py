@@ -22,7 +22,7 @@ class Places(Stored):
 class Draws:
     """A share's candidates are always the start of its kind's stream, however many are taken at a time."""
 
-    def __init__(self, environment: Environment, seed: int, mapper: Callable[[], Mapper]) -> None:
+    def __init__(self, environment: Environment, seed: int | str, mapper: Callable[[], Mapper]) -> None:
         self._environment, self._seed, self._mapper = environment, seed, mapper
         self._draws, self._fruitless = Counter[str](), Counter[Share]()
         self._seen: set[str] = set()
@@ -59,6 +59,6 @@ class Draws:
         return [candidate for candidates in taken.values() for candidate in candidates]
 
 
-def _draw(seed: int, environment: Environment, place: tuple[Share, int]) -> tuple[Candidate, ...]:
+def _draw(seed: int | str, environment: Environment, place: tuple[Share, int]) -> tuple[Candidate, ...]:
     share, index = place
     return draw_at(share.kind, share.level, seed, environment, index)

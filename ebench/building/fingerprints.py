@@ -45,7 +45,7 @@ def stage_fingerprints(domain: Domain, spec: BuildSpec, mix: Mix, real_rows: str
         "database": database,
         "candidate_tasks": candidates,
         "validated_tasks": digest(
-            candidates, asset_code("validated_tasks"), version("pydantic-monty"), review
+            candidates, asset_code("validated_tasks"), version("pydantic-monty"), review, *spec.spared
         ),
     }
 

@@ -37,7 +37,7 @@ class Judging:
         self._shares, self._seed = pending.mix.shares, pending.spec.draw_seed
         self._proposed = pending.passed("candidate_tasks")
         self._stored = read_records(self._proposed / CANDIDATES, Candidate)
-        self._gates = Gates(environment)
+        self._gates, self._spared = Gates(environment), set(pending.spec.spared)
         self.hopeless: str | None = None
         """Why a model's work was given up, if it was."""
 
@@ -89,6 +89,8 @@ class Judging:
         batch = [candidate for share in shares for candidate in filter(share.holds, self._stored)]
         while batch:
             for judgement in self._reviewed(self._gates.judge_all(batch, self._mapper()), len(batch)):
+                if {judgement.candidate.id, judgement.candidate.pair} & self._spared:
+                    judgement = judgement.failing("balance", "the agent has met it, or its partner")
                 judged[next(share for share in shares if share.holds(judgement.candidate))].append(judgement)
             lacking = {
                 share: share.count - sum(bool(judgement.task) for judgement in judgements)

@@ -67,7 +67,11 @@ class Outcome(Stored, Generic[Summary]):
 
     @property
     def passed(self) -> bool:
-        return not any(self.failures.values())
+        return not self.found
+
+    @property
+    def found(self) -> list[Failure]:
+        return [failure for failures in self.failures.values() for failure in failures]
 
 
 class _Failed(Exception):

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from ebench.authoring.bill import summed
 from ebench.building.identity import environment_fingerprint
@@ -40,43 +41,50 @@ def is_published(pending: PendingBuild) -> bool:
 
 
 def publish(pending: PendingBuild) -> Build:
-    """Gathers the stages into a build, and makes it the current one."""
+    """Gathers the stages into a build, and makes it the current one, unless its shares were made to measure."""
     database, tasks = pending.passed("database") / DATABASE, pending.passed("validated_tasks")
-    inputs = pending.fingerprints["validated_tasks"]
     environment = Environment(pending.domain, database)
     # Trials are kept by fingerprint, and an outside agent answers for every build that has its own.
     fingerprint = digest(environment_fingerprint(environment), pending.spec.kind)
     described = pending.spec.model_dump(include={"name", "tasks", "seed", "scale"})
     content = (domain_json(pending.domain), read_json(tasks / TASKS))
-    build_id = digest(fingerprint, described, *content)[:12]
-    path = pending.folder.build_path(build_id)
-    discard_if_damaged(path)
-    if not path.is_dir():
-        with creating(path) as scratch:
-            for file in (database, tasks / TASKS, tasks / JUDGEMENTS):
-                shutil.copyfile(file, scratch / file.name)
-            (scratch / DOMAIN).write_text(domain_json(pending.domain), encoding="utf-8")
-            (scratch / INTERFACE).write_text(json.dumps(asdict(environment.interface)), encoding="utf-8")
-            outcomes = map(pending.outcome, pending.fingerprints)
-            manifest = Manifest(
-                id=build_id,
-                name=pending.spec.name,
-                fingerprint=fingerprint,
-                recipe=inputs,
-                created=datetime.now(UTC).isoformat(),
-                release=version("open-ebench"),
-                tasks=pending.spec.tasks,
-                seed=pending.spec.seed,
-                scale=pending.spec.scale,
-                real_data=pending.data is not None,
-                kind=MIXED if pending.spec.mixed else pending.spec.kind,
-                kinds=tuple(dict.fromkeys(share.kind for share in pending.mix.shares)),
-                levels=tuple(sorted({share.level for share in pending.mix.shares if share.level})),
-                bill=tuple(summed(charge for outcome in outcomes if outcome for charge in outcome.bill)),
-                checksums=checksums(scratch),
-            )
-            save(scratch / MANIFEST, manifest)
+    path = pending.folder.build_path(digest(fingerprint, described, *content)[:12])
+    write_build(pending, path, environment, fingerprint, tasks / TASKS, tasks / JUDGEMENTS)
     build = Build(path)
-    pending.folder.make_current(build, inputs)
+    if not pending.spec.shares:
+        pending.folder.make_current(build, pending.fingerprints["validated_tasks"])
     shutil.rmtree(pending.folder.failed_path(pending.spec.name), ignore_errors=True)
     return build
+
+
+def write_build(
+    pending: PendingBuild, path: Path, environment: Environment, fingerprint: str, *files: Path
+) -> None:
+    """The folder's name is the build's id. One that is there already stays, unless it is damaged."""
+    discard_if_damaged(path)
+    if path.is_dir():
+        return
+    with creating(path) as scratch:
+        for file in (pending.passed("database") / DATABASE, *files):
+            shutil.copyfile(file, scratch / file.name)
+        (scratch / DOMAIN).write_text(domain_json(pending.domain), encoding="utf-8")
+        (scratch / INTERFACE).write_text(json.dumps(asdict(environment.interface)), encoding="utf-8")
+        outcomes = map(pending.outcome, pending.fingerprints)
+        manifest = Manifest(
+            id=path.name,
+            name=pending.spec.name,
+            fingerprint=fingerprint,
+            recipe=pending.fingerprints["validated_tasks"],
+            created=datetime.now(UTC).isoformat(),
+            release=version("open-ebench"),
+            tasks=pending.spec.tasks,
+            seed=pending.spec.seed,
+            scale=pending.spec.scale,
+            real_data=pending.data is not None,
+            kind=MIXED if pending.spec.mixed else pending.spec.kind,
+            kinds=tuple(dict.fromkeys(share.kind for share in pending.mix.shares)),
+            levels=tuple(sorted({share.level for share in pending.mix.shares if share.level})),
+            bill=tuple(summed(charge for outcome in outcomes if outcome for charge in outcome.bill)),
+            checksums=checksums(scratch),
+        )
+        save(scratch / MANIFEST, manifest)

@@ -37,10 +37,14 @@ class BuildSpec(Stored):
     roles: Roles = Roles()
     prompts: dict[str, str] = {}
     """The user's own texts."""
+    shares: tuple[Share, ...] = ()
+    """Exactly these, in place of `kinds` and `levels`. Such a build never becomes the current one."""
+    spared: tuple[str, ...] = ()
+    """The ids of tasks that it must not have."""
 
     @property
     def mixed(self) -> bool:
-        return is_mixed(self.kinds, self.levels)
+        return bool(self.shares) or is_mixed(self.kinds, self.levels)
 
     @property
     def draw_seed(self) -> int:
@@ -48,6 +52,8 @@ class BuildSpec(Stored):
 
     def mix(self, domain: Domain) -> Mix:
         """Raises InputError if the domain, or a role, does not allow what is asked for."""
+        if self.shares:
+            return Mix(self.shares, tuple(dict.fromkeys(share.kind for share in self.shares)))
         if not self.mixed:
             return Mix((Share(self.kind, None, self.tasks),))
         mix = mix_of(domain, self.kinds, levels_in(self.levels), self.tasks)

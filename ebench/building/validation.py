@@ -61,7 +61,7 @@ def build_tasks(
         return Outcome(
             summary=ValidationSummary(CandidatesSummary.of(tasks, shares), gates, tagged),
             failures={
-                "solvable": [*_refused_written(judgements), *_unsolvable(environment, tasks)],
+                "solvable": [*_refused_written(judgements), *unsolvable(environment, tasks)],
                 **found,
                 "count": [*found["count"], *_why_short(pending, judgements, judging.hopeless)],
             },
@@ -101,7 +101,7 @@ def _refused_written(judgements: Sequence[Judgement]) -> Iterator[Failure]:
             )
 
 
-def _unsolvable(environment: Environment, tasks: Sequence[Task]) -> list[Failure]:
+def unsolvable(environment: Environment, tasks: Sequence[Task]) -> list[Failure]:
     idle = (task.id for task in tasks if _idle_passes(environment, task))
     failing = (task.id for task in tasks if not _reference_passes(environment, task))
     return Failure.naming("Doing nothing passes", idle) + Failure.naming("The reference fails", failing)

@@ -8,6 +8,7 @@ import typer
 
 from ebench.cli import (
     builds,
+    calibrate,
     check,
     compare,
     disputes,
@@ -28,6 +29,7 @@ from ebench.errors import InputError, Unfinished
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (pipeline.run, pipeline.build, init.init, check.check, tasks.tasks, ui.ui):
     app.command()(command)
+app.command()(calibrate.calibrate)
 app.command()(builds.builds)
 app.command()(nightly.nightly)
 app.command()(report.report)

@@ -41,3 +41,23 @@ Author = Annotated[str | None, flag("--author", "MODEL")]
 Budget = Annotated[float | None, flag("--budget", "USD")]
 NoProbe = Annotated[bool, Option("--no-probe", help="Do not check first that each model returns tool calls.")]
 AllowRealData = Annotated[bool, flag("--allow-real-data")]
+Models = Annotated[list[str] | None, flag("--model", "M", setting="models", repeats=True)]
+Agents = Annotated[list[str] | None, Option(metavar="MODULE:FUNCTION", help="A Python agent. Repeats.")]
+Modes = Annotated[list[str] | None, flag("--mode", "tools|code", setting="modes", repeats=True)]
+Perturb = Annotated[list[str] | None, flag("--perturb", "P", repeats=True)]
+MaxTurns = Annotated[int | None, flag("--max-turns", "N")]
+Concurrency = Annotated[int | None, flag("--concurrency", "N")]
+DryRun = Annotated[bool, flag("--dry-run")]
+Label = Annotated[str | None, flag("--label", "L")]
+ApiBase = Annotated[str | None, flag("--api-base", "URL")]
+
+
+def listed(values: list[str] | None) -> list[str] | None:
+    """A flag that repeats may also be given once, with its values joined by , or +."""
+    return values and [name.strip() for given in values for name in given.replace("+", ",").split(",")]
+
+
+def agent_names(models: list[str] | None, functions: list[str] | None) -> list[str]:
+    from ebench.models.spec import PYTHON
+
+    return [*(models or ()), *(PYTHON + name.removeprefix(PYTHON) for name in functions or ())]

@@ -3,25 +3,35 @@
 from typing import Annotated
 
 import typer
-from typer import Option
 
 from ebench.cli.options import (
     DEFAULT_OUT,
+    Agents,
     AllowRealData,
+    ApiBase,
     Author,
     Budget,
+    Concurrency,
     ConfigFile,
     Domains,
+    DryRun,
     Kinds,
+    Label,
     Levels,
+    MaxTurns,
+    Models,
+    Modes,
     NoProbe,
     Out,
+    Perturb,
     Pinned,
     Questions,
     Scale,
     Seed,
     Tasks,
+    agent_names,
     flag,
+    listed,
 )
 from ebench.run_config import RunConfig
 
@@ -50,7 +60,7 @@ def build(
     flags = RunConfig(
         domains=domain,
         tasks=tasks,
-        kinds=_listed(kind),
+        kinds=listed(kind),
         levels=level,
         questions=questions,
         seed=seed,
@@ -77,22 +87,20 @@ def run(
     seed: Seed = None,
     scale: Scale = None,
     author: Author = None,
-    model: Annotated[list[str] | None, flag("--model", "M", setting="models", repeats=True)] = None,
-    agent: Annotated[
-        list[str] | None, Option(metavar="MODULE:FUNCTION", help="A Python agent. Repeats.")
-    ] = None,
-    api_base: Annotated[str | None, flag("--api-base", "URL")] = None,
-    mode: Annotated[list[str] | None, flag("--mode", "tools|code", setting="modes", repeats=True)] = None,
-    perturb: Annotated[list[str] | None, flag("--perturb", "P", repeats=True)] = None,
+    model: Models = None,
+    agent: Agents = None,
+    api_base: ApiBase = None,
+    mode: Modes = None,
+    perturb: Perturb = None,
     trials: Annotated[int | None, flag("--trials", "K")] = None,
     limit: Annotated[int | None, flag("--limit", "N")] = None,
-    max_turns: Annotated[int | None, flag("--max-turns", "N")] = None,
-    concurrency: Annotated[int | None, flag("--concurrency", "N")] = None,
+    max_turns: MaxTurns = None,
+    concurrency: Concurrency = None,
     budget: Budget = None,
     no_probe: NoProbe = False,
-    dry_run: Annotated[bool, flag("--dry-run")] = False,
+    dry_run: DryRun = False,
     allow_real_data: AllowRealData = False,
-    label: Annotated[str | None, flag("--label", "L")] = None,
+    label: Label = None,
     build: Pinned = None,
     out: Out = DEFAULT_OUT,
     config: ConfigFile = None,
@@ -103,23 +111,22 @@ def run(
     from ebench.cli.evaluation_step import evaluate, update_report
     from ebench.cli.score_table import show_scores
     from ebench.cli.session import open_session
-    from ebench.models.spec import PYTHON
     from ebench.running.request import check_agents, requests_for
 
     flags = RunConfig(
         domains=domain,
         tasks=tasks,
-        kinds=_listed(kind),
+        kinds=listed(kind),
         levels=level,
         questions=questions,
         seed=seed,
         scale=scale,
         author=author,
         build=build,
-        models=[*(model or ()), *(PYTHON + name.removeprefix(PYTHON) for name in agent or ())],
+        models=agent_names(model, agent),
         api_base=api_base,
         modes=mode,
-        perturb=_listed(perturb),
+        perturb=listed(perturb),
         trials=trials,
         limit=limit,
         max_turns=max_turns,
@@ -144,8 +151,3 @@ def run(
     if report:
         print(f"Report: {report}")
     raise typer.Exit(session.exit_code)
-
-
-def _listed(values: list[str] | None) -> list[str] | None:
-    """A flag that repeats may also be given once, with its values joined by , or +."""
-    return values and [name.strip() for given in values for name in given.replace("+", ",").split(",")]

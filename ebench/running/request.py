@@ -29,13 +29,8 @@ class RolloutRequest:
     @classmethod
     def load(cls, folder: Folder, domain: str, agent: str, config: Config, label: str | None) -> Self:
         """From the slugs of a domain and an agent."""
-        build, stored = chosen_build(folder, domain, config.build), read_agent(folder, agent)
-        if stored.slug != agent:
-            raise InputError(
-                f'"{agent}" ran its code in the sandbox of an earlier release. Its trials are kept, but it can '
-                f"play no more.\nRun `ebench run --model {stored.model} --mode code` to start a new series."
-            )
-        return cls(folder, build, stored, config, label)
+        build = chosen_build(folder, domain, config.build)
+        return cls(folder, build, playable_agent(folder, agent), config, label)
 
     @property
     def series(self) -> Series:
@@ -59,6 +54,15 @@ class RolloutRequest:
     @property
     def title(self) -> str:
         return f"{self.build.name}: {self.agent.title}"
+
+
+def playable_agent(folder: Folder, slug: str) -> Agent:
+    if (stored := read_agent(folder, slug)).slug != slug:
+        raise InputError(
+            f'"{slug}" ran its code in the sandbox of an earlier release. Its trials are kept, but it can '
+            f"play no more.\nRun `ebench run --model {stored.model} --mode code` to start a new series."
+        )
+    return stored
 
 
 def requests_for(

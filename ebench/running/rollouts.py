@@ -93,8 +93,8 @@ def play_rollouts(request: RolloutRequest, launcher: Launcher, check: RecordChec
             launcher.tell(notice)
         if warning := context_warning(agent, build.environment, (task for task, _ in work)):
             launcher.tell(f"Warning: {warning}")
-        if (solvability := _solvability(build, agent, work)).failures:  # before anything is paid for
-            return Rollouts(reused, solvability)
+        if (solvable := solvability(build, agent, work)).failures:  # before anything is paid for
+            return Rollouts(reused, solvable)
         cluster = launcher.cluster() if work else None
         save_plan(series, build, plan)
         with launcher.progress(request.title, len(work)) as advance:
@@ -115,7 +115,7 @@ def play_rollouts(request: RolloutRequest, launcher: Launcher, check: RecordChec
         stopped=stopped,
         budget=budget.summary() if budget else None,
     )
-    return Rollouts(reused, solvability, failures, counts)
+    return Rollouts(reused, solvable, failures, counts)
 
 
 def estimate_rollouts(request: RolloutRequest, check: RecordCheck) -> Rollouts:
@@ -125,13 +125,13 @@ def estimate_rollouts(request: RolloutRequest, check: RecordCheck) -> Rollouts:
     stored = [trial for trial in count_records(series, build, plan) if trial.records]
     return Rollouts(
         reuse(series, build, plan, work),
-        _solvability(build, agent, work),
+        solvability(build, agent, work),
         check(stored) if stored else (),
         estimate=estimate(series, build, agent, work),
     )
 
 
-def _solvability(build: Build, agent: Agent, work: Sequence[tuple[Task, int]]) -> Solvability:
+def solvability(build: Build, agent: Agent, work: Sequence[tuple[Task, int]]) -> Solvability:
     if not (agent.perturb and work):
         return Solvability()
     tasks = {task.id: task for task, _ in work}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ebench.grading import GRADER_VERSION
+from ebench.scoring.curves import Curve, Estimate
 from ebench.scoring.records import MEANS, TOTALS
 from ebench.scoring.verdicts import VERDICT, judged, standing
 from ebench.store.files import digest
@@ -55,6 +56,23 @@ class Calibration:
         """The tasks that were chosen, and have no evaluated trial yet."""
         done = {each["task_id"] for each in self.trials if each["evaluated"]} | self.retired
         return [task for task in self.search.chosen if task not in done]
+
+    @property
+    def last_error(self) -> str:
+        """Why a trial that is owed was not evaluated."""
+        errors = [each["error"] for each in self.trials if not each["evaluated"] and each["error"]]
+        return errors[-1] if errors else "it was not begun"
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why it is incomplete, however far the search has come."""
+        if self.owed:
+            return f"Trials not evaluated: {len(self.owed)}. The next run retries them. Last error: {self.last_error}"
+        return None if self.playable else "No level can be played."
+
+    @property
+    def estimate(self) -> Estimate | None:
+        return Curve(self.outcomes, self.top, bottom=self.bottom).estimate()
 
     @property
     def playable(self) -> list[int]:

@@ -19,6 +19,8 @@ class Search(Stored):
     unfit: int | None = None
     """The lowest level with a task that the agent's context or turn limit cannot hold."""
     why_unfit: str = ""
+    context: int | None = None
+    """The model's, in tokens, when that was found."""
 
 
 def read_search(series: Series) -> Search | None:

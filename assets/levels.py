@@ -1,0 +1,141 @@
+"""The level at which an agent passes half its trials, for each kind of task in a domain."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import dagster as dg
+
+from ebench.assets.database import expect_tables
+from ebench.assets.expectations import check_result
+from ebench.assets.model_access import lazy_mapper, open_role_models
+from ebench.assets.own_errors import own_errors
+from ebench.assets.partitions import domains_by_agents, pair
+from ebench.assets.rollouts import one_record_each, open_launcher
+from ebench.assets.source import domain_yaml
+from ebench.assets.stages import Materialized, blocking, table
+from ebench.assets.task_suites import check_tasks
+from ebench.building.code import code_version
+from ebench.building.database import build_database
+from ebench.building.outcomes import Failure
+from ebench.building.pools import grow, new_pool, stored_pool
+from ebench.building.schema import build_schema
+from ebench.building.stages import PendingBuild
+from ebench.errors import InputError
+from ebench.resources.calibration import Calibrating
+from ebench.resources.compute import Compute
+from ebench.resources.models import Models
+from ebench.resources.progress import progress
+from ebench.resources.store import Store
+from ebench.resources.terminal import tell
+from ebench.run_config import CalibrationSettings
+from ebench.running.calibrating import CalibrationRequest, Grow, Searching
+from ebench.running.search_estimates import BASIS, Span, estimate_search
+from ebench.running.targets import check_target
+from ebench.scoring.calibrations import Calibration
+from ebench.store.pools import Pool
+
+_CHECKS = {
+    "valid_rows": "Each kind's schema and database pass the checks of a build.",
+    "valid_tasks": "Each task that was added passes the checks of a build.",
+    "one_record_per_trial": "No trial is doubled.",
+    "solvable_when_perturbed": "The adapted reference passes each perturbed task.",
+}
+
+
+@dg.asset(
+    partitions_def=domains_by_agents,
+    deps=[domain_yaml],
+    check_specs=[
+        *blocking("levels", **_CHECKS),
+        dg.AssetCheckSpec("finished", asset="levels", description="Every search has come to its end."),
+    ],
+    group_name="calibrate",
+    kinds={"parquet"},
+    code_version=code_version(__name__),
+)
+@own_errors()
+def levels(
+    context: dg.AssetExecutionContext,
+    calibration: Calibrating,
+    store: Store,
+    models: Models,
+    compute: Compute,
+) -> Materialized:
+    """Searches each kind's levels, and builds tasks as it goes. The domain's current build stays as it is."""
+    request = load_request(context, calibration, store, models)
+    mapper = lazy_mapper(compute, calibration.authoring, 1, real_data=request.private)
+
+    def grown(pool: Pool, level: int, wanted: int) -> Sequence[Failure]:
+        with progress(f"{pool.name}: building {pool.kinds[0]} at level {level}"):
+            return grow(request.recipe.bases[pool.kinds[0]], pool, level, wanted, mapper, check_tasks)
+
+    searching, span = None, Span()
+    if not calibration.dry_run:
+        launcher = open_launcher(context, store, compute, request, calibration.budget_key)
+        searching = Searching(request, launcher, grown, one_record_each)
+    for base in request.recipe.bases.values():
+        if not (pool := stored_pool(base)):
+            if failures := prepare_rows(context, base, calibration, models):
+                return _described({}, {"valid_rows": failures})
+            pool = new_pool(base)
+        if not searching:
+            span += (own := estimate_search(request, request.calibration(pool), partial(_first, grown, pool)))
+            tell(context, f"{request.title}, {pool.kinds[0]}: {own}")
+        elif not searching.ended:
+            searching.search(pool)
+        if searching and searching.ended:
+            break
+    if not searching:
+        return _described({"dry_run": True, "estimate": f"{span}. {BASIS}", "span": asdict(span)}, {})
+    stored = request.stored()
+    unfinished = [searching.stopped] if searching.stopped else [*_unfinished(stored)]
+    facts = {"played": searching.played, "levels": _table(stored), "unfinished": "\n".join(unfinished)}
+    return _described(facts, searching.failures, unfinished)
+
+
+def load_request(
+    context: dg.AssetExecutionContext, asked: Calibrating, store: Store, models: Models
+) -> CalibrationRequest:
+    check_target(asked.target)
+    config = models.settings(asked.part(CalibrationSettings))
+    return CalibrationRequest.load(store.folder, *pair(context), config, asked.label, asked.target)
+
+
+def prepare_rows(
+    context: dg.AssetExecutionContext, pending: PendingBuild, asked: Calibrating, models: Models
+) -> list[Failure]:
+    """The first two stages of a build, which it shares with any other on the same rows."""
+    if not (outcome := build_schema(pending)).passed:
+        return outcome.found
+    role_models = open_role_models(context, pending, models, asked.authoring)
+    return build_database(pending, role_models, progress, expect_tables).found
+
+
+def _first(grown: Grow, pool: Pool, level: int) -> None:
+    if failures := grown(pool, level, 1):
+        raise InputError(f"{pool.name}: a task of level {level} failed its checks. {failures[0]}")
+
+
+def _unfinished(stored: Sequence[Calibration]) -> list[str]:
+    return [f"{each.kind}: {each.shortfall}" for each in stored if each.shortfall]
+
+
+def _table(stored: Sequence[Calibration]) -> dg.MarkdownMetadataValue:
+    rows = [
+        (each.kind, each.estimate or "unknown", len(each.outcomes), " ".join(each.notes)) for each in stored
+    ]
+    return table(("kind", "level (95% interval)", "trials", "notes"), rows)
+
+
+def _described(
+    facts: dict[str, Any], failures: dict[str, Sequence[Failure]], unfinished: Sequence[str] = ()
+) -> Materialized:
+    return dg.MaterializeResult(
+        metadata=facts,
+        check_results=[
+            *(check_result(name, failures.get(name, ())) for name in _CHECKS),
+            check_result("finished", unfinished, severity=dg.AssetCheckSeverity.WARN),
+        ],
+    )
