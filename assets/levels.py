@@ -34,6 +34,7 @@ from ebench.running.calibrating import CalibrationRequest, Grow, Searching
 from ebench.running.search_estimates import BASIS, Span, estimate_search
 from ebench.running.targets import check_target
 from ebench.scoring.calibrations import Calibration
+from ebench.scoring.levels import calibrated_levels
 from ebench.store.pools import Pool
 
 _CHECKS = {
@@ -123,8 +124,9 @@ def _unfinished(stored: Sequence[Calibration]) -> list[str]:
 
 
 def _table(stored: Sequence[Calibration]) -> dg.MarkdownMetadataValue:
+    found = {each.score.task_kind: each.estimate for each in calibrated_levels(stored)}
     rows = [
-        (each.kind, each.estimate or "unknown", len(each.outcomes), " ".join(each.notes)) for each in stored
+        (each.kind, found.get(each.kind) or "unknown", len(each.outcomes), " ".join(each.notes)) for each in stored
     ]
     return table(("kind", "level (95% interval)", "trials", "notes"), rows)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from ebench.building.pools import Recipe, make_known
 from ebench.cli.evaluation_step import update_report
+from ebench.cli.level_table import show_levels
+from ebench.scoring.levels import calibrated_levels
 from ebench.cli.session import Session
 from ebench.models.budget import dollars
 from ebench.models.spec import PYTHON
@@ -103,11 +105,11 @@ def _is_up_to_date(session: Session, request: CalibrationRequest) -> bool:
 
 
 def _show(session: Session, requests: Sequence[CalibrationRequest]) -> None:
-    for request in requests:
-        for each in request.stored():
-            print(request.title, each.kind, each.estimate, len(each.outcomes))
-            for note in each.notes:
-                session.say(f"{request.title}, {each.kind}: {note}")
+    stored = [(request, each) for request in requests for each in request.stored()]
+    show_levels(calibrated_levels(each for _, each in stored))
+    for request, each in stored:
+        for note in each.notes:
+            session.say(f"{request.title}, {each.kind}: {note}")
 
 
 def _show_set(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ebench.grading import GRADER_VERSION
-from ebench.scoring.curves import Curve, Estimate
 from ebench.scoring.records import MEANS, TOTALS
 from ebench.scoring.verdicts import VERDICT, judged, standing
 from ebench.store.files import digest
@@ -69,10 +68,6 @@ class Calibration:
         if self.owed:
             return f"Trials not evaluated: {len(self.owed)}. The next run retries them. Last error: {self.last_error}"
         return None if self.playable else "No level can be played."
-
-    @property
-    def estimate(self) -> Estimate | None:
-        return Curve(self.outcomes, self.top, bottom=self.bottom).estimate()
 
     @property
     def playable(self) -> list[int]:
