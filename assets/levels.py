@@ -126,7 +126,8 @@ def _unfinished(stored: Sequence[Calibration]) -> list[str]:
 def _table(stored: Sequence[Calibration]) -> dg.MarkdownMetadataValue:
     found = {each.score.task_kind: each.estimate for each in calibrated_levels(stored)}
     rows = [
-        (each.kind, found.get(each.kind) or "unknown", len(each.outcomes), " ".join(each.notes)) for each in stored
+        (each.kind, found.get(each.kind) or "unknown", len(each.outcomes), " ".join(each.notes))
+        for each in stored
     ]
     return table(("kind", "level (95% interval)", "trials", "notes"), rows)
 

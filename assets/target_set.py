@@ -1,5 +1,7 @@
 """A pinned build that an agent passes at about a given rate."""
 
+from typing import Any
+
 import dagster as dg
 
 from ebench.assets.candidate_tasks import expect_candidates
@@ -59,7 +61,7 @@ def target_set(
             "\n  ".join([f"No set was built: a rate of {rate:.0%} cannot be reached.", *target.unreached])
         )
     pending = request.recipe.pending(target.shares, [task for each in stored for task in each.search.chosen])
-    facts = {
+    facts: dict[str, Any] = {
         "shares": ", ".join(f"{share.count} of {share}" for share in target.shares),
         "expected rate": target.expected,
         "left out": list(target.unreached),

@@ -6,7 +6,7 @@ import typer
 
 from ebench.cli.console import plain_table, show
 from ebench.cli.options import DEFAULT_OUT, Domains, Out
-from ebench.cli.tasks import selected_builds
+from ebench.cli.tasks import chosen_domains, selected_builds
 from ebench.errors import InputError
 
 
@@ -32,7 +32,7 @@ def builds(
         chosen = [folder.build(each) for each in ids] if ids else selected_builds(folder, domain, None)
         pin(folder, name, chosen)
     named, current = pins(folder), {folder.current(each).id for each in folder.domains()}
-    shown = {build.name for build in selected_builds(folder, domain, None)}
+    shown = chosen_domains(folder, domain)
     table = plain_table("id", "domain", "tasks", "seed", "scale", "created", "current", "names")
     for build in (build for build in folder.builds() if build.name in shown):
         facts = build.manifest

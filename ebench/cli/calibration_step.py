@@ -7,7 +7,6 @@ from typing import Any
 from ebench.building.pools import Recipe, make_known
 from ebench.cli.evaluation_step import update_report
 from ebench.cli.level_table import show_levels
-from ebench.scoring.levels import calibrated_levels
 from ebench.cli.session import Session
 from ebench.models.budget import dollars
 from ebench.models.spec import PYTHON
@@ -16,6 +15,7 @@ from ebench.running.calibrating import CalibrationRequest, agents_to_calibrate
 from ebench.running.request import check_agents
 from ebench.running.search_estimates import BASIS, Span
 from ebench.scoring.calibrations import calibrations
+from ebench.scoring.levels import calibrated_levels
 from ebench.store.agents import register_agent
 
 

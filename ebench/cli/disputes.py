@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 def regrade(domain: Domains = None, out: Out = DEFAULT_OUT) -> None:
     """Grade the stored trials again, list the verdicts that flip and republish the scores. Needs no model."""
+    from ebench.scoring.rescoring import recalibrate
     from ebench.store import Folder
 
     folder = Folder(out).existing()
-    if not (results := _rescore(folder, chosen_domains(folder, domain))):
+    names = chosen_domains(folder, domain)
+    if not (results := [*_rescore(folder, names), *recalibrate(folder, names)]):
         raise InputError(f"{folder.root} holds no scores to grade again.\nRun `ebench run` first.")
     graded, flips = sum(result.graded for result in results), _show_flips(results)
     print(f"Verdicts checked: {graded}. Verdicts flipped: {flips}. Scores republished: {len(results)}.")
@@ -73,9 +75,10 @@ def retire(
 
 
 def _find(folder: Folder, names: Sequence[str], start: str) -> tuple[str, str]:
-    known = {
-        (build.name, task.id) for build in folder.builds() if build.name in names for task in build.tasks
-    }
+    from ebench.store.pools import pools
+
+    builds = (build for build in (*folder.builds(), *pools(folder)) if build.name in names)
+    known = {(build.name, task) for build in builds for task in build.task_ids}
     found = sorted(each for each in known if each[1].startswith(start))
     if not found:
         raise InputError(f'No task matches "{start}".\n{suggest(start, sorted(task for _, task in known))}')

@@ -38,6 +38,7 @@ def tasks(
     from ebench.cli.task_list import list_rejected, list_tasks
     from ebench.store import Folder
     from ebench.store.builds import JUDGEMENTS
+    from ebench.store.pools import pools
     from ebench.store.records import read_records
     from ebench.tasks import Judgement
 
@@ -55,8 +56,15 @@ def tasks(
         for file in tried
         if not names or file.parents[1].name in names
     }
-    built = [name for name in names or folder.domains() if name not in judged or name in folder.domains()]
-    builds = selected_builds(folder, names if build else built, build) if built or not judged else []
+    pooled = (
+        [each for each in pools(folder) if each.name in (names or [each.name])]
+        if task_id and not build
+        else []
+    )
+    others = {*judged, *(each.name for each in pooled)}
+    built = [name for name in names or folder.domains() if name not in others or name in folder.domains()]
+    builds = selected_builds(folder, names if build else built, build) if built or not others else []
+    builds += [each for each in pooled if any(known.startswith(task_id or "") for known in each.task_ids)]
     if real := [each.name for each in builds if each.real_data]:
         print(f"Real data: the tasks of {', '.join(real)} hold real rows.", file=sys.stderr)
     if task_id is not None:
@@ -68,8 +76,10 @@ def tasks(
 
 
 def chosen_domains(folder: Folder, entries: list[str] | None) -> list[str]:
-    """The domains that `--domain` names, or all that have a build, current or not."""
-    if not (built := sorted({build.name for build in folder.builds()})):
+    """The domains that `--domain` names, or all that have a build, current or not, or a pool."""
+    from ebench.store.pools import pools
+
+    if not (built := sorted({build.name for build in (*folder.builds(), *pools(folder))})):
         raise InputError(f"{folder.root} holds no build.\nRun `ebench build` first.")
     names = [domain_name(folder, entry) for entry in entries or ()]
     for name in names:

@@ -15,7 +15,7 @@ from ebench.cli.tasks import chosen_domains, section, sort_of
 from ebench.errors import InputError
 
 if TYPE_CHECKING:
-    from ebench.store import Folder
+    from ebench.store import Build, Folder
     from ebench.store.series import Record
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -32,6 +32,7 @@ def trial(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Show a trial's transcript, diffs and diagnosis. Without an id, list the trials that did not pass."""
+    from ebench.scoring.calibrations import calibrations
     from ebench.scoring.selectors import Side, select
     from ebench.scoring.verdicts import read_trials
     from ebench.store import Folder
@@ -39,7 +40,9 @@ def trial(
     folder = Folder(out).existing()
     names = chosen_domains(folder, domain)
     frame = read_trials(folder)
+    searched = [each for each in calibrations(folder) if each.domain in names]
     rows = [row for row in json.loads(frame.to_json(orient="records")) if row["domain"] in names]
+    rows += [row for each in searched for row in each.rows]
     if not rows:
         raise InputError(f"{folder.root} holds no trials of {', '.join(names)}.\nRun `ebench run` first.")
     if agent is not None:
@@ -54,7 +57,8 @@ def trial(
     found = [row for row in rows if row["id"].startswith(trial_id)]
     of_task = [row for row in rows if row["task_id"].startswith(trial_id)]
     if len(found) == 1 and not of_task:
-        _show(folder, found[0])
+        pools, build = {each.pool.id: each.pool for each in searched}, found[0]["build"]
+        _show(folder, pools.get(build) or folder.build(build), found[0])
     elif not found and len({row["task_id"] for row in of_task}) == 1:
         _list(of_task)
     elif found or of_task:
@@ -76,7 +80,7 @@ def _list(rows: Sequence[Record]) -> None:
     show(table)
 
 
-def _show(folder: Folder, row: Record) -> None:
+def _show(folder: Folder, build: Build, row: Record) -> None:
     from ebench.grading.answers import without_answers
     from ebench.store.activities import ACTIVITY, activity_of
     from ebench.store.retired import retirements
@@ -84,7 +88,6 @@ def _show(folder: Folder, row: Record) -> None:
     from ebench.tasks.describing import change_line, described
     from ebench.tasks.recounting import recounted
 
-    build = folder.build(row["build"])
     task = build.task(row["task_id"])
     record = next(
         record

@@ -221,7 +221,7 @@ def _revised(now: Calibration, **changes: object) -> Calibration:
     """With these changes to its search, which are stored, and with the trials that have ended since."""
     search = now.search.model_copy(update=changes)
     save_search(now.series, search)
-    return calibration_of(now.series, now.pool, search, now.attempts)
+    return calibration_of(now.series, now.pool, search, now.verdicts)
 
 
 def _records(calibration: Calibration) -> list[TrialRecords]:

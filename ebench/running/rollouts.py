@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ebench.agents import Agent, Trial
 from ebench.agents.adapted import unsolvable
 from ebench.agents.context import context_warning
-from ebench.building.outcomes import Failure
+from ebench.building.outcomes import Failure, Progress
 from ebench.compute.signals import run_interruptibly
 from ebench.domain import Row
 from ebench.environment.perturbations import Perturbation
@@ -40,7 +39,7 @@ class Launcher:
     """What whoever starts the trials provides."""
 
     tell: Callable[[str], None]
-    progress: Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+    progress: Progress
     budget: Callable[[], Ledger | None]
     cluster: Callable[[], Cluster | None]
 

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from ebench.grading import GRADER_VERSION
 from ebench.scoring.records import MEANS, TOTALS
-from ebench.scoring.verdicts import VERDICT, judged, standing
+from ebench.scoring.verdicts import VERDICT, heading, judged, standing
 from ebench.store.files import digest
 from ebench.store.folder import Folder
 from ebench.store.plans import scored_path, scored_rows
@@ -43,7 +43,17 @@ class Calibration:
     @cached_property
     def trials(self) -> list[Record]:
         """A record for each task that was begun and is not retired. Those not evaluated are among them."""
-        return [each for each in standing(self.attempts) if each["task_id"] not in self.retired]
+        return [each for each in self._begun if each["task_id"] not in self.retired]
+
+    @property
+    def rows(self) -> list[Record]:
+        """Every trial, retired or not, with the columns that say whose it is."""
+        whose = heading(self.series, self.pool) | {"kind": self.kind}
+        return [each | whose for each in self._begun]
+
+    @property
+    def _begun(self) -> list[Record]:
+        return standing(each for each in self.attempts if each["stop_reason"] not in ("not_started", "probe"))
 
     @cached_property
     def outcomes(self) -> list[tuple[int, bool]]:
@@ -105,9 +115,13 @@ class Calibration:
             if misses[stop]
         ]
 
+    @property
+    def verdicts(self) -> list[Record]:
+        return [{name: each[name] for name in VERDICT} for each in self.attempts]
+
     def keep_verdicts(self) -> None:
         """So that readers need not grade again."""
-        write_rows(scored_path(self.series, self.pool, "verdicts"), self.attempts, VERDICT)
+        write_rows(scored_path(self.series, self.pool, "verdicts"), self.verdicts, VERDICT)
 
 
 def calibration_of(
@@ -120,7 +134,7 @@ def calibration_of(
     chosen = set(search.chosen)
     attempts = [
         each | {"level": pool.levels[task], "id": digest(series.key, task, each["trial"])[:12]}
-        for each in judged(series, pool, [*MEANS, *TOTALS, "error"], verdicts)
+        for each in judged(series, pool, [*MEANS, *TOTALS, "error", "stage"], verdicts)
         if (task := each["task_id"]) in chosen
     ]
     retired = frozenset(each.task for each in retirements(series.folder) if each.domain == pool.name)
