@@ -106,9 +106,11 @@ def _show(folder: Folder, build: Build, row: Record) -> None:
     )
     cost = "unknown" if row["cost"] is None else f"${row['cost']:.4f}"
     print(f"Ended: {row['stop_reason']}, after {row['turns']} turns and {row['calls']} calls. Cost: {cost}")
-    messages = json.loads(record["messages"])
+    messages, activity = json.loads(record["messages"]), activity_of(record)
+    verdict = None if row["outcome"] == "not_evaluated" else task.grade(build.environment, activity)
+    if verdict and verdict.first_wrong:
+        _part("First wrong decision", [verdict.first_wrong])
     _part("Transcript", [line for message in messages for line in _lines(message)])
-    activity = activity_of(record)
     if inner := [call for call in activity.log if call.in_code]:
         _part("Calls from code", [str(call) for call in inner])
     for heading, told in described(task).items():
@@ -119,10 +121,9 @@ def _show(folder: Folder, build: Build, row: Record) -> None:
         _part(heading, told)
     if row["error"]:
         _part("Error", [row["error"]])
-    if row["outcome"] == "not_evaluated":
+    if verdict is None:
         print("\nVerdict: not evaluated. The next run retries it.")
     else:
-        verdict = task.grade(build.environment, activity)
         rows = without_answers(verdict)
         if rows.missing or rows.unexpected:
             _part("Missing", [change_line(change) for change in rows.missing])
@@ -144,6 +145,8 @@ def _show(folder: Folder, build: Build, row: Record) -> None:
         ]:
             _part("Not mentioned", left_out)
         print("\nVerdict:", "passed" if verdict.passed else f"failed. Diagnosis: {verdict.diagnosis}")
+        if verdict.first_wrong:  # again, since a long trial has scrolled it out of sight
+            print(_visible(verdict.first_wrong))
         if row["stage"]:
             print(f"First failing stage: {row['stage'].replace('_', ' ')}")
         if verdict.passed != (row["outcome"] == "passed"):

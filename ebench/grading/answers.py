@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +43,21 @@ def same_answer(expected: Any, given: Any) -> bool:
     if isinstance(expected, str):
         return _name(expected) == _name(given)
     return math.isclose(expected, given, rel_tol=1e-12)
+
+
+def answer_faults(expected: Any, given: Any) -> tuple[list[Any], list[Any]]:
+    """The names that a list leaves out, and those that it has too many. None for an answer of another form."""
+    if not isinstance(expected, list) or (given := read_as("array", given)) is None:
+        return [], []
+    return _beyond(expected, given), _beyond(given, expected)
+
+
+def _beyond(names: list[Any], others: list[Any]) -> list[Any]:
+    left, found = Counter(map(_name, others)), []
+    for name in names:
+        left[_name(name)] -= 1
+        found += [name] * (left[_name(name)] < 0)
+    return found
 
 
 def read_as(form: str, given: Any) -> Any:

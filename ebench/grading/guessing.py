@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from ebench.domain import Domain
 from ebench.grading.layout import layouts
 from ebench.grading.verdict import Change, Verdict
+from ebench.grading.wording import moved_columns
 
 
 def guessed(
@@ -36,8 +37,7 @@ def guessed(
 
 def _is_count(change: Change) -> bool:
     """A number that follows from other rows, such as how many songs a playlist has, is judged by those."""
-    before, after = change.before, change.after
-    return bool(before and after and all(type(v) is int for name, v in after.items() if v != before[name]))
+    return {type(change.row[name]) for name in moved_columns(change)} == {int}
 
 
 def _likeness(domain: Domain, changes: Sequence[Change]) -> Callable[[Change], float]:

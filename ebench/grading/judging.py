@@ -129,7 +129,8 @@ def _goal(goal: Goal | None, query: Query) -> Iterator[Breach]:
     for name, sql in goal.constraints.items():
         if rows := query(sql):
             found = ", ".join(f"{column}: {cell}" for column, cell in rows[0].items())
-            yield Breach("broken constraint", f'It breaks the constraint "{name}" ({found}).')
+            where = f" in {len(rows):,} places, such as this one" * (len(rows) > 1)
+            yield Breach("broken constraint", f'It breaks the constraint "{name}"{where} ({found}).')
     if (best := goal.best) and best.value is not None:
         reached = number_of(query(best.sql))
         if reached is None or not (
@@ -157,7 +158,8 @@ def _told(told: Told, activity: Activity, near_misses: Sequence[NearMiss]) -> It
         yield Breach("no answer", "It submitted no answer.")
     elif told.answer is not None and not same_answer(told.answer, activity.answer):
         misses = (miss.name for miss in near_misses if same_answer(miss.answer, activity.answer))
-        yield Breach(next(misses, "wrong answer"), f"It answered {activity.answer!r}, not {told.answer!r}.")
+        detail = f"It answered {activity.answer!r}, and {told.answer!r} was right."
+        yield Breach(next(misses, "wrong answer"), detail)
     said = _NUMBERING.sub("", activity.closing)
     for value in told.values:
         if not mentions(said, value):

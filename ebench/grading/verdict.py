@@ -67,3 +67,5 @@ class Verdict:
     diagnosis: str | None = None
     """For a failure: a near miss's name, "no writes", "partial", "extra writes", "wrong values" or a breach's."""
     breaches: tuple[Breach, ...] = ()
+    first_wrong: str = ""
+    """For a failure: the first decision that went wrong, and how many did, in plain words."""

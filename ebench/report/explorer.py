@@ -100,6 +100,7 @@ class Explorer:
             {
                 "diff": self._differ.diff(task.criteria.changes, activity.changes, verdict),
                 "answers": answers(task.criteria.told.answer, activity.answer),
+                "first_wrong": verdict.first_wrong,
                 "breaches": [breach.detail for breach in verdict.breaches],
                 "task": self._sections(task),
                 "outdated": verdict.passed and outcome == "failed",

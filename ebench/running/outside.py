@@ -50,7 +50,8 @@ def submit(series: Series, build: Build, trial: Trial, plan: Plan | None = None)
 def disclosed(verdict: Verdict) -> dict[str, Any]:
     """What an agent is told once its trial is recorded."""
     fields = asdict(verdict)
-    shown = {name: fields[name] for name in ("passed", "diagnosis", "missing", "unexpected")}
+    names = ("passed", "diagnosis", *["first_wrong"] * (not verdict.passed), "missing", "unexpected")
+    shown = {name: fields[name] for name in names}
     return shown | {"breaches": [breach.detail for breach in verdict.breaches]} if verdict.breaches else shown
 
 

@@ -97,7 +97,7 @@ def without_resumed(attempts: list[Record]) -> list[Record]:
 def _verdict(build: Build, task_id: str, evaluated: bool, **stored: str | None) -> Record:
     if not evaluated:
         return {"outcome": "not_evaluated", "diagnosis": None, "grader_version": None}
-    verdict = build.task(task_id).grade(build.environment, activity_of(stored))
+    verdict = build.task(task_id).judge(build.environment, activity_of(stored))
     outcome = "passed" if verdict.passed else "failed"
     return {"outcome": outcome, "diagnosis": verdict.diagnosis, "grader_version": GRADER_VERSION}
 

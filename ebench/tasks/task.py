@@ -14,7 +14,8 @@ from ebench.environment.journal import journal_after
 from ebench.environment.perturbations import Perturbation
 from ebench.grading import Activity, Change, Criteria, NearMiss, Verdict, judge
 from ebench.grading.answers import answer_row
-from ebench.grading.decisions import Decision, with_first_wrong
+from ebench.grading.decisions import Decision, Miss
+from ebench.grading.wording import Wording
 from ebench.sandbox.parsing import parse
 
 CAPABILITIES = ("full_data", "filtering", "aggregation", "dependency", "boundary", "cascade")
@@ -151,18 +152,24 @@ class Task(Candidate):
         )
 
     def grade(self, environment: Environment, activity: Activity) -> Verdict:
-        """The verdict on an episode, live or stored. Only a goal makes it read the database."""
+        """The verdict on an episode, live or stored."""
+        if (verdict := self.judge(environment, activity)).passed:
+            return verdict
+        domain, criteria = environment.domain, self.criteria
+        written = (*self.scenario.setup, *activity.events, *activity.changes, *criteria.changes)
+        chosen = {name for call in self.reference if call.writes for name in call.arguments}
+        wording = Wording(domain, self.actor, environment.label, written)
+        miss = Miss(domain, criteria, activity, verdict, self.decisions, chosen, wording)
+        return replace(verdict, first_wrong=miss.first_wrong())
+
+    def judge(self, environment: Environment, activity: Activity) -> Verdict:
+        """The verdict without `first_wrong`. Only a goal makes it read the database."""
 
         def query(sql: str) -> list[Row]:
             made = (*self.scenario.setup, *activity.events, *activity.changes)
             return environment.query(journal_after(environment.domain, self.actor, made), sql)
 
-        verdict = judge(environment.domain, self.criteria, activity, query, self.near_misses)
-        return (
-            verdict
-            if verdict.passed
-            else with_first_wrong(environment.domain, verdict, self.decisions, activity)
-        )
+        return judge(environment.domain, self.criteria, activity, query, self.near_misses)
 
 
 @dataclass(frozen=True)

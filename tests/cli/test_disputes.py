@@ -112,6 +112,7 @@ def test_a_failed_trial_is_listed_and_shown_with_its_diffs(run, folder, build):
     said = run("trial", ids["failed"][:8])
     assert "[b]\\x1b[2J" in said and "create_shelf {oops" in said and "Pile 1" in said
     assert "Actual changes none" in said and "Diagnosis: no writes" in said
+    assert said.index("First wrong decision It should have added the shelf") < said.index("Transcript")
     assert "Verdict: passed" in run("trial", ids["passed"])
     assert "No trial matches" in run("trial", "zzz", expect=2)
 

@@ -144,7 +144,7 @@ def test_a_miss_names_the_first_case_that_went_wrong_and_its_rule(music, large):
     skipped = [call for call in large.reference if call.tool == "decline"][1:3]
     verdict = play(music, large, [call for call in large.reference if call not in skipped])
     case, rule = skipped[0].arguments["request"], skipped[0].arguments["rule"]
-    assert f"{case} was to be declined under {rule}." in verdict.breaches[0].detail
+    assert f"{case} was to be declined under {rule}." in verdict.first_wrong
 
 
 def test_the_closing_message_must_tell_what_was_done_and_no_more(music, large):

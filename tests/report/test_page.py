@@ -96,6 +96,7 @@ def test_a_trial_with_a_scenario_shows_its_breaches_and_its_calls_from_code(fold
     expect(page.locator(".verdict")).to_contain_text(
         "forbidden callThe agent made a call that the task forbids."
     )
+    expect(page.locator(".first-wrong")).to_have_text("It called delete_shelf.")
     expect(page.locator(".breaches li")).to_contain_text(["It called delete_shelf.", "It did not decline"])
     expect(page.locator(".scenario dt")).to_have_text(["Setup", "Further tools", "Forbidden", "To decline"])
     expect(page.locator(".scenario dd").first).to_contain_text('"name": "Attic"')

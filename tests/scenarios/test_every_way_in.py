@@ -116,7 +116,8 @@ async def from_a_shell(folder, build, task, moves, _):
 
 
 def test_each_field_has_a_task_that_is_played_right_and_wrong(world, tasks):
-    names = {field.name for kind in (Scenario, Criteria) for field in fields(kind)} - {"guidance"}
+    unwritten = {"guidance", "asking"}  # only a kind sets these
+    names = {field.name for kind in (Scenario, Criteria) for field in fields(kind)} - unwritten
     assert names == set(tasks)
     assert {(task.shape, bool(diagnosis)) for task, _, diagnosis in plays(world, tasks)} == {
         (name, failed) for name in names for failed in (False, True)

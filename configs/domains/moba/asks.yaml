@@ -68,8 +68,8 @@ asks:
   save_matches_with_bond:
     levels: [2, 8]
     phrase:
-      - Save every match that my {bond} and I have played together.
-      - I'd like all the matches I've played together with my {bond} saved.
+      - Save every match that my {bond} and I have played on the same side.
+      - I'd like all the matches in which my {bond} was my teammate saved.
       - My {bond} and I have teamed up in some matches. Please save them all.
     fact: friend
     question: *which_one
@@ -124,18 +124,18 @@ asks:
   save_matches_with_friend:
     levels: [2, 8]
     phrase:
-      - Add all the matches I've played together with {friend} to my saved ones.
+      - Add all the matches I've played on the same side as {friend} to my saved ones.
       - Whenever {friend} and I were on the same side, I want that match saved.
       - Go through my history with {friend}, and save each match in which we were teammates.
     fact: friend
     vague:
-      - Add all the matches I've played together with my {who} to my saved ones.
+      - Add all the matches I've played on the same side as my {who} to my saved ones.
       - Whenever my {who} and I were on the same side, I want that match saved.
       - Go through my history with my {who}, and save each match in which we were teammates.
     question: What is your {who}'s nickname?
     reply: My {who} plays as {friend}.
     correction:
-      - Sorry, I mixed up the names. I want the matches with {friend} saved, and not those with {other}.
+      - Sorry, I mixed up the names. I meant my matches with {friend} as a teammate. Those with {other} shouldn't be saved.
       - Actually, I meant {friend} where I wrote {other}. The matches with {other} shouldn't be saved.
     states:
       who: SELECT value FROM json_each('["cousin", "roommate", "neighbor", "coworker", "nephew", "niece", "uncle", "classmate"]')

@@ -45,6 +45,7 @@ function detailView(detail) {
   const { error, ...facts } = detail.facts;
   const { Events, ...rest } = detail.task; // An event often explains a miss, so it is not folded away.
   return [
+    detail.first_wrong && [el("h3", "First wrong decision"), el("p.card.prose.first-wrong", detail.first_wrong)],
     detail.outdated && el("p.notice", "Today's grader passes this trial. ", el("code", "ebench regrade"), " updates the scores."),
     error && el("div.notice", el("strong", "Error"), el("pre", error)),
     detail.breaches.length > 0 &&
