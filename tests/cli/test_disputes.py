@@ -119,7 +119,7 @@ def test_a_failed_trial_is_listed_and_shown_with_its_diffs(run, folder, build):
 
 def test_regrade_lists_the_flipped_verdicts_and_republishes(run, folder, build, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Task, "grade", lambda *_: Verdict(passed=True))
+        patch.setattr(Task, "judge", lambda *_: Verdict(passed=True))
         store(folder, build, ["P", "F"])
     assert list(ebench.scores(folder.root).avg) == [1]
     said = run("regrade")
