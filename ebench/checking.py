@@ -1,9 +1,13 @@
 """Everything that can be checked in a domain without building it."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from ebench.domain import Document, Domain, Problem, read_domain
 from ebench.domain.consistency import size_problems, table_problems, tool_problems
@@ -12,7 +16,6 @@ from ebench.domain.names import quoted
 from ebench.domain.schema import empty_database
 from ebench.environment.environment import declare_functions
 from ebench.environment.inspection import sql_problems, tool_sql_problems
-from ebench.errors import InputError
 from ebench.fill import fill_problems
 from ebench.tasks.consistency import part_problems
 from ebench.tasks.kinds.registry import KINDS
@@ -24,7 +27,9 @@ def checked_domain(source: Path, kinds: Collection[str] = ()) -> Domain:
 
     Raises InputError with the file, line and cause of each problem.
     """
-    return checked_document(source)[0].for_kinds(kinds)
+    domain, document = checked_document(source)
+    document.refuse(only_for_problems(domain, kinds))
+    return domain.for_kinds(kinds)
 
 
 def checked_document(source: Path) -> tuple[Domain, Document]:
@@ -32,15 +37,53 @@ def checked_document(source: Path) -> tuple[Domain, Document]:
     domain, document = read_domain(source)
     data_file(domain, source)
     document.refuse(_check_problems(domain))
+    document.refuse(_row_problems(domain))
+    # Parts are derived from what every build has.
+    document.refuse(only_for_problems(domain, (), with_tasks=False))
+    document.refuse(_task_problems(domain))
+    return domain, document
+
+
+def only_for_problems(domain: Domain, kinds: Collection[str], *, with_tasks: bool = True) -> list[Problem]:
+    """Where a build of these kinds needs a table or tool that it lacks. The whole domain must be sound."""
+    try:
+        kept = domain.for_kinds(kinds)
+    except ValidationError:
+        return [Problem(("tables",), "are all `only_for` some kind", "Leave one for every build.")]
+    # Checking again takes as long as the first time, and what is never named cannot be missed.
+    text = kept.model_dump_json(exclude_unset=True).lower()
+    missed = [
+        f"{section}.{name}"
+        for section in ("tables", "tools")
+        for name in getattr(domain, section)
+        if name not in getattr(kept, section) and json.dumps(name.lower(), ensure_ascii=False)[1:-1] in text
+    ]
+    if not missed:
+        return []
+    problems = list(table_problems(kept)) or list(tool_problems(kept)) or _row_problems(kept)
+    problems = problems or (_task_problems(kept) if with_tasks else [])
+    advice = (
+        f"That is in a build of {', '.join(kinds) or 'change'} tasks, from which `only_for` leaves out "
+        f"{', '.join(missed)}. Give `only_for` to both or to neither."
+    )
+    return [replace(problem, advice=advice) for problem in problems]
+
+
+def _row_problems(domain: Domain) -> list[Problem]:
+    """In the SQL that fills, reads and writes rows."""
     try:
         blank = declare_functions(empty_database(domain))
     except sqlite3.Error as error:
-        raise InputError(f"{source}: its tables cannot be created: {error}.") from None
+        return [Problem(("tables",), f"cannot be created: {error}")]
     with closing(blank):
-        document.refuse([*fill_problems(domain, blank), *tool_sql_problems(domain, blank)])
-        document.refuse([*part_problems(domain, blank), *written_problems(domain, blank)])
-        document.refuse(problem for kind in KINDS.values() for problem in kind.problems(domain, blank))
-    return domain, document
+        return [*fill_problems(domain, blank), *tool_sql_problems(domain, blank)]
+
+
+def _task_problems(domain: Domain) -> list[Problem]:
+    with closing(declare_functions(empty_database(domain))) as blank:
+        return [*part_problems(domain, blank), *written_problems(domain, blank)] or [
+            problem for kind in KINDS.values() for problem in kind.problems(domain, blank)
+        ]
 
 
 def stored_domain_problems(domain: Domain) -> Iterator[Problem]:

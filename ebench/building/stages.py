@@ -10,7 +10,7 @@ from ebench.building.fingerprints import Stage, stage_fingerprints
 from ebench.building.locks import domain_lock
 from ebench.building.outcomes import Outcome, Summary, checked_once, kept_outcome
 from ebench.building.specs import BuildSpec, domain_json, spec_of
-from ebench.checking import checked_document
+from ebench.checking import checked_document, only_for_problems
 from ebench.domain import Domain
 from ebench.domain.kept import data_checksum, data_file
 from ebench.errors import InputError
@@ -45,7 +45,9 @@ class PendingBuild:
 
     @classmethod
     def read(cls, folder: Folder, spec: BuildSpec) -> Self:
-        return cls(folder, spec, checked_document(spec.path(folder))[0])
+        domain, document = checked_document(spec.path(folder))
+        document.refuse(only_for_problems(domain, spec.mix(domain).kinds))
+        return cls(folder, spec, domain)
 
     @classmethod
     def begin(cls, folder: Folder, name: str) -> Self:

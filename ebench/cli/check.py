@@ -1,5 +1,6 @@
 """`ebench check`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,11 +20,15 @@ def check(
     parts: Annotated[bool, typer.Option("--parts", help="List the domain's derived parts.")] = False,
     seed: Annotated[int | None, typer.Option(help="Of the rows on which tasks are proved.")] = None,
     scale: Annotated[float | None, typer.Option(min=0.001, help="Of those rows.")] = None,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(metavar="K", help="Try this kind, or all, however many rows that takes."),
+    ] = None,
 ) -> None:
     """Validate a domain or a benchmark config, prove its written tasks and try its kinds, without building."""
     source = Path(file) if Path(file).is_file() else domain_source(file)
     if not _is_config(source):
-        _check_domain(source, (seed or 0, scale or 1), parts=parts)
+        _check_domain(source, (seed or 0, scale or 1), kind or (), parts=parts)
         return
     from ebench.authoring.prompting import read_overrides
     from ebench.building.mix import is_mixed, mix_of, refuse_roles
@@ -41,7 +46,7 @@ def check(
         except InputError as error:
             raise InputError(f"{source}: domains: {error}") from None
         rows = (config.seed if seed is None else seed, scale or config.scale)
-        domain = _check_domain(path, rows, prove=not config.roles.filler)
+        domain = _check_domain(path, rows, kind or (), prove=not config.roles.filler)
         domains[slug(domain.name)] = domain
         if is_mixed(config.kinds, config.levels):
             refuse_roles(
@@ -57,49 +62,64 @@ def check(
 
 
 def _check_domain(
-    source: Path, rows: tuple[int, float], *, prove: bool = True, parts: bool = False
+    source: Path, rows: tuple[int, float], kinds: Sequence[str], *, prove: bool = True, parts: bool = False
 ) -> "Domain":
     """`rows` are a seed and a scale. Tasks cannot be proved on them if a model is to write them."""
-    from ebench.checking import checked_document
+    from ebench.checking import checked_document, only_for_problems
+    from ebench.domain.base import ProblemError
     from ebench.domain.kept import data_file
-    from ebench.fill.database import FillError
     from ebench.fill.sampling import limit_problems
     from ebench.tasks.advice import advice
     from ebench.tasks.catalog import Catalog
+    from ebench.tasks.kinds.registry import KINDS
+    from ebench.tasks.kinds.trying import declared_kinds, findings
     from ebench.tasks.written.proving import rejections
 
     domain, document = checked_document(source)
-    data = data_file(domain, source)
+    lacks = {name: kind.lacks(domain) for name, kind in KINDS.items()}
+    supported = [name for name in lacks if not lacks[name]]
+    for kind in supported:
+        document.refuse(only_for_problems(domain, [kind]))
+    data, plain = data_file(domain, source), domain.for_kinds(["change"])
     document.refuse(() if data else limit_problems(domain, *rows))
+    tried = _kinds_to_try(domain, data, rows[1], kinds) if prove else []
     try:
-        document.refuse(rejections(domain.for_kinds(()), data, *rows) if prove else ())
-        kinds = _kinds_report(domain, data, rows, prove=prove)
-    except FillError as error:
+        document.refuse(rejections(plain, data, *rows) if prove else ())
+        found = list(findings(domain, tried, data, *rows))
+    except ProblemError as error:
         document.refuse([error.problem])
+    document.refuse(each.problem for each in found if each.is_fault)
+
     written = f", {len(domain.tasks)} written task{'s' * (len(domain.tasks) > 1)}" if domain.tasks else ""
     print(f"{source} is a valid domain: {len(domain.tables)} tables, {len(domain.tools)} tools{written}.")
-    print(*kinds, sep="\n")
+    print(f"Kinds of task: {', '.join(supported) or 'none'}.")
+    if tried:
+        print(f"  Tried on rows: {', '.join(tried)}.")
+    if prove and (untried := [kind for kind in declared_kinds(domain) if kind not in tried]):
+        print(f"  Not tried on rows, which takes longer: {', '.join(untried)}. Add --kind all for that.")
+    print(*(f"  {kind} tasks need {lack}.\n" for kind, lack in lacks.items() if lack), sep="", end="")
     if parts:
-        print("\n".join(Catalog(domain).listing()))
-    if notes := [document.message(note).replace("\n", " ") for note in advice(domain)]:
+        print("\n".join(Catalog(plain).listing()))
+    problems = [*(each.problem for each in found), *advice(plain)]
+    if notes := dict.fromkeys(document.message(note).replace("\n", " ") for note in problems):
         print("\nWhat would unlock more tasks:", *notes, sep="\n  ")
     return domain
 
 
-def _kinds_report(domain: "Domain", data: Path | None, rows: tuple[int, float], *, prove: bool) -> list[str]:
+def _kinds_to_try(domain: "Domain", data: Path | None, scale: float, named: Sequence[str]) -> list[str]:
+    from ebench.building.mix import ALL
     from ebench.tasks.kinds.registry import KINDS
-    from ebench.tasks.kinds.trying import declared_kinds, is_quick_to_try, tried_kinds
+    from ebench.tasks.kinds.trying import declared_kinds, is_quick_to_try
 
-    lacks = {name: kind.lacks(domain) for name, kind in KINDS.items()}
-    lines = [f"Kinds of task: {', '.join(name for name in lacks if not lacks[name]) or 'none'}."]
-    if prove and declared_kinds(domain) and is_quick_to_try(domain, data, rows[1]):
-        faults = dict(tried_kinds(domain, data, *rows))
-        if proved := [kind for kind in faults if not faults[kind]]:
-            lines.append(f"  A task of level 1 passed the gates for: {', '.join(proved)}.")
-        lines += [
-            f"  No {kind} task could be made: {fault.rstrip('.')}." for kind, fault in faults.items() if fault
-        ]
-    return lines + [f"  {kind} tasks need {lack}." for kind, lack in lacks.items() if lack]
+    for name in (name for name in named if name != ALL):
+        if name not in KINDS:
+            raise InputError(f'--kind cannot be "{name}".\n{suggest(name, [*KINDS, ALL])}')
+        if lack := KINDS[name].lacks(domain):
+            raise InputError(f"{domain.name}: {name} tasks need {lack}.")
+    declared = declared_kinds(domain)
+    if named:
+        return [kind for kind in declared if kind in named or ALL in named]
+    return declared if declared and is_quick_to_try(domain, data, scale) else []
 
 
 def _is_config(source: Path) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from ebench.domain.scalars import stated
+from ebench.errors import InputError
 
 T = TypeVar("T")
 Scalar = bool | int | float | str
@@ -49,3 +50,19 @@ class Problem:
     at: Location
     cause: str
     advice: str = ""
+
+    def __str__(self) -> str:
+        return (
+            f"{'.'.join(map(str, self.at)) or 'the file'} {self.cause.rstrip('.')}.\n{self.advice}".rstrip()
+        )
+
+
+class ProblemError(InputError):
+    """A problem that shows only while rows or tasks are made. Whoever has the document can add its line."""
+
+    def __init__(self, problem: Problem, domain: str = "") -> None:
+        super().__init__(f"{domain}: {problem}" if domain else str(problem))
+        self.problem = problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, self.args

@@ -60,9 +60,8 @@ class Document:
     def message(self, problem: Problem) -> str:
         at = problem.at
         place = next(self.places[at[:n]] for n in range(len(at), -1, -1) if at[:n] in self.places)
-        subject = ".".join(map(str, at)) or "the file"
         note = f"\nThis line holds {_SPACE_NOTE}" * (place in self.odd_spaces)
-        return f"{place}: {subject} {problem.cause.rstrip('.')}.\n{problem.advice}".rstrip() + note
+        return f"{place}: {problem}{note}"
 
     def _problems(self, errors: Sequence[ErrorDetails], model: type[BaseModel]) -> Iterator[Problem]:
         # A union reports once per alternative, and the deepest report is the one that the user meant.

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, NonNegativeInt
 
 from ebench.domain.base import Many, Section, Stated
-from ebench.domain.templates import Level, Template
+from ebench.domain.templates import Levels, Template
 from ebench.domain.written import AllowedWrites, Words, short_for
 
 PLANTED = "planted"
@@ -34,7 +34,7 @@ class Requirement(Section):
 class Clause(Section):
     phrase: Words
     """Its line in the request. It may state the plan's values, and a bound as {at_least}, {at_most} or {exactly}."""
-    levels: tuple[Level, Level] | None = None
+    levels: Levels | None = None
     """The lowest and the highest level at which it is asked for. The default is all."""
     sum: str | None = None
     """The column to add up over the chosen options. The default is to count them."""

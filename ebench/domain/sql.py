@@ -31,6 +31,7 @@ _WALL_CLOCK = re.compile(
     r"\b(date|time|datetime|julianday|unixepoch|strftime)\s*\(([^()]*'now'|\s*\))|\bstrftime\s*\(\s*'[^']*'\s*\)",
     re.I,
 )
+_BARE_DATE = re.compile(r"(?<![\w.])\d{4}-\d\d-\d\d(?![\w.])")
 _WORDS = re.compile(
     r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|/\*.*?(?:\*/|\Z)|[\w$]+|\S""", re.DOTALL
 )
@@ -132,6 +133,8 @@ def sql_fault(connection: sqlite3.Connection, statement: str, *, writes: bool = 
         return f"it has a LIKE pattern longer than the limit of {_MAX_PATTERN_BYTES:,} bytes"
     if _WALL_CLOCK.search(statement):
         return "it reads the wall clock; use :now"
+    if _BARE_DATE.search(statement) and (bare := _BARE_DATE.search(_TOKENS.sub(" ", statement))):
+        return f"without quotes, {bare[0]} is a subtraction; write '{bare[0]}'"
     if re.match(
         r"(\s|--[^\n]*|/\*.*?\*/)*+(?!(select|with|values|insert|update|delete)\b)", statement, re.I | re.S
     ):

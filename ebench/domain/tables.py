@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ebench.domain.base import Many, Scalar, Section
 from ebench.domain.fills import Fill, Rows
-from ebench.domain.kinds import KindName
+from ebench.domain.kinds import DeclaredKind
 from ebench.domain.names import identifiers
 from ebench.domain.values import ColumnType
 
@@ -82,7 +82,7 @@ class Table(Section):
     """For a row that serves two sides: the columns that swap with them. The first pair names the sides."""
     void: dict[str, Many[Scalar]] = {}
     """The state, such as `{status: cancelled}`, in which a row that the episode made leaves no trace."""
-    only_for: Many[KindName] = ()
+    only_for: Many[DeclaredKind] = ()
     """Only a build with one of these kinds of task has the table."""
 
     @cached_property
@@ -113,5 +113,5 @@ class Invariant(Section):
     """A query for the rows that break the rule."""
     repair: Many[str] = ()
     """Statements that mend freshly filled data."""
-    only_for: Many[KindName] = ()
+    only_for: Many[DeclaredKind] = ()
     """Only a build with one of these kinds of task has the invariant."""

@@ -2,12 +2,20 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from ebench.domain.base import Many, Section, Stated
 from ebench.domain.written import Words
 
+
+def _two_levels(given: object, parse: ValidatorFunctionWrapHandler) -> object:
+    if not isinstance(given, list | tuple) or len(given) != 2:
+        raise ValueError("should give the lowest and the highest level, as in [1, 5]")
+    return parse(given)
+
+
 Level = Annotated[int, Field(ge=1)]
+Levels = Annotated[tuple[Level, Level], WrapValidator(_two_levels)]
 
 
 class Template(Section):
@@ -15,7 +23,7 @@ class Template(Section):
     """The request, with a {slot} for each value that it states. From a list, one is drawn."""
     actors: str | None = None
     """A query for the users who would ask this. The default is everyone."""
-    levels: tuple[Level, Level] | None = None
+    levels: Levels | None = None
     """The lowest and the highest level that it suits. The default is all."""
     states: dict[str, Annotated[tuple[Stated, ...], Field(min_length=1)] | str] = {}
     """Values, each drawn from a list or a query. A query sees the earlier ones, and the size as `:n`."""

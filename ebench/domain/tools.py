@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ebench.domain.base import Many, Scalar, Section
-from ebench.domain.kinds import KindName
+from ebench.domain.kinds import DeclaredKind
 from ebench.domain.values import ColumnType
 
 
@@ -66,7 +66,7 @@ class Tool(Section):
     """SQL statements that run after the tool's own write, in the same atomic call."""
     query: str | None = None
     """For kind `sql`: the SELECT that gives the result."""
-    only_for: Many[KindName] = ()
+    only_for: Many[DeclaredKind] = ()
     """Only tasks of these kinds offer the tool."""
 
     @property

@@ -4,6 +4,7 @@ An episode is only its journal of row images. The connection holds the active jo
 transaction that is never committed; switching rolls that back and applies the other journal.
 """
 
+import re
 import sqlite3
 import threading
 import unicodedata
@@ -36,6 +37,17 @@ def matching(columns: tuple[str, ...]) -> str:
 @lru_cache(maxsize=4096)
 def _probe(table: str, columns: tuple[str, ...]) -> str:
     return f"SELECT 1 FROM {quoted(table)} WHERE {matching(columns)} LIMIT 1"
+
+
+@lru_cache(maxsize=4096)
+def _may_make_bytes(statement: str) -> bool:
+    """The rows hold none, so most results need no search."""
+    return bool(re.search(r"\bx'|blob|unhex|jsonb", statement, re.I))
+
+
+def _refuse_bytes(rows: list[Row]) -> None:
+    for name in (name for row in rows for name, cell in row.items() if isinstance(cell, bytes)):
+        raise sqlite3.DataError(f"it gives {name} as bytes; write a blob as hexadecimal text, such as '00ff'")
 
 
 class Database:
@@ -103,9 +115,12 @@ class Database:
                 (journal.record_event if by else journal.record)(self.domain, *write)
 
     def rows(self, statement: str, parameters: Row | Key = ()) -> list[Row]:
-        cursor = self.connection.execute(statement, parameters)
+        written, cursor = len(self.writes), self.connection.execute(statement, parameters)
         names = [column[0] for column in cursor.description or ()]
-        return [dict(zip(names, cells)) for cells in bounded(cursor)]  # noqa: B905 (`strict` is slow)
+        rows = [dict(zip(names, cells)) for cells in bounded(cursor)]  # noqa: B905 (`strict` is slow)
+        if _may_make_bytes(statement):
+            _refuse_bytes([*rows, *(after for _, _, after in self.writes[written:] if after)])
+        return rows
 
     def has(self, table: str, columns: tuple[str, ...], values: Key) -> bool:
         return bool(self.connection.execute(_probe(table, columns), values).fetchall())

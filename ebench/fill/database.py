@@ -2,18 +2,17 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice
 from random import Random
 from typing import Any
 
 from ebench.domain import Cell, Domain, Problem, Row
-from ebench.domain.base import Location
+from ebench.domain.base import Location, ProblemError
 from ebench.domain.clock import hide_wall_clock
 from ebench.domain.fills import RowSource
 from ebench.domain.names import quoted
 from ebench.domain.sql import bounded, time_limit
-from ebench.errors import InputError
 
 MAX_ROWS = 10_000_000  # in one table
 MAX_CHARACTERS = 1_000_000_000  # in all tables
@@ -24,20 +23,18 @@ _FREE_SECONDS = 0.002  # of each run of a statement, so that many quick ones nev
 class Unfit(Exception):
     """This draw of a row cannot be kept. The message names the rule that it breaks."""
 
-    def __init__(self, rule: str, *, parents_ran_out: bool = False) -> None:
+    def __init__(self, rule: str, *, parents_ran_out: bool = False, columns: Collection[str] = ()) -> None:
         super().__init__(rule)
+        self.columns = columns
+        """Those whose cells break it, where that is known."""
         self.parents_ran_out = parents_ran_out
 
 
-class FillError(InputError):
+class FillError(ProblemError):
     """A fault at a place in the domain."""
 
     def __init__(self, at: Location, cause: str, advice: str = "") -> None:
-        super().__init__(f"{'.'.join(map(str, at))} {cause}.\n{advice}".rstrip())
-        self.problem = Problem(at, cause, advice)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return InputError, self.args
+        super().__init__(Problem(at, cause, advice))
 
 
 class BeyondLimit(FillError):

@@ -28,6 +28,8 @@ def table_rows(table_fill: TableFill) -> Iterator[Row]:
             try:
                 row = table_fill.make({**given, NTH: nth})
             except Unfit as unfit:
+                if not per and unfit.columns and given.keys() >= {*unfit.columns}:
+                    raise _bad_row(at, nth, given, unfit, queried=isinstance(rows, RowSource)) from None
                 refusal = FillError(
                     at,
                     f"cannot be filled: {TRIES} tries at row {made + 1:,} did not satisfy {unfit}",
@@ -43,6 +45,18 @@ def table_rows(table_fill: TableFill) -> Iterator[Row]:
             yield row
     if refusal and not made and table_fill.database.scale >= 1:
         raise refusal
+
+
+def _bad_row(at: Location, nth: int, given: Row, unfit: Unfit, *, queried: bool) -> FillError:
+    """For cells that `rows` gives itself, which no other draw could mend."""
+    cells = ", ".join(
+        f"{name} {'NULL' if given[name] is None else repr(given[name])[:60]}" for name in unfit.columns
+    )
+    return FillError(
+        (*at, "sql" if queried else nth - 1),
+        f"gives {cells}{f' in its row {nth:,}' * queried}, and that does not satisfy {unfit}",
+        "Leave that row out, or give it another value.",
+    )
 
 
 def _batches(table_fill: TableFill, at: Location) -> Iterator[Iterable[Row]]:

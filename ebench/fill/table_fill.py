@@ -1,5 +1,6 @@
 """One table's fill, checked and compiled: the steps that make a row, and the rules that it must meet."""
 
+import re
 from collections.abc import Callable, Iterable
 from graphlib import CycleError, TopologicalSorter
 from operator import itemgetter
@@ -131,7 +132,11 @@ class TableFill:
         if one is None or other is None:
             return
         if one == other:
-            raise Unfit(f"the two sides {' and '.join(pairs[0])}, which must differ", parents_ran_out=True)
+            raise Unfit(
+                f"the two sides {' and '.join(pairs[0])}, which must differ",
+                parents_ran_out=True,
+                columns=pairs[0],
+            )
         if _below(other, one):
             for left, right in pairs:
                 row[left], row[right] = row[right], row[left]
@@ -139,19 +144,22 @@ class TableFill:
     def _check(self, row: Row) -> None:
         for column in self._required:
             if row.get(column) is None:
-                raise Unfit(f"the column {column}, which is not nullable")
+                raise Unfit(f"the column {column}, which is not nullable", columns=[column])
         for column, values, low, high in self._limits:
             cell = row[column]
             if cell is not None and (
                 (values and cell not in values) or _below(cell, low) or _below(high, cell)
             ):
-                raise Unfit(f"the values, min or max of {column}")
+                raise Unfit(f"the values, min or max of {column}", columns=[column])
         if self.table.checks:
             cells = {name: row[column] for name, column in self._parameters.items()}
             results = self.database.run(("tables", self.name, "checks"), self._checks, cells)[0]
             for check, result in zip(self.table.checks, results, strict=True):
                 if result == 0:
-                    raise Unfit(f'the check "{check}"')
+                    named = [
+                        c for c in self.table.columns if re.search(rf"(?i)(?<!\w){re.escape(c)}(?!\w)", check)
+                    ]
+                    raise Unfit(f'the check "{check}"', columns=named)
 
     def _claim(self, row: Row, given: Row, tries: int, numbered: tuple[str, ...] = ()) -> None:
         claims = [(group, taken, (*map(row.__getitem__, group),)) for group, taken in self._taken.items()]
@@ -167,7 +175,9 @@ class TableFill:
                 self._check(row)
                 return self._claim(row, given, tries, (*numbered, column))
             raise Unfit(
-                f"the unique columns ({', '.join(group)})", parents_ran_out=self._linked >= set(group)
+                f"the unique columns ({', '.join(group)})",
+                parents_ran_out=self._linked >= set(group),
+                columns=group,
             )
         for _, taken, cells in claims:
             if None not in cells:

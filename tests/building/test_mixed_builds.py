@@ -149,19 +149,12 @@ def test_the_checks_find_a_spoilt_pair(build, spoil, check, message):
     assert message in " ".join(map(str, found[check]))
 
 
-def test_check_tries_the_kinds_of_a_small_domain(tmp_path):
-    KINDS["plan"] = replace(KINDS["plan"], proof=lambda _: "it is too easy")
-    code, printed = command("check", "starter")
-    assert (code, printed.splitlines()[1:5]) == (
-        0,
-        [
-            "Kinds of task: change, ask, plan.",
-            "  A task of level 1 passed the gates for: ask.",
-            "  No plan task could be made: the last that was drawn failed the gate true_to_kind: it is too easy.",
-            "  cases tasks need a `desk`.",
-        ],
-    )
-    assert "level 1" not in command("check", "starter", "--scale", "50")[1]
+def test_check_says_which_kinds_a_domain_supports_and_which_it_has_not_tried(tmp_path):
+    assert command("check", "starter", "--scale", "50")[1].splitlines()[1:4] == [
+        "Kinds of task: change, ask, plan.",
+        "  Not tried on rows, which takes longer: ask, plan. Add --kind all for that.",
+        "  cases tasks need a `desk`.",
+    ]
     (config := tmp_path / "benchmark.yaml").write_text("domains: starter\nkinds: cases\nscale: 50\n")
     code, printed = command("check", str(config))
     assert code and "starter: cases tasks need a `desk`" in printed

@@ -186,14 +186,17 @@ def test_jobs_from_one_template_are_worded_differently(whole):
 
 def test_setup_sql_that_fails_is_reported_with_its_place(whole):
     environment = variant(whole("starter"), "copy_shelf", setup=("UPDATE shelves SET name = json('{')",))
-    with pytest.raises(InputError, match=r"asks\.copy_shelf\.setup: .*malformed JSON"):
+    with pytest.raises(InputError, match=r"asks\.copy_shelf\.setup .*malformed JSON"):
         next(draw_candidates(environment, "ask", 1, seed=0))
 
 
 def test_setup_sql_that_always_breaks_a_constraint_is_named_as_the_cause(whole):
     environment = variant(whole("starter"), "copy_shelf", setup=("UPDATE shelves SET name = NULL",))
     assert not list(draw_candidates(environment, "ask", 1, seed=0))
-    assert obstacle(environment, "ask", 1, 0) == "asks.copy_shelf.setup: shelves.name needs a value."
+    assert (
+        str(obstacle(environment, "ask", 1, 0))
+        == "asks.copy_shelf.setup is refused: shelves.name needs a value."
+    )
 
 
 def test_the_top_level_is_that_of_the_templates(whole):

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
-from ebench.domain import Cell, Row
-from ebench.domain.base import Location
+from ebench.domain import Cell, Problem, Row
+from ebench.domain.base import Location, ProblemError
 from ebench.domain.names import quoted
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.events import write_as_others
-from ebench.errors import InputError
 from ebench.grading import Change
 from ebench.tasks.composer.bindings import DeadEnd, sql_parameters
 from ebench.tasks.part_sql import with_sets
@@ -31,11 +30,23 @@ class Drawing:
         try:
             return self.environment.query(self.journal, with_sets(sql), sql_parameters(dict(values or {})))
         except Refusal as refusal:
-            raise InputError(f"{self.domain.name}: {'.'.join(map(str, at))}: {refusal}") from None
+            raise self.error(at, f"cannot be used: {refusal}") from None
+
+    def error(self, at: Location, cause: str, advice: str = "") -> ProblemError:
+        return ProblemError(Problem(at, cause, advice), self.domain.name)
+
+    def require_user(self, at: Location, key: Cell) -> None:
+        table = str(self.domain.actor)
+        column = self.domain.tables[table].primary_key[0]
+        query = f"SELECT 1 FROM {quoted(table)} WHERE {quoted(column)} = :key"
+        if not self.environment.query(Journal(None), query, {"key": key}):
+            raise self.error(
+                at, f"gives {key!r} for a user", f"It must give the {column} of a row of {table}."
+            )
 
     def pick(self, at: Location, sql: str, values: Mapping[str, Any] | None = None) -> Row:
         if not (rows := self.rows(at, sql, values)):
-            raise DeadEnd
+            raise DeadEnd(Problem(at, "finds no row"))
         return self.rng.choice(rows)
 
     def choose_actor(self, at: Location, sql: str | None) -> Cell:
@@ -44,6 +55,7 @@ class Drawing:
             key = quoted(self.domain.tables[table].primary_key[0])
             row = self.pick(at, sql or f"SELECT {key} FROM {quoted(table)} ORDER BY 1")
             self.journal.actor = next(iter(row.values()))
+            self.require_user(at, self.journal.actor)
         return self.journal.actor
 
     def state(self, at: Location, states: Mapping[str, Sequence[Cell] | str], values: Row) -> Row:
@@ -52,6 +64,8 @@ class Drawing:
         for name, among in states.items():
             if isinstance(among, str):
                 drawn[name] = next(iter(self.pick((*at, name), among, values | drawn).values()))
+                if drawn[name] is None:
+                    raise DeadEnd(Problem((*at, name), "gives NULL"))
             else:
                 drawn[name] = self.rng.choice(among)
         return drawn

@@ -4,12 +4,32 @@ import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from ebench.domain import Domain, Problem
+from ebench.domain.base import Location
 from ebench.environment import Environment
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.levels import TOP_LEVEL
 from ebench.tasks.task import Candidate
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One way in which a domain gives tasks of a kind. In a build, the others would hide that it gives none."""
+
+    at: Location
+    sections: dict[str, Any]
+    """Those of a domain that has no other way."""
+    levels: tuple[int, ...]
+    """Those to try, from its lowest."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    problem: Problem
+    is_fault: bool = True
+    """If not, it may be chance, or what its author wants."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +46,9 @@ class Kind:
     """Its own gate, which gives the reason for a rejection."""
     problems: Callable[[Domain, sqlite3.Connection], Iterable[Problem]] = lambda *_: ()
     """The faults in its sections of a domain file, found on an empty database."""
+    findings: Callable[[Environment, Random], Iterable[Finding]] = lambda *_: ()
+    """Those that show on rows, without a task."""
+    entries: Callable[[Domain], Iterable[Entry]] = lambda _: ()
     composed: bool = False
     """Without a level its tasks are the composer's own, which `draw` and `proof` have no part in."""
     paired: bool = False

@@ -9,6 +9,7 @@ from itertools import count
 from random import Random
 
 from ebench.compute.mapping import HERE, Mapper
+from ebench.domain import Problem
 from ebench.environment import Environment
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.kinds.registry import KINDS
@@ -48,9 +49,9 @@ def draw_at(
     return ()
 
 
-def obstacle(environment: Environment, kind: str, level: int | None, seed: int | str) -> str | None:
-    """For a stream that gave nothing: what most often refused the rows that its first draws planted."""
-    faults = Counter[str]()
+def obstacle(environment: Environment, kind: str, level: int | None, seed: int | str) -> Problem | None:
+    """For a stream that gave nothing: what most often ended its first draws."""
+    faults = Counter[Problem]()
     for index in range(_TRIED_AGAIN):
         try:
             _draw(kind, level, seed, environment, index)

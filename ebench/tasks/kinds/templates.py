@@ -11,7 +11,6 @@ from ebench.domain.templates import Template
 from ebench.environment import Refusal
 from ebench.environment.events import FailedSql
 from ebench.environment.inspection import sql_problems
-from ebench.errors import InputError
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.composer.wording import SLOT
 from ebench.tasks.kinds.drawing import Drawing
@@ -21,6 +20,7 @@ from ebench.tasks.part_sql import with_sets
 from ebench.tasks.written.problems import is_free_name, program_problems
 
 SIZE = "n"
+_SEVERAL_ROWS = 2  # a level
 _RESERVED = (SIZE, "s", "x")
 
 
@@ -36,7 +36,7 @@ def draw_values(drawing: Drawing, at: Location, template: Template, size: int) -
     for name, sql in template.samples.items():
         found = [next(iter(row.values())) for row in drawing.rows((*at, "samples", name), sql, values)]
         if len(found) < size:
-            raise DeadEnd
+            raise DeadEnd(Problem((*at, "samples", name), f"finds {len(found)} rows, fewer than {size}"))
         values[name] = drawing.rng.sample(found, size)
     return values
 
@@ -45,15 +45,20 @@ def top_level(templates: Iterable[Template]) -> int:
     return min(TOP_LEVEL, max(each.levels[1] if each.levels else TOP_LEVEL for each in templates))
 
 
+def levels_to_try(template: Template, *others: int) -> tuple[int, ...]:
+    """Its lowest, and one with several rows, since a fault may not show on one."""
+    lowest = template.levels[0] if template.levels else 1
+    return tuple(sorted({lowest, *filter(template.suits, (_SEVERAL_ROWS, *others))}))
+
+
 def plant(drawing: Drawing, at: Location, statements: Sequence[str], values: dict[str, Any]) -> None:
     """Raises DeadEnd if the rows at hand stand in the way, and InputError if the SQL itself fails."""
     try:
         drawing.plant(statements, values)
+    except FailedSql as failure:
+        raise drawing.error(at, f"cannot be used: {failure}") from None
     except Refusal as refusal:
-        fault = f"{'.'.join(map(str, at))}: {refusal}"
-        if isinstance(refusal, FailedSql):
-            raise InputError(f"{drawing.domain.name}: {fault}") from None
-        raise DeadEnd(fault) from None
+        raise DeadEnd(Problem(at, f"is refused: {refusal}")) from None
 
 
 def functions(name: str, template: Template, stated: tuple[str, ...], *, oracle: bool) -> str:
@@ -80,6 +85,8 @@ def template_problems(
         yield Problem(at, "needs a name of letters, digits and underscores", "Rename it.")
     if template.levels and template.levels[0] > template.levels[1]:
         yield Problem((*at, "levels"), "must give the lowest level first")
+    if template.levels and template.levels[0] > TOP_LEVEL:
+        yield Problem((*at, "levels"), f"starts above the top level, which is {TOP_LEVEL}")
     if template.actors:
         yield from faults(("actors",), template.actors, ())
     drawn = [SIZE]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, Literal
 
-from ebench.domain import Row
+from ebench.domain import Problem, Row
 from ebench.domain.asks import OTHER, Ask
 from ebench.domain.base import Location
 from ebench.tasks.composer.bindings import DeadEnd
@@ -76,7 +76,7 @@ def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
                 jobs.append(_job(drawing, name, size, None, jobs))
                 break
     if 3 * len(jobs) < 2 * count:
-        raise DeadEnd
+        raise DeadEnd(Problem(jobs[0].at, f"leaves too few values for {count} jobs that share none"))
     rng.shuffle(jobs)
     return jobs
 
@@ -94,7 +94,9 @@ def _job(drawing: Drawing, name: str, size: int, gap: Gap | None, earlier: list[
     # Jobs from one template take its wordings in turn, as a person would not repeat a sentence.
     wording = max((each.wording + 1 for each in earlier if each.name == name), default=None)
     job = Job(name, template, values, gap, wording or drawing.rng.getrandbits(16))
-    if values[template.fact] == values[OTHER] or any(_subjects(job) & _subjects(each) for each in earlier):
+    if values[template.fact] == values[OTHER]:
+        raise DeadEnd(Problem((*job.at, "states", OTHER), f"has the same value as {template.fact}"))
+    if any(_subjects(job) & _subjects(each) for each in earlier):
         raise DeadEnd
     plant(drawing, (*job.at, "setup"), template.setup, values)
     return job
@@ -119,8 +121,8 @@ def require_readings(drawing: Drawing, job: Job) -> None:
 
     meant = rows(job.values[template.fact])
     if not size / 2 <= len(meant) <= 2 * size:
-        raise DeadEnd
+        raise DeadEnd(Problem((*job.at, "sql"), f"finds {len(meant)} rows, and not about {size}"))
     if job.gap and not rows(job.values[OTHER]):  # with nothing to do, that reading can be ruled out
-        raise DeadEnd
+        raise DeadEnd(Problem((*job.at, "sql"), f"finds no row for `{OTHER}`"))
     if template.namesake and (len(rows(None)) > len(meant)) != (job.gap == "namesake"):
-        raise DeadEnd
+        raise DeadEnd(Problem((*job.at, "sql"), "must find more rows for a null fact only after `namesake`"))

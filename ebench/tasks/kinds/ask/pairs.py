@@ -43,7 +43,8 @@ def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate
     else:
         habit, question = programs.IGNORES_CORRECTION, "That's done. Is there anything else?"
         replies = (_words(unclear, unclear.template.correction),)
-    sentences = [*map(_sentence, jobs)]
+    sentences, speaking = [*map(_sentence, jobs)], offering(domain, [ASK_USER])
+    tools = (*drawing.environment.schemas_only_for("ask"), *speaking.tools)
     return Candidate(
         instruction="\n- ".join([opening, *sentences]) if len(jobs) > 2 else " ".join(sentences),
         actor=drawing.journal.actor,
@@ -57,7 +58,7 @@ def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate
         switches=(habit, *[programs.MISREADS] * bool(unclear), FIRST_PAGE),
         shape=" + ".join(sorted({f"{job.name}({job.gap})" if job.gap else job.name for job in jobs})),
         steps=len(jobs),
-        scenario=replace(offering(domain, [ASK_USER]), setup=drawing.setup, replies=replies),
+        scenario=replace(speaking, tools=tools, setup=drawing.setup, replies=replies),
         criteria=Criteria(asking=asking),
     )
 

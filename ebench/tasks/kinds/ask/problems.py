@@ -1,4 +1,4 @@
-"""The faults in a domain's `asks` that show without rows."""
+"""The faults in a domain's `asks` that show without rows, and what to try on rows."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -10,7 +10,8 @@ from ebench.domain.consistency import unknown
 from ebench.environment.inspection import sql_problems
 from ebench.environment.user_tools import ASK_USER
 from ebench.tasks.kinds.ask.jobs import GAPS, parameters
-from ebench.tasks.kinds.templates import SIZE, slots, template_problems
+from ebench.tasks.kinds.kind import Entry
+from ebench.tasks.kinds.templates import SIZE, levels_to_try, slots, template_problems
 from ebench.tasks.part_sql import with_sets
 from ebench.tasks.written.problems import program_problems
 
@@ -34,6 +35,13 @@ def ask_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pro
             yield from sql_problems(domain, connection, (*at, "namesake", index), with_sets(sql), known, True)
         if ask.undo:
             yield from program_problems(domain, (*at, "undo"), "oracle", ask.undo.strip(), ["x", *stated])
+
+
+def ask_entries(domain: Domain) -> Iterator[Entry]:
+    for name, ask in domain.asks.items():
+        for gap in (gap for gap in GAPS if getattr(ask, gap)):
+            alone = ask.model_copy(update={other: () for other in GAPS if other != gap})
+            yield Entry(("asks", name, gap), {"asks": {name: alone}}, levels_to_try(ask))
 
 
 def _key_problems(at: Location, ask: Ask) -> Iterator[Problem]:

@@ -1,17 +1,20 @@
 """The faults in a domain's desk and rules that show without rows."""
 
+import ast
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 from ebench.domain import Domain, Problem
 from ebench.domain.base import Location
 from ebench.domain.consistency import unknown
 from ebench.domain.desk import Desk, Rule, Topic
-from ebench.domain.sql import time_limit
+from ebench.domain.sql import parameters, time_limit
 from ebench.environment.inspection import sql_problems
 from ebench.environment.tools import BoundTool
 from ebench.environment.user_tools import DECLINE, TELL_USER
+from ebench.sandbox.parsing import parse
 from ebench.tasks.composer.programs import PROVIDED
 from ebench.tasks.composer.wording import SLOT
 from ebench.tasks.kinds.cases.handbook import SHARED
@@ -39,9 +42,8 @@ def desk_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
             return
         with time_limit(connection, 1):
             query = f"SELECT * FROM ({topic.draw.strip().rstrip(';')}\n) WHERE 0"
-            columns = [
-                each[0] for each in connection.execute(query, {"me": None, "now": domain.now}).description
-            ]
+            given = dict.fromkeys(parameters(query)) | {"now": domain.now}
+            columns = [each[0] for each in connection.execute(query, given).description]
         facts[name] = [*columns, *topic.states, *topic.terms]
         yield from _topic_problems(domain, at, topic, columns)
     for name, rule in domain.rules.items():
@@ -49,7 +51,7 @@ def desk_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
         faults = list(unknown((*at, "topics"), rule.topics, desk.topics, "a topic of the desk"))
         shared = [f for f in facts.get(rule.topics[0], ()) if all(f in facts.get(t, ()) for t in rule.topics)]
         yield from faults or _rule_problems(domain, connection, at, rule, shared)
-        yield from _reference_problems(domain, at, rule)
+        yield from _reference_problems(domain, desk, at, rule)
     try:
         TopologicalSorter({name: rule.refers_to for name, rule in domain.rules.items()}).prepare()
     except CycleError as error:
@@ -117,14 +119,36 @@ def _rule_problems(
         yield Problem(
             at, f"has both {effects[0]} and {effects[1]}", "Keep one. To set rules aside too, use overrides."
         )
+    yield from unknown(
+        (*at, "code"), _looked_back_on(rule.code), _writers(domain), "a write tool that the desk has"
+    )
+    for day in (day for day in rule.since if day > domain.now):
+        yield Problem((*at, "since"), f"is {day}, so the rule holds for no case", f"It is now {domain.now}.")
     if rule.replaces and not rule.since:
         yield Problem(at, 'needs the key "since", for the day from which it replaces the other')
 
 
-def _reference_problems(domain: Domain, at: Location, rule: Rule) -> Iterator[Problem]:
-    yield from unknown(at, rule.refers_to, domain.rules, "a rule")
+def _looked_back_on(code: str) -> Iterator[str]:
+    with suppress(
+        SyntaxError, ValueError, RecursionError, MemoryError
+    ):  # reported with the code's other faults
+        for node in ast.walk(parse(code.strip())):
+            match node:
+                case ast.Call(ast.Name(name), [ast.Constant(str(tool))]) if name == EARLIER:
+                    yield tool
+
+
+def _reference_problems(domain: Domain, desk: Desk, at: Location, rule: Rule) -> Iterator[Problem]:
+    for key, names in {
+        "waives": rule.waives,
+        "overrides": rule.overrides,
+        "replaces": [rule.replaces],
+    }.items():
+        yield from unknown((*at, key), names, domain.rules, "a rule")
     for name in rule.refers_to:
         other = domain.rules.get(name, rule)
+        if {*rule.topics, *other.topics} - desk.topics.keys():
+            continue
         if not {*other.topics} & {*rule.topics} or (
             name == rule.replaces and {*other.topics} != {*rule.topics}
         ):

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from random import Random
 
-from ebench.domain import Row
+from ebench.domain import Problem, Row
+from ebench.domain.base import ProblemError
 from ebench.environment import Environment, Event, Scenario
 from ebench.environment.interface import guidance
-from ebench.errors import InputError
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.kinds.drawing import Drawing
@@ -16,7 +16,7 @@ from ebench.tasks.kinds.templates import draw_values, plant, slots
 from ebench.tasks.levels import decisions_at
 from ebench.tasks.task import Candidate
 
-_DISPLACING_LEVEL = 3  # from here up, a request that has `undo` must need it
+DISPLACING_LEVEL = 3  # from here up, a request that has `undo` must need it
 _SKIPPED_SHARE = 0.05  # of the rows, which events may leave with nothing to fall back on
 _NOTE = (
     "Other people use the product while you work, so what you have read can change. The result must fit the "
@@ -28,7 +28,7 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
     opening = _opening(environment, level, rng)
     request, situation = opening.request, Situation(opening, rng)
     first = _first_plan(opening, situation)
-    displacing = bool(request.undo) and level >= _DISPLACING_LEVEL
+    displacing = bool(request.undo) and level >= DISPLACING_LEVEL
     spoiling, last = _spoiling(situation, first, max(1, level - 1), displacing, rng)
     harmless = _harmless(opening, first, last, len(spoiling), rng)
     phrases = [request.one] if level == 1 and request.one else request.phrase
@@ -58,13 +58,12 @@ def _opening(environment: Environment, level: int, rng: Random) -> Opening:
 
 
 def _first_plan(opening: Opening, situation: Situation) -> list[Row]:
+    at = ("live", opening.name, "sql")
     if not (plan := situation.plan()):
-        raise DeadEnd
+        raise DeadEnd(Problem(at, "finds no row"))
     if (contested := opening.request.contested) not in plan[0]:
-        raise InputError(
-            f'{opening.environment.domain.name}: live.{opening.name}.sql: its rows have no field "{contested}".\n'
-            "Name a column as `contested` does."
-        )
+        problem = Problem(at, f'gives rows with no field "{contested}"', "Name a column as `contested` does.")
+        raise ProblemError(problem, opening.environment.domain.name)
     return plan
 
 
@@ -78,9 +77,9 @@ def _spoiling(
         taken.append(plan[min(place, len(plan) - 1)])
         events.append(situation.take(taken[-1]))
         if len(plan := situation.plan()) < len(first) * (1 - _SKIPPED_SHARE):
-            raise DeadEnd
+            raise situation.dead_end("finds nothing to fall back on after an event")
     if displacing and all(row in taken or row in plan for row in first):
-        raise DeadEnd
+        raise situation.dead_end("changes in no way that needs `undo`")
     return tuple(events), plan
 
 
@@ -100,4 +99,5 @@ def _harmless(
             events.append(replace(event, takes=""))
         if events:
             return tuple(events)
-    raise DeadEnd
+    cause = "also changes with the partner's events" if fallbacks else "finds the same rows after an event"
+    raise DeadEnd(Problem(("live", opening.name, "sql"), cause))

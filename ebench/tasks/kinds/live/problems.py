@@ -1,4 +1,4 @@
-"""The faults in a domain's `live` section that show without rows."""
+"""The faults in a domain's `live` section that show without rows, and what to try on rows."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -8,9 +8,11 @@ from ebench.domain.base import Location
 from ebench.domain.consistency import unknown
 from ebench.domain.live import LiveEvent, LiveRequest
 from ebench.environment.inspection import sql_problems
+from ebench.tasks.kinds.kind import Entry
+from ebench.tasks.kinds.live.pairs import DISPLACING_LEVEL
 from ebench.tasks.kinds.live.programs import REFUSED
 from ebench.tasks.kinds.live.situation import fields_of
-from ebench.tasks.kinds.templates import SIZE, slots, template_problems
+from ebench.tasks.kinds.templates import SIZE, levels_to_try, slots, template_problems
 from ebench.tasks.part_code import names_read
 from ebench.tasks.written.problems import program_problems
 
@@ -28,6 +30,16 @@ def live_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
         yield from unknown((*at, "contested"), [request.contested], fields, "an argument of a write in `do`")
         for index, event in enumerate(request.events):
             yield from _event_problems(domain, connection, (*at, "events", index), event, fields)
+
+
+def live_entries(domain: Domain) -> Iterator[Entry]:
+    for name, request in domain.live.items():
+        for index, event in enumerate(request.events):
+            at = ("live", name, "events", index) if len(request.events) > 1 else ("live", name)
+            alone = request.model_copy(update={"events": (event,)})
+            yield Entry(
+                at, {"live": {name: alone}}, levels_to_try(request, *[DISPLACING_LEVEL] * bool(request.undo))
+            )
 
 
 def _wording_problems(at: Location, request: LiveRequest) -> Iterator[Problem]:

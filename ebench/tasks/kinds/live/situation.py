@@ -1,10 +1,9 @@
 """A drawn request as events change it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 
-from ebench.domain import Cell, Domain, Row
+from ebench.domain import Cell, Domain, Problem, Row
 from ebench.domain.live import LiveEvent, LiveRequest
 from ebench.domain.sql import parameters
 from ebench.environment import Environment, Event
@@ -53,13 +52,18 @@ class Situation:
 
     def take(self, row: Row) -> Event:
         """Has someone take what this row needs. Raises DeadEnd if no event can."""
-        ways = [*enumerate(self._request.events)]
+        ways, last = [*enumerate(self._request.events)], DeadEnd()
         for index, way in self._drawing.rng.sample(ways, len(ways)):
-            with suppress(DeadEnd):
+            try:
                 known = row | self._drawing.state((*self._at, "events", index, "states"), way.states, row)
                 plant(self._drawing, (*self._at, "events", index, "sql"), way.sql, known)
                 return self._event(way, known)
-        raise DeadEnd
+            except DeadEnd as end:
+                last = end
+        raise last
+
+    def dead_end(self, cause: str) -> DeadEnd:
+        return DeadEnd(Problem((*self._at, "sql"), cause))
 
     def _event(self, way: LiveEvent, known: Row) -> Event:
         contested, tables = self._request.contested, fields_of(self._drawing.domain, self._request)

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from functools import partial
 from random import Random
 
-from ebench.domain import Cell, Domain, Row
-from ebench.domain.base import Location
+from ebench.domain import Cell, Domain, Problem, Row
+from ebench.domain.base import Location, ProblemError
 from ebench.domain.plans import Clause, Constraint, Plan
 from ebench.environment import Environment, Journal, Refusal, Scenario
-from ebench.errors import InputError
 from ebench.grading import Criteria
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.composer.programs import with_provided
@@ -46,7 +45,7 @@ def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
     plant(drawing, (*at, "clear"), plan.clear, values)
     options = drawing.rows((*at, "sql"), options_sql(plan), values)
     if not options:
-        raise DeadEnd
+        raise DeadEnd(Problem((*at, "sql"), "finds no option that meets the requirements"))
     objective = plan.objective if plan.objective and plan.objective.suits(level) else None
     with _blaming(domain, at):
         keys = _keys(plan, options)
@@ -159,4 +158,4 @@ def _blaming(domain: Domain, at: Location) -> Iterator[None]:
     try:
         yield
     except (Misfit, Refusal) as fault:
-        raise InputError(f"{domain.name}: {'.'.join(map(str, at))}: {str(fault).rstrip('.')}.") from None
+        raise ProblemError(Problem(at, f"does not fit the rows: {fault}"), domain.name) from None

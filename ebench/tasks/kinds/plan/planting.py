@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ebench.domain import Problem
 from ebench.domain.base import Location
 from ebench.domain.plans import Plan, PlantingStep
 from ebench.tasks.composer.bindings import DeadEnd
@@ -26,7 +27,7 @@ def _run(drawing: Drawing, at: Location, step: PlantingStep, values: dict[str, A
     times = int(drawing.rows((*at, "times"), times_sql(step), values)[0]["times"] or 0)
     rows = drawing.rows((*at, "rows"), step.rows, values) if step.rows and times else [{}] * times
     if len(rows) < times:
-        raise DeadEnd
+        raise DeadEnd(Problem((*at, "rows"), f"finds {len(rows)} rows, fewer than {times}"))
     for nth, row in enumerate(drawing.rng.sample(rows, times), 1):
         given = values | row | {NTH: nth}
         plant(drawing, (*at, "sql"), step.sql, given | drawing.state((*at, "states"), step.states, given))

@@ -1,4 +1,4 @@
-"""The faults in a domain's plans that show without rows."""
+"""The faults in a domain's plans that show without rows, and what to try on rows."""
 
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -9,10 +9,11 @@ from ebench.domain.consistency import unknown
 from ebench.domain.plans import PLANTED, Clause, Constraint, Plan
 from ebench.domain.sql import parameters
 from ebench.environment.inspection import sql_problems
+from ebench.tasks.kinds.kind import Entry
 from ebench.tasks.kinds.plan.candidates import stated_names
 from ebench.tasks.kinds.plan.goal import ON_OFFER, ONCE, as_table
 from ebench.tasks.kinds.plan.planting import NTH, times_sql
-from ebench.tasks.kinds.templates import SIZE, slots, template_problems
+from ebench.tasks.kinds.templates import SIZE, levels_to_try, slots, template_problems
 from ebench.tasks.part_sql import with_sets
 from ebench.tasks.written.scenario_problems import allowed_problems
 
@@ -20,6 +21,13 @@ from ebench.tasks.written.scenario_problems import allowed_problems
 def plan_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Problem]:
     for name, plan in domain.plans.items():
         yield from _Inspection(domain, connection, ("plans", name), plan).problems()
+
+
+def plan_entries(domain: Domain) -> Iterator[Entry]:
+    for name, plan in domain.plans.items():
+        clauses = [*plan.constraints.values(), *_objectives(plan).values()]
+        starts = (clause.levels[0] for clause in clauses if clause.levels)
+        yield Entry(("plans", name), {"plans": {name: plan}}, levels_to_try(plan, *starts))
 
 
 def columns_used(plan: Plan) -> dict[Location, str]:
