@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from statistics import fmean
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
@@ -13,6 +13,7 @@ from ebench.cli.tasks import chosen_domains, selected_builds
 from ebench.errors import InputError
 
 if TYPE_CHECKING:
+    from ebench.scoring.comparison import Compared
     from ebench.scoring.statistics import Difference
 
 _SELECTOR = "A model, mode, label, perturbation or clean, or several: gpt-5.5,code,runtime."
@@ -26,10 +27,9 @@ def compare(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Compare two models, modes, labels or perturbations, on the tasks that both finished."""
-    from ebench.scoring.comparison import pairings
+    from ebench.scoring.comparison import compared, pairings
     from ebench.scoring.scores import preferred_builds
     from ebench.scoring.selectors import Side, select_pair
-    from ebench.scoring.statistics import paired_difference
     from ebench.scoring.verdicts import current_builds
     from ebench.store import Folder
     from ebench.store.retired import retired_tasks
@@ -60,29 +60,17 @@ def compare(
         print(f"{letter}: {side.selector(sides)}{' (a scripted baseline)' * series.subject.baseline}")
     # Questions are no part of the benchmark, so they count in the conclusion only if there is nothing else.
     main = [each for each in found if each.build.kind != QUESTION] or found
-    apart = [(each.build.name, each.a, each.b) for each in found if each not in main]
-    rows = [(each.build.name, each.a, each.b) for each in main]
-    all_a = {f"{each.build.name}/{task}": rate for each in main for task, rate in each.a.items()}
-    all_b = {f"{each.build.name}/{task}": rate for each in main for task, rate in each.b.items()}
+    apart = {each.build.name: compared([each]) for each in found if each not in main}
+    rows = [(each.build.name, compared([each])) for each in main]
+    whole = compared(main)
     if len(rows) > 1:
-        rows.append(("all questions" if main[0].build.kind == QUESTION else "overall", all_a, all_b))
-    table = plain_table("domain", "tasks", "A", "B", "A - B", "95% interval", "A better", "B better")
-    for column in table.columns[1:]:
-        column.justify = "right"
-    for name, first, second in [*rows, *apart]:
-        result, shared = paired_difference(first, second), first.keys() & second.keys()
-        table.add_row(
-            name,
-            str(result.tasks),
-            *(f"{fmean(rates[task] for task in shared):.1%}" for rates in (first, second)),
-            f"{100 * result.difference:+.1f}",
-            f"{100 * result.low:+.1f} to {100 * result.high:+.1f}",
-            str(sum(first[task] > second[task] for task in shared)),
-            str(sum(first[task] < second[task] for task in shared)),
-        )
-    print()
-    show(table)
-    print(f"\nDifferences are in points of Avg@k. {_conclusion(paired_difference(all_a, all_b))}")
+        rows.append(("all questions" if main[0].build.kind == QUESTION else "overall", whole))
+    _show_table("domain", [*rows, *apart.items()])
+    if len(kinds := sorted({task.kind for each in main for task in each.shared})) > 1:
+        _show_table("kind", [(kind, compared(main, kind)) for kind in kinds])
+    print(f"\nDifferences are in points of Avg@k. {_conclusion(whole.gap)}")
+    if len(kinds) == 1 and any(len(each.build.kinds) > 1 for each in main):
+        print(f"Every task that both finished is of the kind {kinds[0]}.")
     if apart:
         print("Questions are listed apart, and have no say in that.")
     if unshared := sum(len(each.a.keys() ^ each.b.keys()) for each in found):
@@ -95,6 +83,25 @@ def compare(
     for each in found:
         if not build and each.build.id not in current_builds(folder):
             print(f"{each.build.name} is compared on build {each.build.id}, which is not the current one.")
+
+
+def _show_table(by: str, rows: Sequence[tuple[str, Compared]]) -> None:
+    table = plain_table(by, "tasks", "A", "B", "A - B", "95% interval", "A better", "B better")
+    for column in table.columns[1:]:
+        column.justify = "right"
+    for name, row in rows:
+        table.add_row(
+            name,
+            str(row.gap.tasks),
+            f"{row.a:.1%}",
+            f"{row.b:.1%}",
+            f"{100 * row.gap.difference:+.1f}",
+            f"{100 * row.gap.low:+.1f} to {100 * row.gap.high:+.1f}",
+            str(row.a_better),
+            str(row.b_better),
+        )
+    print()
+    show(table)
 
 
 def _conclusion(result: Difference) -> str:

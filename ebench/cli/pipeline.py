@@ -109,6 +109,7 @@ def run(
     from ebench.cli.build_step import build_domains
     from ebench.cli.dry_run import show_estimates
     from ebench.cli.evaluation_step import evaluate, update_report
+    from ebench.cli.level_table import show_run_levels
     from ebench.cli.score_table import show_scores
     from ebench.cli.session import open_session
     from ebench.running.request import check_agents, requests_for
@@ -147,6 +148,7 @@ def run(
             raise typer.Exit(session.exit_code)
         scores = evaluate(session, requests)
         show_scores(scores)  # whatever becomes of the report
+        show_run_levels(session.folder, scores)
         report = update_report(session) if scores else None
     if report:
         print(f"Report: {report}")

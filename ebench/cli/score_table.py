@@ -44,7 +44,7 @@ def _show_tables(rows: Sequence[Score]) -> None:
         )
     for each in breakdowns(_across_domains(rows)):
         show_table(
-            [*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: who(row, rows)[1:]), 2, each.title
+            [*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: _scoped(row, rows)), 2, each.title
         )
     # A script has no strengths or costs worth a table.
     if models := [row for row in rows if not row.baseline]:
@@ -102,7 +102,10 @@ def _show_capabilities(rows: Sequence[Score]) -> None:
 
 def _show_notes(rows: Sequence[Score]) -> None:
     if any(row.complete for row in rows):
-        print("In brackets: the 95% interval over tasks.")
+        print(
+            "In brackets: the 95% interval over tasks"
+            + (", a pair counting once." if any(row.pairs for row in rows) else ".")
+        )
     if any(row.baseline for row in rows):
         print("baseline/* are scripted baselines, not models. Name a model with --model.")
     if real := dict.fromkeys(row.domain for row in rows if row.real_data):
@@ -137,6 +140,11 @@ def who(row: Score, rows: Sequence[Score]) -> list[str]:
     name = row.agent if len({other.agent for other in twins}) > 1 else row.model
     label = f" @{row.label}" if len({other.label for other in rows}) > 1 else ""
     return [row.domain, name + label, " ".join([row.mode, row.perturb]).strip()]
+
+
+def _scoped(row: Score, rows: Sequence[Score]) -> list[str]:
+    _, name, mode = who(row, rows)
+    return [name + row.only, mode]
 
 
 def _metric(row: Score, name: str) -> str:

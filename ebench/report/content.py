@@ -1,6 +1,6 @@
 """Everything that the page shows, gathered from the store one build at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,11 +8,13 @@ from ebench.report.boards import Board, boards
 from ebench.report.chart_parts import Chart
 from ebench.report.charts import charts
 from ebench.report.explorer import Explorer, failures
-from ebench.report.health import build_facts, unanimous
+from ebench.report.health import build_facts, task_facts, unanimous
+from ebench.report.levels import LevelTable, level_charts, level_tables, without_earlier_nights
 from ebench.report.names import agent_names
 from ebench.report.robustness import Run, drops
 from ebench.report.side_files import SideFiles
 from ebench.report.svg import NotDrawn
+from ebench.scoring.levels import all_levels
 from ebench.scoring.records import Score
 from ebench.scoring.verdicts import current_builds
 from ebench.store import Folder
@@ -32,6 +34,10 @@ class Content:
     builds: list[Record]
     listings: list[Record]
     """For each score, whose it is and its trials."""
+    levels: list[LevelTable]
+    level_charts: list[Chart]
+    pools: list[Record]
+    """What the explorer needs of the calibrations' tasks, in the form of `builds`."""
     undrawn: str = ""
     """Why there are no charts."""
 
@@ -41,7 +47,10 @@ class Content:
 
 
 def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Content:
-    current, retired, names = current_builds(folder), retirements(folder), agent_names(scores)
+    starts = {night.label: night.started for night in nights(folder)}
+    levels = without_earlier_nights(all_levels(folder, scores), starts)
+    current, retired = current_builds(folder), retirements(folder)
+    names = agent_names([*scores, *(each.score for each in levels)])
     stored = {(s.subject.environment, s.subject.agent, s.subject.label): s for s in Series.stored(folder)}
     builds: list[Record] = []
     listings: list[Record] = []
@@ -52,11 +61,7 @@ def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Co
         explorer, runs = Explorer(build, side_files), []
         for row in own:
             series = stored[build.fingerprint, row.agent, row.label]
-            listings.append(
-                {name: getattr(row, name) for name in _WHOSE}
-                | {"name": names[row.agent], "evaluated": row.trials - row.not_evaluated}
-                | explorer.listing(series, row)
-            )
+            listings.append(_whose(row, names) | explorer.listing(series, row))
             runs.append(Run(row, series, listings[-1]))
         reasons = {each.task: each.reason for each in retired if each.domain == build.name}
         builds.append(
@@ -69,15 +74,53 @@ def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Co
     builds.sort(
         key=lambda build: (not build["current"], build["kind"] == QUESTION, build["domain"], build["created"])
     )
-    order = {build["id"]: number for number, build in enumerate(builds)}
+    pools: dict[str, Record] = {}
+    for each in levels:
+        if calibration := each.calibration:
+            pool = calibration.pool
+            listings.append(
+                _whose(each.score, names) | Explorer(pool, side_files).listing(calibration.series, each.score)
+            )
+            pools[pool.id] = pools.get(pool.id) or {
+                **{
+                    "id": pool.id,
+                    "domain": pool.name,
+                    "kind": "pool",
+                    "current": True,
+                    "real_data": pool.real_data,
+                },
+                "tasks": task_facts(pool.tasks),
+                "retired": {each.task: each.reason for each in retired if each.task in pool.levels},
+            }
+    order = {build["id"]: number for number, build in enumerate([*builds, *pools.values()])}
     listings.sort(key=lambda each: (each["baseline"], order[each["build"]], each["agent"], each["label"]))
-    starts = {night.label: night.started for night in nights(folder)}
     diagnoses = {
         (listing["agent"], listing["label"], listing["build"]): [line["why"] for line in failures(listing)]
         for listing in listings
     }
     try:
-        drawn, undrawn = charts(scores, diagnoses, starts), ""
+        drawn, curves, undrawn = charts(scores, diagnoses, starts), level_charts(levels), ""
     except NotDrawn as error:
-        drawn, undrawn = [], f"The charts could not be drawn, because their renderer stopped: {error}."
-    return Content(boards(scores, starts), names, drawn, builds, listings, undrawn)
+        drawn, curves, undrawn = (
+            [],
+            [],
+            f"The charts could not be drawn, because their renderer stopped: {error}.",
+        )
+    return Content(
+        boards(scores, starts),
+        names,
+        drawn,
+        builds,
+        listings,
+        level_tables(levels),
+        curves,
+        [*pools.values()],
+        undrawn,
+    )
+
+
+def _whose(row: Score, names: Mapping[str, str]) -> Record:
+    return {name: getattr(row, name) for name in _WHOSE} | {
+        "name": names[row.agent],
+        "evaluated": row.evaluated,
+    }

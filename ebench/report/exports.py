@@ -74,7 +74,7 @@ def _build(rows: Sequence[Score]) -> list[str]:
 def _tables(rows: Sequence[Score]) -> list[str]:
     blocks = [_table(_HEADER, map(_cells, rows))]
     for each in breakdowns(rows):
-        blocks += [f"{_text(each.title)}:", _table([*_WHO, *map(str, each.columns)], each.lines(_who))]
+        blocks += [f"{_text(each.title)}:", _table([*_WHO, *map(str, each.columns)], each.lines(_scoped))]
     return blocks
 
 
@@ -85,6 +85,11 @@ def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
 
 def _who(row: Score) -> list[str]:
     return [_text(name) for name in (row.model, row.mode, row.label, row.agent[-8:])]
+
+
+def _scoped(row: Score) -> list[str]:
+    model, *rest = _who(row)
+    return [model + row.only, *rest]
 
 
 def _cells(row: Score) -> tuple[str, ...]:

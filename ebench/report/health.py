@@ -11,7 +11,7 @@ from ebench.scoring.records import Score
 from ebench.store import Build
 from ebench.store.builds import JUDGEMENTS
 from ebench.store.series import Record
-from ebench.tasks.task import funnel
+from ebench.tasks.task import Task, funnel
 
 
 def build_facts(build: Build) -> Record:
@@ -42,10 +42,14 @@ def build_facts(build: Build) -> Record:
         ).most_common(),
         "kinds": sorted(Counter(task.kind for task in tasks).items()),
         "sources": Counter(task.source for task in tasks).most_common(),
-        "tasks": {
-            task.id: [task.instruction, list(task.capabilities), task.kind, task.level, task.pair]
-            for task in tasks
-        },
+        "tasks": task_facts(tasks),
+    }
+
+
+def task_facts(tasks: Sequence[Task]) -> Record:
+    return {
+        task.id: [task.instruction, list(task.capabilities), task.kind, task.level, task.pair]
+        for task in tasks
     }
 
 

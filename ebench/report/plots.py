@@ -1,5 +1,6 @@
 """The forms of chart, in Altair. Importing this is slow, so `charts` does it only when there is data."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -75,19 +76,9 @@ def scatter(
     title: str, marks: Sequence[Record], names: Sequence[str], x: tuple[str, str], y: tuple[str, str]
 ) -> str:
     """A plot for each panel. A mark has panel, name, baseline, x, y and frontier. An axis is (title, format)."""
-    least, most = min(mark["x"] for mark in marks), max(mark["x"] for mark in marks)
-    if least > 0 and most / least > 20:
-        scale = alt.Scale(type="log", domain=[least / 1.5, most * 1.5], nice=False)
-        ticks = [
-            step * 10.0**power for power in range(-9, 12) for step in ((1, 3) if most / least < 300 else (1,))
-        ]
-        axis = alt.Axis(title=f"{x[0]} (log scale)", format=x[1], values=ticks, labelOverlap=True)
-    else:
-        scale = alt.Scale(domain=[0, most * 1.08 or 1])
-        axis = alt.Axis(title=x[0], format=x[1], tickCount=4)
     top = 1 if y[1] == "%" else max(mark["y"] for mark in marks) * 1.1 or 1
     base = alt.Chart().encode(
-        x=alt.X("x:Q", scale=scale, axis=axis),
+        x=_amounts(marks, x),
         y=alt.Y("y:Q", scale=alt.Scale(domain=[0, top]), axis=alt.Axis(title=y[0], format=y[1], tickCount=5)),
     )
     colour, shape = _agents(marks, names)
@@ -122,17 +113,76 @@ def history(title: str, marks: Sequence[Record], names: Sequence[str]) -> str:
     )
     axis = alt.Axis(title="Avg", format="%", tickCount=5)
     known = base.encode(y=alt.Y("value:Q", scale=alt.Scale(domain=[0, 1]), axis=axis))
-    dashes = alt.StrokeDash(
-        "baseline:N", scale=alt.Scale(domain=[False, True], range=[[1, 0], [4, 3]]), legend=None
-    )
     layers = [
         base.transform_filter("!isValid(datum.value)")
         .mark_rule(strokeWidth=5, opacity=0.4)
         .encode(y=alt.Y("low:Q", axis=axis), y2="high:Q"),
-        known.mark_line(strokeWidth=1.4, invalid="break-paths-show-domains").encode(strokeDash=dashes),
+        known.mark_line(strokeWidth=1.4, invalid="break-paths-show-domains").encode(strokeDash=_dashes()),
         known.mark_point(filled=True, size=60 if len(times) < 12 else 26, opacity=1).encode(shape=shape),
     ]
     return _svg(title, _wrapped(layers, marks), marks, right=[mark["name"] for mark in marks])
+
+
+def curves(title: str, marks: Sequence[Record], names: Sequence[str]) -> str:
+    """A plot for each panel. A mark has panel, name, baseline, level, rate, and trials unless it is on a curve."""
+    levels = list(
+        range(min(round(mark["level"]) for mark in marks), round(max(mark["level"] for mark in marks)) + 1)
+    )
+    most = max(mark.get("trials", 0) for mark in marks)
+    colour, shape = _agents(marks, names)
+    x = alt.X(
+        "level:Q",
+        scale=alt.Scale(domain=[levels[0] - 0.4, levels[-1] + 0.4], nice=False, zero=False),
+        axis=alt.Axis(title="Level", values=levels, format="d", grid=False),
+    )
+    y = alt.Y(
+        "rate:Q",
+        scale=alt.Scale(domain=[-0.05, 1.05], nice=False),
+        axis=alt.Axis(title="Trials passed", format="%", values=[0, 0.25, 0.5, 0.75, 1]),
+    )
+    size = alt.Size(
+        "trials:Q",
+        scale=alt.Scale(domain=[0, most], range=[14, 14 + min(280, 14 * most)]),
+        legend=alt.Legend(
+            orient="top",
+            direction="vertical",
+            values=sorted({1, -(-most // 3), most}),
+            labelExpr="datum.value + (datum.value == 1 ? ' trial' : ' trials')",
+            symbolFillColor=GREY,
+        ),
+    )
+    base = alt.Chart().encode(x=x, y=y, color=colour)
+    layers = [
+        alt.Chart()
+        .transform_aggregate(marks="count()")
+        .mark_rule(color=_INK, opacity=0.4)
+        .encode(y=alt.datum(0.5)),
+        base.transform_filter("!isValid(datum.trials)")
+        .mark_line(strokeWidth=1.6)
+        .encode(strokeDash=_dashes()),
+        base.transform_filter("isValid(datum.trials)")
+        .mark_point(filled=True, opacity=0.75)
+        .encode(shape=shape, size=size),
+    ]
+    return _svg(title, _wrapped(layers, marks, 3), marks, right=[mark["name"] for mark in marks])
+
+
+def level_scatter(title: str, marks: Sequence[Record], names: Sequence[str], x: tuple[str, str]) -> str:
+    """A plot for each panel. A mark has panel, name, baseline, x, level, low, high and text."""
+    top = max(math.ceil(mark["high"]) for mark in marks)
+    colour, shape = _agents(marks, names)
+    scale = alt.Scale(domain=[0.5, top + 0.9], nice=False, zero=False)
+    axis = alt.Axis(title="Level", values=list(range(1, top + 1)), format="d")
+    base = alt.Chart().encode(x=_amounts(marks, x), y=alt.Y("level:Q", scale=scale, axis=axis))
+    layers = [
+        base.mark_rule(strokeWidth=1.5).encode(
+            y=alt.Y("low:Q", scale=scale, axis=axis), y2="high:Q", color=colour
+        ),
+        base.mark_point(filled=True, size=100, opacity=0.9).encode(color=colour, shape=shape),
+        base.mark_text(align="left", dx=9).encode(text="text:N"),
+    ]
+    right = [mark["name"] for mark in marks]
+    return _svg(title, _wrapped(layers, marks, 3), marks, right=right)
 
 
 def grid(title: str, marks: Sequence[Record], lines: Sequence[str], columns: Sequence[str]) -> str:
@@ -149,6 +199,25 @@ def grid(title: str, marks: Sequence[Record], lines: Sequence[str], columns: Seq
     return _svg(
         title, chart.properties(width=alt.Step(44), height=alt.Step(22)), marks, left=lines, right=columns
     )
+
+
+def _amounts(marks: Sequence[Record], x: tuple[str, str]) -> alt.X:
+    least, most = min(mark["x"] for mark in marks), max(mark["x"] for mark in marks)
+    if least > 0 and most / least > 20:
+        scale = alt.Scale(type="log", domain=[least / 1.5, most * 1.5], nice=False)
+        ticks = [
+            step * 10.0**power for power in range(-9, 12) for step in ((1, 3) if most / least < 300 else (1,))
+        ]
+        axis = alt.Axis(title=f"{x[0]} (log scale)", format=x[1], values=ticks, labelOverlap=True)
+    else:
+        scale = alt.Scale(domain=[0, most * 1.08 or 1])
+        axis = alt.Axis(title=x[0], format=x[1], tickCount=4)
+    return alt.X("x:Q", scale=scale, axis=axis)
+
+
+def _dashes() -> alt.StrokeDash:
+    scale = alt.Scale(domain=[False, True], range=[[1, 0], [4, 3]])
+    return alt.StrokeDash("baseline:N", scale=scale, legend=None)
 
 
 def _lines(lines: Sequence[str]) -> alt.Y:
@@ -186,11 +255,11 @@ def _agents(marks: Sequence[Record], names: Sequence[str]) -> tuple[alt.Color, a
     )
 
 
-def _wrapped(layers: Sequence[alt.Chart], marks: Sequence[Record]) -> alt.FacetChart:
+def _wrapped(layers: Sequence[alt.Chart], marks: Sequence[Record], columns: int = 2) -> alt.FacetChart:
     panels = list(dict.fromkeys(mark["panel"] for mark in marks))
     plot = alt.layer(*layers, data=_DATA).properties(width=300, height=190)
     order = alt.EncodingSortField("order", op="min")
-    facets = plot.facet(alt.Facet("panel:N", sort=order), columns=min(2, len(panels)), spacing=24)
+    facets = plot.facet(alt.Facet("panel:N", sort=order), columns=min(columns, len(panels)), spacing=24)
     wrapped: alt.FacetChart = facets.resolve_axis(x="independent")
     return wrapped
 

@@ -23,6 +23,7 @@ INLINE_BYTES = 8_000_000
 """Transcripts up to this size, compressed, go into the page, which then still fits in a mail."""
 VIEWS = {
     "leaderboard": "Leaderboard",
+    "levels": "Levels",
     "charts": "Charts",
     "robustness": "Robustness",
     "trials": "Trials",
@@ -42,13 +43,15 @@ def write_page(path: Path, content: Content, exports: Mapping[str, str], side_fi
         "line": LINE,
         "stages": STAGES,
         "default_label": DEFAULT_LABEL,
-        "builds": [{name: build[name] for name in ("id", *kept)} for build in content.builds],
+        "builds": [
+            {name: build[name] for name in ("id", *kept)} for build in (*content.builds, *content.pools)
+        ],
         "listings": content.listings,
         "exports": exports,
     }
     pieces = _template().generate(
         **vars(content),
-        views=VIEWS,
+        views=_views(content),
         stages=STAGES,
         exports=exports,
         default_label=DEFAULT_LABEL,
@@ -67,6 +70,12 @@ def write_page(path: Path, content: Content, exports: Mapping[str, str], side_fi
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         file.writelines(pieces)
+
+
+def _views(content: Content) -> dict[str, str]:
+    """The page opens on the first, so neither kind of result is shown empty in place of the other."""
+    empty = "levels" if not content.levels else "leaderboard" if not content.boards else None
+    return {view: title for view, title in VIEWS.items() if view != empty}
 
 
 def _template() -> Template:

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from ebench.scoring.scores import preferred_builds
+from ebench.scoring.statistics import Difference, paired_difference
 from ebench.scoring.verdicts import judged
 from ebench.store.builds import Build
 from ebench.store.plans import read_plan
 from ebench.store.retired import retired_tasks
 from ebench.store.series import Series
+from ebench.tasks import Task
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,34 @@ class Pairing:
     build: Build
     a: dict[str, float]
     b: dict[str, float]
+
+    @property
+    def shared(self) -> list[Task]:
+        return [task for task in self.build.tasks if task.id in self.a and task.id in self.b]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """Each side's Avg on the same tasks, and on how many of them it did better."""
+
+    a: float
+    b: float
+    gap: Difference
+    a_better: int
+    b_better: int
+
+
+def compared(found: Sequence[Pairing], kind: str | None = None) -> Compared:
+    """On the shared tasks, or on those of one kind."""
+    a, b, pairs = {}, {}, {}
+    for each in found:
+        for task in each.shared:
+            if kind in (None, task.kind):
+                key = f"{each.build.name}/{task.id}"
+                a[key], b[key] = each.a[task.id], each.b[task.id]
+                pairs[key] = task.pair and f"{each.build.name}/{task.pair}"
+    wins, losses = sum(a[key] > b[key] for key in a), sum(a[key] < b[key] for key in a)
+    return Compared(fmean(a.values()), fmean(b.values()), paired_difference(a, b, pairs), wins, losses)
 
 
 def task_rates(series: Series, build: Build) -> dict[str, float]:

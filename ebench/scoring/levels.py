@@ -31,7 +31,7 @@ _COLUMNS = {
     **dict.fromkeys(("level", "level_low", "level_high"), "float64"),
     "trials": "int64",
     **dict.fromkeys(("beyond", "label", "agent", "perturb"), "string"),
-    "baseline": "bool",
+    **dict.fromkeys(("baseline", "current", "real_data"), "bool"),
     "not_evaluated": "int64",
     **dict.fromkeys(("cost", "cost_at_level", "calls_vs_reference", "tokens_vs_reference"), "float64"),
 }
@@ -45,6 +45,8 @@ class AgentLevel:
     """Over the tasks that it rests on. Its Avg depends on which levels were tried, and is not shown."""
     bottom: int
     top: int
+    calibration: Calibration | None = None
+    """None if it rests on runs."""
 
     @cached_property
     def curve(self) -> Curve:
@@ -66,6 +68,16 @@ class AgentLevel:
         if not (found := self.estimate):
             return None
         return found.level or (self.top if found.beyond == "above" else self.bottom)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Its interval, cut off at the ends of the levels."""
+        if not (found := self.estimate):
+            return self.bottom, self.top
+        return (
+            found.low or (self.top if found.beyond == "above" else self.bottom),
+            found.high or (self.bottom if found.beyond == "below" else self.top),
+        )
 
     def spent(self, total: str) -> float | None:
         """The `cost` or `tokens` of one trial at its own level, between the levels on either side."""
@@ -123,30 +135,29 @@ def level_frame(levels: Iterable[AgentLevel]) -> pd.DataFrame:
 
 
 def calibrated_levels(found: Iterable[Calibration]) -> list[AgentLevel]:
-    return [AgentLevel(_scored(each), each.bottom, each.top) for each in found if each.outcomes]
+    return [AgentLevel(_scored(each), each.bottom, each.top, each) for each in found if each.outcomes]
 
 
 def run_levels(folder: Folder, scores: Iterable[Score]) -> Iterator[AgentLevel]:
     """Builds with the same rows and tools count together, so that `--level 4-6` adds to `--level 1-3`."""
     fingerprint = cache(lambda build: folder.build(build).fingerprint)
     groups: defaultdict[tuple[str, ...], list[tuple[Score, TaskResult]]] = defaultdict(list)
-    # The scores of a build without levels are many, in a year of nights, and are not unpacked.
-    levelled = cache(lambda build: folder.build(build).manifest.levels)
+    plain: set[str] = set()  # so that a year of nights without levels is not unpacked
     for score in sorted(scores, key=lambda score: (score.current, score.scored_at)):
-        for result in score.task_results if levelled(score.build) else ():
-            if result.level and result.tally.trials:
+        if score.build in plain or not (levelled := [each for each in score.task_results if each.level]):
+            plain.add(score.build)
+            continue
+        for result in levelled:
+            if result.tally.trials:
                 groups[score.domain, result.kind, score.agent, score.label].append((score, result))
-    for (_, kind, *_), group in groups.items():
+    for (_, kind, *_), group in sorted(groups.items()):
         latest = group[-1][0]
-        results = {
-            result.task: result
-            for score, result in group
-            if fingerprint(score.build) == fingerprint(latest.build)
-        }
-        tried = {result.level or 0 for result in results.values() if result.tally.passed + result.tally.failed}
-        if len(tried) > 1:
-            whole = summary([*results.values()], 1, heading_of([latest]) | {"task_kind": kind})
-            yield AgentLevel(whole, min(tried), max(tried))
+        alike = [pair for pair in group if fingerprint(pair[0].build) == fingerprint(latest.build)]
+        results = [*{result.task: result for _, result in alike}.values()]
+        if len(tried := {level for level, _ in outcomes_of(results)}) > 1:
+            builds = ", ".join(dict.fromkeys(score.build for score, _ in alike))
+            whose = heading_of([latest]) | {"task_kind": kind, "build": builds}
+            yield AgentLevel(summary(results, 1, whose), min(tried), max(tried))
 
 
 def _scored(calibration: Calibration) -> Score:
@@ -169,7 +180,10 @@ def _scored(calibration: Calibration) -> Score:
         for task in [pool.task(trial["task_id"])]
     ]
     provenance = {"grader_version": GRADER_VERSION, "scored_at": calibration.search.asked_at.isoformat()}
-    whose = heading(calibration.series, pool) | {"task_kind": calibration.kind, "current": calibration.current}
+    whose = heading(calibration.series, pool) | {
+        "task_kind": calibration.kind,
+        "current": calibration.current,
+    }
     return summary(results, 1, whose | provenance)
 
 

@@ -163,7 +163,12 @@ class Score:
         """How much of the build it covers: "120", "10 of 120" or "20 (cases only)"."""
         if not self.task_kind:
             return f"{self.tasks:,}" + f" of {self.build_tasks:,}" * (self.tasks < self.build_tasks)
-        return f"{self.tasks:,} ({self.task_kind} only)"
+        return f"{self.tasks:,}{self.only}"
+
+    @property
+    def only(self) -> str:
+        """To follow the name or the count of a score on one kind."""
+        return f" ({self.task_kind} only)" if self.task_kind else ""
 
     @property
     def evaluated(self) -> int:

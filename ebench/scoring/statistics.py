@@ -50,7 +50,9 @@ def interval(
     return max(float(least), centre - margin), min(float(most), centre + margin)
 
 
-def paired_difference(a: Mapping[str, float], b: Mapping[str, float], pairs: Mapping[str, str | None] = {}) -> Difference:
+def paired_difference(
+    a: Mapping[str, float], b: Mapping[str, float], pairs: Mapping[str, str | None] = {}
+) -> Difference:
     """A minus B, task by task, on the tasks that have a pass rate in both. `pairs` gives each task's partner."""
     shared = [task for task in a if task in b]
     differences = [a[task] - b[task] for task in shared]

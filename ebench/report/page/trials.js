@@ -66,6 +66,7 @@ function lineView(trial, filters) {
 
 function buildName(id) {
   const build = builds.get(id);
+  if (build?.kind === "pool") return `${build.domain} (calibration: ${Object.values(build.tasks)[0][2]})`;
   return !build ? id : build.current ? build.domain : `${build.domain} (build ${id})`;
 }
 
