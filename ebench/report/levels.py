@@ -103,7 +103,7 @@ def _cost(named: Sequence[tuple[AgentLevel, Record]], names: Sequence[str], omit
     marks, unknown = [], []
     for each, whose in named:
         if (spent := each.spent(total)) is None or not each.estimate:
-            unknown.append(f"{whose['name']} ({whose['panel']})")
+            unknown.append(whose["name"])
             continue
         low, high = each.span
         marks.append(

@@ -56,3 +56,15 @@ def test_only_shared_tasks_are_paired():
     result = paired_difference({"x": 1, "y": 0.5, "ours": 0}, {"y": 0.5, "x": 0, "theirs": 1})
     assert (result.difference, result.tasks) == (0.5, 2)
     assert math.isnan(paired_difference({"x": 1}, {"y": 1}).difference)
+
+
+def test_the_interval_holds_the_rate_when_partners_pass_and_fail_together():
+    generator = random.Random(0)
+    units = [f"pair {number // 2}" for number in range(40)] + [f"task {number}" for number in range(10)]
+    held = {True: 0, False: 0}
+    for _ in range(1000):
+        passes = {unit: generator.random() < 0.4 for unit in dict.fromkeys(units)}
+        for clustered in held:
+            low, high = interval([passes[unit] for unit in units], units=units * clustered)
+            held[clustered] += low <= 0.4 <= high
+    assert held[False] < 900 and 930 <= held[True] <= 975

@@ -17,6 +17,7 @@ from ebench.store.retired import retire
 from tests.agents.builds import build, folder, publish_tasks  # noqa: F401
 from tests.report.test_robustness import run
 from tests.scenarios.conftest import tasks, world  # noqa: F401
+from tests.store.levelled import calibrated
 from tests.store.outcomes import store
 from tests.store.test_breakdowns import mixed  # noqa: F401
 
@@ -194,4 +195,18 @@ def test_a_figure_by_kind_or_level_leads_to_its_trials_and_a_trial_to_its_partne
     expect(page.locator(".scenario")).to_contain_text("only there: the request")
     page.get_by_role("link", name=mixed.tasks[2].id).click()
     expect(page.locator("#lines .clamp")).to_contain_text(["Pile 2"])
+    assert not page.errors
+
+
+def test_a_folder_of_calibrations_opens_on_its_levels_and_leads_to_a_miss(folder, build, page):
+    calibrated(folder, build, {1: "P", 3: "PPF", 5: "FF"}, model=MARKUP)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(write_report(folder).as_uri())
+    expect(page.get_by_role("img", name="Pass rate against level")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.get_by_role("link", name="0/2").click()
+    expect(page.locator("#found")).to_have_text("2 of 6 trials")
+    page.locator("#lines a").first.click()
+    expect(page.get_by_role("heading", name="failed: no writes")).to_be_visible()
+    expect(page.locator("img, b")).to_have_count(0)
     assert not page.errors

@@ -17,6 +17,7 @@ from ebench.report.boards import boards
 from ebench.report.exports import scores_csv, scores_markdown
 from ebench.scoring.publishing import Published
 from ebench.scoring.scores import all_scores, score_agent
+from ebench.scoring.statistics import interval
 from ebench.store.plans import Plan, save_plan
 from ebench.store.retired import retire
 from ebench.store.series import Series
@@ -111,7 +112,7 @@ def test_a_baseline_for_one_kind_is_complete_and_has_no_score_on_the_others(fold
     scoring.publish()
 
     text = printed(folder, capsys)
-    assert "baseline/idle tools 4 (question only) 0.0%" in text and "baseline/idle tools - 0.0%" in text
+    assert "baseline/idle tools 4 (question only) 0.0%" in text and "baseline/idle (question only) tools - 0.0%" in text
     assert "Incomplete" not in text
     assert "not comparable" not in scores_markdown(all_scores(folder))
     [board] = boards(all_scores(folder), {})
@@ -147,3 +148,19 @@ def test_tasks_are_listed_by_kind_and_level(folder, mixed):
     assert "Levels here: 1, 2, 10." in listed("--level", "3")
     assert 'Did you mean "change"' in listed("--kind", "question", "--kind", "chnage")
     assert "lower level first" in listed("--level", "3-1")
+
+
+def test_a_pair_counts_once_in_an_interval(folder, mixed):
+    store(folder, mixed, ["P", "F", "P", "P", "F", "F"])
+    change, question = ebench.scores(folder.root, by="kind").itertuples()
+    assert (question.tasks, question.avg_ci_low, question.avg_ci_high) == (4, *interval([1, 0]))
+    assert (change.tasks, change.avg_ci_low, change.avg_ci_high) == (2, *interval([1, 0]))
+
+
+def test_compare_has_a_row_for_each_kind_in_which_a_pair_counts_once(folder, mixed):
+    store(folder, mixed, ["P"] * 6)
+    store(folder, mixed, ["F", "P", "F", "F", "F", "F"], model="acme/small")
+    code, text = command("compare", "big", "small", "--out", str(folder.root))
+    text, (low, high) = " ".join(text.split()), interval([1, 1], -1, 1)
+    assert code == 0 and "change 2 100.0% 50.0% +50.0" in text
+    assert f"question 4 100.0% 0.0% +100.0 {100 * low:+.1f} to {100 * high:+.1f} 4 0" in text
