@@ -99,7 +99,11 @@ class Curve:
         unseen = (middle >= bottom and max(shares) <= 0.5) or (middle <= top and min(shares) >= 0.5)
         if untried or unseen or (low < bottom and high > top):
             return None
-        level, least, most = (round(x, 2) if bottom <= x <= top else None for x in (middle, low, high))
+        # An agent lies beyond an end only if its trials there agree.
+        end = min(max(middle, bottom), top)
+        if (middle - end) * sum(share - 0.5 for level, share in self._outcomes if level == end) < 0:
+            middle = end
+        level, least, most = (round(float(x), 2) if bottom <= x <= top else None for x in (middle, low, high))
         beyond: Literal["above", "below"] = "above" if middle > top else "below"
         return Estimate(level, least, most, beyond if level is None else None, bottom, top)
 

@@ -80,7 +80,8 @@ def test_an_end_of_the_interval_beyond_the_levels_is_named_and_not_numbered():
     def shown(level, passed, *others):
         return str(Curve([*((level, number < passed) for number in range(20)), *others * 8]).estimate())
 
-    assert re.fullmatch(r"9\.\d \(\d\.\d to above 10\)", shown(10, 9, (8, True)))
+    assert re.fullmatch(r"9\.\d \(\d\.\d to above 10\)", shown(10, 7, (8, True)))
+    assert shown(10, 9, (8, True)).startswith("10.0 (")
     assert re.fullmatch(r"above 10 \(at least 9\.\d\)", shown(10, 12, (8, True)))
     assert re.fullmatch(r"1\.\d \(below 1 to \d\.\d\)", shown(1, 13, (3, False)))
     assert re.fullmatch(r"below 1 \(at most 1\.\d\)", shown(1, 8, (3, False)))
