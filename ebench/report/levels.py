@@ -52,7 +52,7 @@ def level_charts(levels: Sequence[AgentLevel]) -> list[Chart]:
     if not (shown := models or levels):
         return []
     agents = agent_names([each.score for each in shown], short_name)
-    named = [
+    named: list[tuple[AgentLevel, Record]] = [
         (
             each,
             {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ebench.scoring.records import Metric, Score, TaskResult
+from ebench.scoring.records import Metric, Score
 from ebench.scoring.statistics import Difference, unpaired_difference
 from ebench.scoring.summary import metric_of, pooled
 from ebench.store.series import Record

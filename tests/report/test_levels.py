@@ -32,7 +32,7 @@ def plotted(monkeypatch, folder):
 
 def test_the_charts_render_and_keep_markup_as_text(folder, build):
     calibrated(folder, build, WORDS, model="<b>a</b>&")
-    calibrated(folder, build, {level: "PPP" for level in (8, 9, 10)})
+    calibrated(folder, build, dict.fromkeys((8, 9, 10), "PPP"))
     rates, cost = level_charts(all_levels(folder))
     for chart in (rates, cost):
         assert not [element for element in ElementTree.fromstring(chart.svg).iter() if element.get("id")]
@@ -47,14 +47,18 @@ def test_a_curve_crosses_half_at_the_level_and_goes_no_further_than_the_trials(f
     assert points == [(1, 1, 1), (3, 0.75, 4), (4, 0.5, 4), (5, 0.25, 4), (7, 0, 2)]
     curve = {mark["level"]: mark["rate"] for mark in marks[RATES] if "trials" not in mark}
     assert (min(curve), max(curve)) == (1, 7)
-    assert min(curve, key=lambda level: abs(curve[level] - 0.5)) == pytest.approx(marks[COST][0]["level"], abs=0.25)
+    assert min(curve, key=lambda level: abs(curve[level] - 0.5)) == pytest.approx(
+        marks[COST][0]["level"], abs=0.25
+    )
 
 
 def test_baselines_are_drawn_as_such_and_never_beside_a_model(folder, build, plotted):
     calibrated(folder, build, {10: "PPPP"}, model="baseline/reference")
     marks, notes = plotted()
     assert "not models" in notes[RATES] and COST not in notes
-    assert {(mark["name"], mark["baseline"]) for mark in marks[RATES]} == {("baseline/reference (scripted) · tools", True)}
+    assert {(mark["name"], mark["baseline"]) for mark in marks[RATES]} == {
+        ("baseline/reference (scripted) · tools", True)
+    }
     calibrated(folder, build, WORDS)
     marks, _ = plotted()
     assert {mark["name"] for mark in marks[RATES] + marks[COST]} == {"acme/big · tools"}
@@ -76,7 +80,10 @@ def test_only_an_agents_last_night_is_shown(folder, build):
     for label in ("default", "a", "b"):
         calibrated(folder, build, {1: "PF"}, label=label)
     nights = {"a": datetime(2026, 1, 2, tzinfo=UTC), "b": datetime(2026, 1, 1, tzinfo=UTC)}
-    assert [each.score.label for each in without_earlier_nights(all_levels(folder), nights)] == ["default", "a"]
+    assert [each.score.label for each in without_earlier_nights(all_levels(folder), nights)] == [
+        "default",
+        "a",
+    ]
 
 
 def test_the_page_gains_the_view_and_a_calibrations_trials(folder, build, monkeypatch):

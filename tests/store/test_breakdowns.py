@@ -112,7 +112,10 @@ def test_a_baseline_for_one_kind_is_complete_and_has_no_score_on_the_others(fold
     scoring.publish()
 
     text = printed(folder, capsys)
-    assert "baseline/idle tools 4 (question only) 0.0%" in text and "baseline/idle (question only) tools - 0.0%" in text
+    assert (
+        "baseline/idle tools 4 (question only) 0.0%" in text
+        and "baseline/idle (question only) tools - 0.0%" in text
+    )
     assert "Incomplete" not in text
     assert "not comparable" not in scores_markdown(all_scores(folder))
     [board] = boards(all_scores(folder), {})
