@@ -57,7 +57,9 @@ class Miss:
         faults = faults_of(tables, without_answers(self.verdict), criteria.changes, self.activity.changes)
         own = [fault for fault in faults if not self._follows(fault.change)]
         if wrong := [*self._decided(own + [fault for fault in faults if self._follows(fault.change)])]:
-            yield f"{wrong[0]} {_tally(len(wrong), len(self.decisions), 'decision')}"
+            right, done = wrong[0]
+            done = self.wording.fault(done) if isinstance(done, Fault) else done
+            yield f"{right} {done} {_tally(len(wrong), len(self.decisions), 'decision')}"
         yield from (each.detail for each in breaches if each.diagnosis in _DECLINES)
         if faults := own or faults:
             due = sum(not (own and self._follows(change)) for change in criteria.changes)
@@ -80,7 +82,8 @@ class Miss:
             for name in moved
         )
 
-    def _decided(self, faults: Sequence[Fault]) -> Iterator[str]:
+    def _decided(self, faults: Sequence[Fault]) -> Iterator[tuple[str, str | Fault]]:
+        """For each listed decision that went wrong, what was right and what was done."""
         declined = {each.request: each.rule for each in self.activity.declined}
         missed = {self._place(fault.right): fault for fault in faults if fault.right}
         sharing = Counter(place for each in self.decisions for place in set(each.rows))
@@ -89,15 +92,13 @@ class Miss:
             # A row that several decisions write, such as a balance, cannot tell which of them was wrong.
             rows = [place for place in each.rows if sharing[place] == 1] or each.rows
             fault = next((missed[place] for place in missed if place in rows), None)
+            right = f"Decision {number}: {each.right}"
             if (rule := declined.get(each.request)) != each.rule:
-                done = f"It declined it under {rule}." if rule else "It did not decline it."
+                yield right, f"It declined it under {rule}." if rule else "It did not decline it."
             elif fault:
-                done = self.wording.fault(fault)
+                yield right, fault
             elif not (each.rule or each.rows) and each.request in claimed:
-                done = "It says that it dealt with it."
-            else:
-                continue
-            yield f"Decision {number}: {each.right} {done}"
+                yield right, "It says that it dealt with it."
 
     def _claimed(self) -> set[str]:
         """A stray row does not say which request it was written for, and the closing message may."""

@@ -10,6 +10,8 @@ _END = re.compile(r"[.!](?:\s|$)|\b[^\W\d]+ ?:")  # of a sentence, or at the nex
 _NEGATION = re.compile(r"\b(?:not|nor|never|or|un)\W*$", re.I)
 _NONE = re.compile(r"\W*none\b", re.I)
 _NUMBERED = re.compile(r"([^\W\d]+)(\d{1,18})")
+_MAX_LABELS = 1000  # more than one for each case, and a bound on the work where a model repeats itself
+_LEAD = 200  # characters before a label that can tell how it is meant
 _LINKS = ("and", "case", "cases")
 _TO = r" ?(?:[-\u2010-\u2015…]|\.{2,3}|to|through) ?"
 
@@ -20,24 +22,24 @@ def listed(text: str, label: str, known: Collection[str]) -> set[str]:
     The list is the rest of the label's line, with the lines below that hold only names. Or else it is, of each
     bullet below the label, the first names.
     """
-    names, lines, found = _Names(known), _lines(text), set[str]()
+    names, lines = _Names(known), _lines(text)
     heading = re.compile(rf"\b{re.escape(label)}(?: cases?)?\s*(?:[:|]|[-\u2013\u2014]\s|$)", re.I)
-    for number, line in enumerate(lines):
-        for start in heading.finditer(line):
-            lead, rest = line[: start.start()], _END.split(line[start.end() :])[0]
-            in_prose = names.among(lead) and not names.fill(rest)  # as in "C3 was declined: C1 came first"
-            if _NEGATION.search(lead) or in_prose or (":" not in start[0] and re.search(r"[^\W\d]", lead)):
-                continue
-            below = lines[number + 1 :]
-            if not line[start.end() :].strip(" ["):
-                parts = [*_below([each for each in below if each.strip()], names)]
-            else:
-                parts = [rest, *takewhile(names.fill, below if rest == line[start.end() :] else ())]
-            if parts and _NONE.match(parts[0]):
-                found = set()
-            elif given := {name for part in parts for name in names.among(part)}:
-                found = given
-    return found
+    starts = [(number, start) for number, line in enumerate(lines) for start in heading.finditer(line)]
+    for number, start in reversed(starts[-_MAX_LABELS:]):
+        lead, after = lines[number][: start.start()][-_LEAD:], lines[number][start.end() :]
+        rest, below = _END.split(after, maxsplit=1)[0], lines[number + 1 :]
+        in_prose = not names.fill(rest) and names.among(lead)  # as in "C3 was declined: C1 came first"
+        if _NEGATION.search(lead) or in_prose or (":" not in start[0] and re.search(r"[^\W\d]", lead)):
+            continue
+        if not after.strip(" ["):
+            parts = [*_below([each for each in below if each.strip()], names)]
+        else:
+            parts = [rest, *takewhile(names.fill, below if rest == after else ())]
+        if parts and _NONE.match(parts[0]):
+            break
+        if given := {name for part in parts for name in names.among(part)}:
+            return given
+    return set()
 
 
 def _lines(text: str) -> list[str]:
