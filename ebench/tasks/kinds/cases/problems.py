@@ -4,6 +4,7 @@ import ast
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from ebench.domain import Domain, Problem
@@ -45,7 +46,9 @@ def desk_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
             given = dict.fromkeys(parameters(query)) | {"now": domain.now}
             columns = [each[0] for each in connection.execute(query, given).description]
         facts[name] = [*columns, *topic.states, *topic.terms]
-        yield from _topic_problems(domain, at, topic, columns)
+        yield from list(_topic_problems(domain, at, topic, columns)) or _unused_facts(
+            domain, name, topic, columns
+        )
     for name, rule in domain.rules.items():
         at = ("rules", name)
         faults = list(unknown((*at, "topics"), rule.topics, desk.topics, "a topic of the desk"))
@@ -102,6 +105,23 @@ def _topic_problems(domain: Domain, at: Location, topic: Topic, columns: list[st
     if topic.find:
         yield from _code_problems(domain, (*at, "find"), topic.find, [SENDER, *given, *topic.states])
     yield from _call_problems(domain, (*at, "grant"), topic.grant, facts)
+
+
+def _unused_facts(domain: Domain, name: str, topic: Topic, columns: list[str]) -> Iterator[Problem]:
+    """A fact that misses its argument's name would be asked for, and then not be expected."""
+    rules = {each: rule for each, rule in domain.rules.items() if name in rule.topics}
+    tools = {*topic.grant, *(tool for rule in rules.values() for tool in rule.instead)} & domain.tools.keys()
+    taken = dict.fromkeys(each.name for tool in sorted(tools) for each in BoundTool(domain, tool).arguments)
+    facts, what = [*columns, *topic.states, *topic.terms], f"an argument of {' or '.join(sorted(tools))}"
+    yield from unknown(("desk", "topics", name, "terms"), topic.terms, taken, what)
+    for each, rule in rules.items():
+        yield from unknown(
+            ("rules", each, "sets"), (fact for fact in rule.sets if fact in facts), taken, what
+        )
+    for argument in (argument for argument in taken if argument not in facts):
+        for fact in get_close_matches(argument, [f for f in topic.states if f not in taken], cutoff=0.8):
+            advice = f'To have it passed, name it "{argument}". If not, give it a name that is less alike.'
+            yield Problem(("desk", "topics", name, "states", fact), f"is not {what}", advice)
 
 
 def _rule_problems(
