@@ -15,8 +15,10 @@ def add_inbox(document: Document) -> None:
     tables, actor = data.get("tables"), data.get("actor")
     if not (data.get("desk") and isinstance(tables, dict) and isinstance(data.get("tools"), dict)):
         return
-    if not isinstance(actor, str) or not isinstance(tables.get(actor), dict):
+    if actor is None:
         document.refuse([Problem(("desk",), "needs an `actor`: the table of the people who write to it")])
+    if not isinstance(actor, str) or not isinstance(tables.get(actor), dict):
+        return  # refused later, with its cause
     label = tables[actor].get("label")
     for section, entries in {"tables": _tables(str(actor)), "tools": _tools(label)}.items():
         taken = (name for name in entries if name in data[section])

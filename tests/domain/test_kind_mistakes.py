@@ -71,6 +71,7 @@ WITHOUT_ROWS = [
     ("cases", "      grant: freeze\n", "      grant: freeze\n      terms: {fee: 5}\n", "fee", "which is not an argument of freeze"),
     ("cases", "takes: [member_id, starts_on, weeks]", "takes: [member_id, starts_on], set: {weeks: 1}", "sets:", '"weeks", which is not an argument'),
     ("cases", "class_id, guests],", "class_id], set: {guests: 1}, parameters: {guest: {required: false}},", "{guests: [", 'name it "guest"'),
+    ("cases", "actor: members", "actor: Members", "actor:", 'Did you mean "members"?'),
     ("cases", "since: 2025", "since: 2026", "since:", "so the rule holds for no case"),
     ("cases", "< :first", "< 2025-06-25", "< 2025", "without quotes, 2025-06-25 is a subtraction"),
     ("ask", "workout:\n    levels: [1, 4]", "workout:\n    levels: 1-4", "1-4", "as in [1, 5]"),
