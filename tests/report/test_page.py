@@ -199,7 +199,7 @@ def test_a_figure_by_kind_or_level_leads_to_its_trials_and_a_trial_to_its_partne
 
 
 def test_a_folder_of_calibrations_opens_on_its_levels_and_leads_to_a_miss(folder, build, page):
-    calibrated(folder, build, {1: "P", 3: "PPF", 5: "FF"}, model=MARKUP)
+    calibrated(folder, build, {1: "P", 3: "PPF", 5: "FF"}, model=MARKUP.replace(" ", "/"))
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(write_report(folder).as_uri())
     expect(page.get_by_role("img", name="Pass rate against level")).to_be_visible()
