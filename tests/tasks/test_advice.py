@@ -5,7 +5,7 @@ import pytest
 from tests.cli.test_commands import command
 from tests.conftest import DOMAINS
 
-STARTER = (DOMAINS / "starter.yaml").read_text(encoding="utf-8").split("\nparts:")[0]
+STARTER = (DOMAINS / "starter.yaml").read_text(encoding="utf-8").split("\nplans:")[0]
 
 
 def without(*tools):
