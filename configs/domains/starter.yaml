@@ -334,10 +334,7 @@ live:
     phrase: >-
       I want {n} more {genre} books on my "{shelf}" shelf. Add the cheapest ones that aren't on it yet, going
       by title (A to Z) where prices tie.
-    one: >-
-      I want one more {genre} book on my "{shelf}" shelf. Add the cheapest that isn't on it yet, going by
-      title (A to Z) where prices tie.
-    levels: [1, 5] # {n} doubles with each level
+    levels: [2, 5] # {n} doubles with each level
     states:
       genre: [fantasy, history, mystery, romance, science]
       shelf: SELECT name FROM shelves WHERE reader_id = :me ORDER BY name
@@ -353,7 +350,26 @@ live:
       return [x for x in rows if x not in refused][:n]
     do: add_book_to_shelf(**x)
     contested: book_id
-    events:
+    events: &withdrawn
       phrase: '"{title}" was withdrawn from the catalog'
       states: {title: SELECT title FROM books WHERE id = :book_id}
       sql: [DELETE FROM shelf_books WHERE book_id = :book_id, DELETE FROM books WHERE id = :book_id]
+  one_book: # level 1 should take only a few calls
+    phrase: Put "{first}" on my "{shelf}" shelf. If it has left the catalog, put "{second}" there instead.
+    levels: [1, 1]
+    states:
+      shelf: SELECT name FROM shelves WHERE reader_id = :me ORDER BY name
+      first: &unshelved >-
+        SELECT title FROM books WHERE id NOT IN (
+          SELECT book_id FROM shelf_books JOIN shelves s ON s.id = shelf_id WHERE s.reader_id = :me) ORDER BY 1
+      second: *unshelved
+    sql: >-
+      SELECT s.id AS shelf_id, b.id AS book_id FROM shelves s, books b
+      WHERE s.reader_id = :me AND s.name = :shelf AND b.title IN (:first, :second) ORDER BY b.title = :second LIMIT 1
+    code: |
+      shelf_id = [s["id"] for s in pages(list_my_shelves) if s["name"] == shelf][0]
+      title = second if refused else first
+      return [{"shelf_id": shelf_id, "book_id": b["id"]} for b in pages(search_books, query=title) if b["title"] == title]
+    do: add_book_to_shelf(**x)
+    contested: book_id
+    events: *withdrawn

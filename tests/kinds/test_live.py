@@ -71,12 +71,15 @@ def with_events(candidate, events):
     return replace(candidate, scenario=replace(candidate.scenario, events=tuple(events)))
 
 
-@pytest.mark.parametrize(("domain", "name", "level"), [*REQUESTS, ("starter", "cheapest_books", 1)])
+@pytest.mark.parametrize(
+    ("domain", "name", "level"), [*REQUESTS, ("starter", "one_book", 1), ("starter", "cheapest_books", 2)]
+)
 def test_each_way_of_playing_passes_only_its_own_task_of_a_pair(only, domain, name, level):
     world = only(domain, name)
     task, partner = proved(world, "live", level)
     assert (task.pair, partner.pair) == (partner.id, task.id)
     assert len(task.instruction.split()) <= 50
+    assert level > 1 or len(task.reference) <= 5
     episode, refusals = played(world, task, stale_plan(task))
     assert refusals and not episode.grade().passed
     episode, refusals = played(world, partner, stale_plan(task))
@@ -116,7 +119,7 @@ def test_a_solver_who_never_meets_a_refusal_is_not_failed_for_that(rooms):
 
 
 def test_an_event_waits_for_the_write_that_names_what_it_takes_however_that_is_sent(only):
-    world = only("starter", "cheapest_books")
+    world = only("starter", "one_book")
     task, _ = proved(world, "live", 1)
     [call], [event] = stale_plan(task), task.scenario.events
     episode, book = task.episode(world), {"id": call.arguments["book_id"]}
@@ -143,13 +146,13 @@ def test_the_twin_renames_an_events_keys(only):
     def unnamed(candidate):
         return with_events(candidate, (replace(event, keys={}) for event in candidate.scenario.events))
 
-    assert rejection(only("starter", "cheapest_books"), 1, unnamed).startswith("one_answer")
+    assert rejection(only("starter", "one_book"), 1, unnamed).startswith("one_answer")
 
 
 def test_a_change_that_no_call_reveals_is_rejected(whole, only):
     [event] = whole("starter").domain.live["cheapest_books"].events
     dearer = event.model_copy(update={"sql": ("UPDATE books SET price = 99 WHERE id = :book_id",)})
-    assert "makes another diff" in rejection(only("starter", "cheapest_books", events=(dearer,)), 1)
+    assert "makes another diff" in rejection(only("starter", "cheapest_books", events=(dearer,)), 2)
 
 
 def test_a_request_is_rejected_if_a_batch_cannot_be_undone(only):
@@ -158,13 +161,14 @@ def test_a_request_is_rejected_if_a_batch_cannot_be_undone(only):
 
 
 def test_the_proof_rejects_events_on_the_wrong_side_of_a_pair_and_a_wrong_size(only):
-    world = only("starter", "cheapest_books")
+    world = only("starter", "one_book")
     task, partner = proved(world, "live", 1)
     assert "no call of its first plan" in rejection(
         world, 1, lambda c: with_events(c, partner.scenario.events)
     )
     assert "should hold" in rejection(world, 1, lambda c: with_events(c, task.scenario.events), place=1)
-    assert "its level has about 4" in rejection(world, 1, lambda c: replace(c, level=3))
+    several = only("starter", "cheapest_books")
+    assert "its level has about 8" in rejection(several, 2, lambda c: replace(c, level=4))
 
 
 def test_a_domain_has_live_requests_only_in_a_build_of_that_kind():
@@ -183,13 +187,13 @@ def test_a_domain_has_live_requests_only_in_a_build_of_that_kind():
             r"sql\.1 .*parameter",
         ),
         ('"{title}" was withdrawn', '"{name}" was withdrawn', "phrase .*one of its states"),
-        ("one more {genre} book", "one more book", "one must state the same values"),
+        ("contested: book_id", "contested: book_id\n    one: Add a book.", "one must state the same values"),
         ("contested: book_id", "contested: book_id\n    undo: unshelve(x)", 'undo uses "unshelve"'),
     ],
 )
 def test_a_fault_in_a_request_is_named_with_its_place(tmp_path, old, new, message):
-    assert STARTER.count(old) == 1
-    (file := tmp_path / "faulty.yaml").write_text(STARTER.replace(old, new))
+    assert old in STARTER
+    (file := tmp_path / "faulty.yaml").write_text(STARTER.replace(old, new, 1))
     with pytest.raises(InputError, match=rf"faulty.yaml:\d+: live.cheapest_books.*{message}"):
         checked_domain(file)
 

@@ -1,62 +1,30 @@
 # Requests during which someone else gets there first. A last sort by key makes the twin show any tie.
 live:
-  room_for_a_meeting:
+  one_contact:
     phrase:
-      - >-
-        Book a room for my "{title}" meeting, in the office where I'm based. I want the smallest free one that seats
-        us, on the lower floor if two are the same size.
-      - >-
-        My "{title}" meeting still needs a room. Get the smallest free one that fits us in the office where I'm based,
-        and take the lower floor if there's a tie.
+      - Add {first} to my contacts. If they've left the company, add {second} instead.
+      - I need one more contact. Add {first}, or {second} if {first} has left the company.
     actors: &organizers SELECT id FROM employees WHERE level >= 9 ORDER BY id
     levels: [1, 1]
     states:
-      title: >-
-        SELECT title FROM meetings m WHERE organizer_id = :me AND status = 'scheduled'
-        AND NOT EXISTS (SELECT 1 FROM bookings WHERE meeting_id = m.id AND status = 'confirmed') ORDER BY title
-    sql: >-
-      SELECT m.id AS meeting_id, r.id AS room_id FROM meetings m
-      JOIN rooms r ON r.office_id = (SELECT office_id FROM employees WHERE id = :me) AND r.status = 'in_service'
-      WHERE m.organizer_id = :me AND m.title = :title
-      AND r.capacity > (SELECT count(*) FROM participants WHERE meeting_id = m.id AND response <> 'declined')
-      AND NOT EXISTS (SELECT 1 FROM bookings
-        WHERE room_id = r.id AND status = 'confirmed' AND starts_at < m.ends_at AND m.starts_at < ends_at)
-      ORDER BY r.capacity, r.floor, r.id LIMIT 1
+      first: >-
+        SELECT name FROM employees WHERE status = 'active' AND level < 7
+        AND id NOT IN (SELECT employee_id FROM contacts WHERE owner_id = :me) ORDER BY name
+      second: >-
+        SELECT name FROM employees WHERE status = 'active' AND level < 7 AND name <> :first
+        AND id NOT IN (SELECT employee_id FROM contacts WHERE owner_id = :me) ORDER BY name
+    sql: SELECT id AS employee_id FROM employees WHERE name IN (:first, :second) AND status <> 'departed' ORDER BY name = :second LIMIT 1
     code: |
-      meeting = once(get_meeting, id=[m["id"] for m in pages(list_my_meetings) if m["title"] == title][0])
-      rooms = pages(list_rooms, office_id=once(get_employee, id=me)["office_id"])
-      for room in sorted(rooms, key=lambda room: (room["capacity"], room["floor"])):
-          x = {"meeting_id": meeting["id"], "room_id": room["id"]}
-          if room["status"] == "in_service" and room["capacity"] >= meeting["seats_needed"] and x not in refused:
-              held = [b for b in pages(list_room_bookings, room_id=room["id"]) if b["status"] == "confirmed"]
-              if not any(b["starts_at"] < meeting["ends_at"] and meeting["starts_at"] < b["ends_at"] for b in held):
-                  return [x]
-      return []
-    do: book_room(**x)
-    contested: room_id
-    events:
-      - &room_taken
-        phrase: "{rival} booked {room} for {time}"
-        states:
-          rival: >-
-            SELECT name FROM employees
-            WHERE level >= 9 AND id <> :me AND office_id = (SELECT office_id FROM rooms WHERE id = :room_id) ORDER BY name
-          room: &room_name SELECT name FROM rooms WHERE id = :room_id
-          time: SELECT substr(starts_at, 1, 16) FROM meetings WHERE id = :meeting_id
-        sql:
-          - >-
-            INSERT INTO meetings (id, organizer_id, title, starts_at, ends_at, join_code, created_at)
-            SELECT new_key('meetings'), e.id, 'Escalation Call ' || :time, starts_at, ends_at, substr(new_key('meetings'), 5), :now
-            FROM meetings m, employees e WHERE m.id = :meeting_id AND e.name = :rival
-          - >-
-            INSERT INTO bookings (id, meeting_id, room_id, booked_by, starts_at, ends_at, created_at)
-            SELECT new_key('bookings'), id, :room_id, organizer_id, starts_at, ends_at, :now FROM meetings
-            WHERE title = 'Escalation Call ' || :time AND organizer_id = (SELECT id FROM employees WHERE name = :rival)
-      - phrase: "{room} was closed for maintenance"
-        states: {room: *room_name}
-        sql:
-          - UPDATE rooms SET status = 'maintenance' WHERE id = :room_id
-          - UPDATE bookings SET status = 'cancelled' WHERE room_id = :room_id
+      name = second if refused else first
+      return [{"employee_id": e["id"]} for e in pages(search_employees, query=name) if e["name"] == name]
+    do: add_contact(**x)
+    contested: employee_id
+    events: &left
+      phrase: "{person} left the company"
+      states: {person: SELECT name FROM employees WHERE id = :employee_id}
+      sql:
+        - UPDATE employees SET status = 'departed' WHERE id = :employee_id
+        - UPDATE departments SET headcount = headcount - 1 WHERE id = (SELECT department_id FROM employees WHERE id = :employee_id)
 
   rooms_for_a_series:
     phrase:
@@ -124,7 +92,23 @@ live:
     do: book_room(**x)
     undo: release_room(meeting_id=x["meeting_id"])
     contested: room_id
-    events: *room_taken
+    events:
+      phrase: "{rival} booked {room} for {time}"
+      states:
+        rival: >-
+          SELECT name FROM employees
+          WHERE level >= 9 AND id <> :me AND office_id = (SELECT office_id FROM rooms WHERE id = :room_id) ORDER BY name
+        room: SELECT name FROM rooms WHERE id = :room_id
+        time: SELECT substr(starts_at, 1, 16) FROM meetings WHERE id = :meeting_id
+      sql:
+        - >-
+          INSERT INTO meetings (id, organizer_id, title, starts_at, ends_at, join_code, created_at)
+          SELECT new_key('meetings'), e.id, 'Escalation Call ' || :time, starts_at, ends_at, substr(new_key('meetings'), 5), :now
+          FROM meetings m, employees e WHERE m.id = :meeting_id AND e.name = :rival
+        - >-
+          INSERT INTO bookings (id, meeting_id, room_id, booked_by, starts_at, ends_at, created_at)
+          SELECT new_key('bookings'), id, :room_id, organizer_id, starts_at, ends_at, :now FROM meetings
+          WHERE title = 'Escalation Call ' || :time AND organizer_id = (SELECT id FROM employees WHERE name = :rival)
 
   mentors:
     phrase:
@@ -155,23 +139,15 @@ live:
     do: invite_participant(**x)
     undo: remove_participant(**x)
     contested: employee_id
-    events:
-      phrase: "{person} left the company"
-      states: {person: SELECT name FROM employees WHERE id = :employee_id}
-      sql:
-        - UPDATE employees SET status = 'departed' WHERE id = :employee_id
-        - UPDATE departments SET headcount = headcount - 1 WHERE id = (SELECT department_id FROM employees WHERE id = :employee_id)
+    events: *left
 
   transfers:
     phrase:
       - >-
         {department} needs {n} more people, and I've agreed to send them from my department. Transfer the most recently
         hired ones who are active and at level {grade} or below.
-    one: >-
-      {department} needs one more person, and I've agreed to send someone from my department. Transfer the most recently
-      hired one who is active and at level {grade} or below.
     actors: SELECT head_id FROM departments ORDER BY name
-    levels: [1, 4]
+    levels: [2, 4]
     states: {department: *other_department, grade: [5, 6, 7]}
     sql: >-
       SELECT id, (SELECT id FROM departments WHERE name = :department) AS department_id FROM employees

@@ -29,9 +29,8 @@ live:
   fill_the_team:
     phrase:
       - My team has {n} free places. Fill them with the pending applicants who have the most rank points, and leave the rest pending.
-    one: My team has one free place. Give it to the pending applicant with the most rank points, and leave the rest pending.
     actors: &officers SELECT player_id FROM team_members WHERE role IN ('captain', 'vice_captain') ORDER BY 1
-    levels: [1, 4]
+    levels: [2, 4]
     setup: UPDATE teams SET capacity = member_count + :n WHERE id = (SELECT team_id FROM team_members WHERE player_id = :me)
     sql: >-
       SELECT a.player_id FROM team_applications a JOIN players p ON p.id = a.player_id
