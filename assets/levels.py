@@ -54,6 +54,7 @@ _CHECKS = {
     ],
     group_name="calibrate",
     kinds={"parquet"},
+    op_tags={"dagster/priority": "-1"},  # in a night's run, the budget goes to the frozen tasks first
     code_version=code_version(__name__),
 )
 @own_errors()

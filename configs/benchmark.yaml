@@ -49,3 +49,4 @@ nightly:
   timezone: UTC
   # budget: 20       # US dollars for a whole night
   # against: v1      # compare with this label, not with earlier nights
+  # calibrate: [cases]   # also find each agent's level in these kinds

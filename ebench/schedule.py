@@ -3,13 +3,14 @@
 import re
 from datetime import datetime
 from difflib import get_close_matches
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import available_timezones
 
 from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator
 
-from ebench.domain import Section
+from ebench.domain import Many, Section
+from ebench.domain.kinds import KindName
 
 _FIELD = r"(\*|\w+(-\w+)?)(/\d+)?"
 
@@ -25,6 +26,8 @@ class Nightly(Section):
     """US dollars for a whole night. Without it, the config's own `budget`."""
     against: Annotated[str, Field(min_length=1)] | None = None
     """A label to compare each night with, in place of the earlier nights."""
+    calibrate: Many[Literal[KindName, "all"]] = ()
+    """Kinds in which each night also finds every agent's level, with fresh trials."""
 
     @field_validator("cron")
     @classmethod

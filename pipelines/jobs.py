@@ -43,6 +43,11 @@ calibrate_agent = dg.define_asset_job(
     dg.AssetSelection.assets(levels),
     description="One agent's level for each kind of task in a domain.",
 )
+evaluate_and_calibrate = dg.define_asset_job(
+    "evaluate_and_calibrate",
+    dg.AssetSelection.assets(*EVALUATION_ASSETS, levels),
+    description="What the schedule runs in place of evaluate_agent, if the config has nightly.calibrate.",
+)
 build_target_set = dg.define_asset_job(
     "build_target_set",
     dg.AssetSelection.assets(*CALIBRATION_ASSETS),

@@ -13,11 +13,18 @@ from ebench.assets.own_errors import FailedTick, own_error, own_errors
 from ebench.assets.partitions import add_partitions, pair_key
 from ebench.errors import InputError
 from ebench.pipelines.dead_runs import KILLED
-from ebench.pipelines.jobs import evaluate_agent, rollouts_config
+from ebench.pipelines.jobs import (
+    EVALUATION_ASSETS,
+    calibrate_agent,
+    calibration_config,
+    evaluate_agent,
+    evaluate_and_calibrate,
+    rollouts_config,
+)
 from ebench.pipelines.webhook import notify
 from ebench.resources.models import Models
 from ebench.resources.store import Store
-from ebench.running.nights import night_settings, plan_night
+from ebench.running.nights import night_calibration, night_settings, plan_night
 from ebench.schedule import Nightly
 from ebench.scoring.regressions import night_report
 from ebench.store import Folder
@@ -31,6 +38,7 @@ TAG = "ebench/night"
 _LAUNCHING = timedelta(minutes=15)
 # A night is reported as it stands once a run has hung, or waited in the queue, for so long.
 _OVERDUE = timedelta(hours=24)
+_RELOAD = "nightly.calibrate is new in the config. Reload the definitions in the UI for it to take effect."
 
 
 def nightly_schedule(models: Models) -> dg.ScheduleDefinition:
@@ -40,7 +48,7 @@ def nightly_schedule(models: Models) -> dg.ScheduleDefinition:
         loaded = Nightly()
 
     @dg.schedule(
-        job=evaluate_agent,
+        job=evaluate_and_calibrate if loaded.calibrate else evaluate_agent,
         cron_schedule=loaded.cron,
         execution_timezone=loaded.timezone,
         default_status=dg.DefaultScheduleStatus["RUNNING" if loaded.enabled else "STOPPED"],
@@ -60,23 +68,31 @@ def nightly_schedule(models: Models) -> dg.ScheduleDefinition:
                 if loaded.enabled and not config.nightly.enabled:
                     return dg.SkipReason("nightly.enabled is no longer true in the config.")
                 night = plan_night(folder, config, label, tick, scheduled=True)
+                if night.calibrated and not loaded.calibrate:
+                    night = night.model_copy(update={"calibrated": (), "faults": (*night.faults, _RELOAD)})
             except InputError as error:
                 night = Night(label=label, started=tick, scheduled=True, faults=(str(error),))
             save_night(folder, night)
         if not night.pairs:
             raise InputError("\n".join(night.faults))
         add_partitions(context.instance, list(night.builds), night.agents)
-        return [
-            dg.RunRequest(
-                run_key=f"{label}/{domain}/{agent}",
-                partition_key=pair_key(domain, agent),
-                run_config=rollouts_config(night_settings(night, domain)),
-                tags={TAG: label},
-            )
-            for domain, agent in night.pairs
-        ]
+        return [_request(night, *pair, with_levels=bool(loaded.calibrate)) for pair in night.pairs]
 
     return nightly
+
+
+def _request(night: Night, domain: str, agent: str, *, with_levels: bool) -> dg.RunRequest:
+    calibrated = (domain, agent) in night.calibrated
+    more = calibration_config(night_calibration(night)) if calibrated else {}
+    return dg.RunRequest(
+        run_key=f"{night.label}/{domain}/{agent}",
+        partition_key=pair_key(domain, agent),
+        run_config=rollouts_config(night_settings(night, domain)) | more,
+        tags={TAG: night.label},
+        asset_selection=[asset.key for asset in EVALUATION_ASSETS]
+        if with_levels and not calibrated
+        else None,
+    )
 
 
 @dg.sensor(
@@ -128,19 +144,23 @@ def _ended_after(records: Sequence[dg.RunRecord], time: datetime) -> bool:
 def run_night(runner: Runner, night: Night, say: Callable[[str], None]) -> dict[tuple[str, str], str]:
     """Runs what the schedule would, one run after another. Returns why runs failed, by domain and agent."""
     add_partitions(runner.instance, list(night.builds), night.agents)
-    failures = {}
-    for domain, agent in night.pairs:
-        run_config = rollouts_config(night_settings(night, domain))
+    failures: dict[tuple[str, str], list[str]] = {pair: [] for pair in night.pairs}
+    runs = [(evaluate_agent, pair, rollouts_config(night_settings(night, pair[0]))) for pair in night.pairs]
+    runs += [
+        (calibrate_agent, pair, calibration_config(night_calibration(night))) for pair in night.calibrated
+    ]
+    for job, (domain, agent), run_config in runs:
         try:
-            run = runner.execute(evaluate_agent.name, pair_key(domain, agent), run_config, {TAG: night.label})
+            run = runner.execute(job.name, pair_key(domain, agent), run_config, {TAG: night.label})
         except InputError as error:
-            failures[domain, agent] = str(error)
+            failures[domain, agent].append(str(error))
             continue
         if (counts := run.trial_counts) and counts.stopped:
             say(f"{domain}: {agent} was stopped. {counts.stopped}")
-        if run.failures:
-            failures[domain, agent] = " ".join(run.failures)
-    return failures
+        if unfinished := run.metadata.get("levels", {}).get("unfinished"):
+            say(f"{domain}: the calibration of {agent} is not finished. {unfinished}")
+        failures[domain, agent] += run.failures
+    return {pair: " ".join(found) for pair, found in failures.items() if found}
 
 
 def close_night(

@@ -7,6 +7,7 @@ from typing import Any
 
 import dagster as dg
 
+from ebench.assets.levels import levels
 from ebench.assets.own_errors import FailedTick, own_errors
 from ebench.assets.partitions import agents, domains, pair_key
 from ebench.assets.scores import scores
@@ -132,11 +133,12 @@ def _evaluation_of(run: dg.DagsterRun) -> EvaluationSettings:
     job=publish_report,
     minimum_interval_seconds=10,
     default_status=dg.DefaultSensorStatus.RUNNING,
-    description="Writes the report again once `scores` has been materialized, one run at a time.",
+    description="Writes the report again once `scores` or `levels` has been materialized, one run at a time.",
 )
 @own_errors(FailedTick)
 def report_after_scores(context: dg.SensorEvaluationContext, store: Store) -> dg.RunRequest | dg.SkipReason:
-    event = context.instance.get_latest_materialization_event(scores.key)
+    events = context.instance.get_latest_materialization_events([scores.key, levels.key])
+    event = max(filter(None, events.values()), key=lambda event: event.timestamp, default=None)
     if not event or is_current(store.folder):
         return dg.SkipReason("The report is up to date.")
     unfinished = dg.RunsFilter(

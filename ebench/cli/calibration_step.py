@@ -95,9 +95,10 @@ def _calibrate(
 def _is_up_to_date(session: Session, request: CalibrationRequest) -> bool:
     """Whether a run would store nothing new. A model's context may have grown, which only a run finds out."""
     stored = request.stored()
-    if not request.is_done(stored) or any(each.search.unfit or each.shortfall for each in stored):
+    if not request.is_done(stored) or any(each.search.unfit or not each.search.finished for each in stored):
         return False
-    latest = [each.search for each in calibrations(session.folder) if each.current]
+    labels = {each.series.subject.label for each in stored}
+    latest = [each.search for each in calibrations(session.folder, labels) if each.current]
     return all(
         any(each.search.model_copy(update={"asked_at": other.asked_at}) == other for other in latest)
         for each in stored

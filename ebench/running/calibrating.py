@@ -27,6 +27,7 @@ from ebench.store.series import DEFAULT_LABEL, Series
 from ebench.tasks import Task
 
 _TRIES = 2  # in one run, of a trial that is not evaluated
+_AFRESH = "the domain or ebench has changed, so the search starts again. A task that recurs keeps its trial."
 
 Grow = Callable[[Pool, int, int], Sequence[Failure]]
 """Gives a level of a pool so many tasks, if it can. Returns what their checks found."""
@@ -136,8 +137,10 @@ class Searching:
         ):
             pool.refresh()  # another run may have gone on meanwhile
             now = request.calibration(pool)
-            outgrown = now.search.unfit and now.search.context != self._context
-            now = _revised(now, unfit=None) if outgrown else _revised(now)
+            if (known := read_search(series)) and known.pool != pool.id:
+                self.launcher.tell(f"{title}: {_AFRESH}")
+            outdated = now.search.unfit and now.search.context != self._context
+            now = _revised(now, finished=False, unfit=None if outdated else now.search.unfit)
             while not self.ended:
                 if work := [task for task in now.owed if self._tries[task] < _TRIES]:
                     self._play(now, work, advance)
@@ -147,6 +150,7 @@ class Searching:
                 elif levels := next_levels(now, request.agent.concurrency or self._at_once, request.target):
                     now = self._choose(now, levels)
                 else:
+                    now = _revised(now, finished=not now.shortfall)
                     break
             if records := _records(now):
                 self.failures["one_record_per_trial"] = [

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 from ebench.building.choosing import chosen_builds
@@ -12,11 +12,13 @@ from ebench.configs import domain_source
 from ebench.domain import read_domain
 from ebench.errors import InputError, suggest
 from ebench.models.budget import is_free
-from ebench.run_config import RolloutSettings
+from ebench.run_config import CalibrationSettings, RolloutSettings
+from ebench.running.calibrating import agents_to_calibrate
 from ebench.store.agents import register_agent
 from ebench.store.files import slug
 from ebench.store.folder import Folder
 from ebench.store.nights import Night, nights, read_night
+from ebench.tasks.task import QUESTION
 
 
 def plan_night(folder: Folder, config: Config, label: str, started: datetime, *, scheduled: bool) -> Night:
@@ -41,6 +43,11 @@ def plan_night(folder: Folder, config: Config, label: str, started: datetime, *,
         raise InputError("\n".join(faults))
     for agent in agents:
         register_agent(folder, agent)
+    searched = [
+        name
+        for name, build in builds.items()
+        if config.nightly.calibrate and folder.build(build).kind != QUESTION
+    ]
     return Night(
         label=label,
         started=started,
@@ -51,6 +58,8 @@ def plan_night(folder: Folder, config: Config, label: str, started: datetime, *,
         limit=config.limit,
         budget=budget,
         against=config.nightly.against,
+        calibrated=tuple(product(searched, (agent.slug for agent in agents_to_calibrate(config)))),
+        kinds=config.nightly.calibrate,
         faults=tuple(faults),
     )
 
@@ -64,6 +73,12 @@ def night_settings(night: Night, domain: str) -> RolloutSettings:
         limit=night.limit,
         budget=night.budget,
         budget_key=night.label,
+    )
+
+
+def night_calibration(night: Night) -> CalibrationSettings:
+    return CalibrationSettings(
+        label=night.label, kinds=list(night.kinds), budget=night.budget, budget_key=night.label
     )
 
 

@@ -1,7 +1,7 @@
 """The trials that were played to find an agent's level, with their verdicts."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -141,12 +141,13 @@ def calibration_of(
     return Calibration(series, pool, search, attempts, retired)
 
 
-def calibrations(folder: Folder) -> list[Calibration]:
+def calibrations(folder: Folder, labels: Collection[str] | None = None) -> list[Calibration]:
     """Every one, the oldest first. Reading writes nothing."""
     opened = cache(lambda pool_id: Pool(pool_path(folder, pool_id)))
     found = [
         calibration_of(series, opened(search.pool), search)
         for series in Series.stored(folder)
+        if labels is None or series.subject.label in labels
         if (search := read_search(series)) and pool_path(folder, search.pool).is_dir()
     ]
     found.sort(key=lambda each: each.search.asked_at)

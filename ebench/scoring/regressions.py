@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ebench.scoring.drops import Drop, measure_drop
 from ebench.scoring.metrics import Tally
+from ebench.scoring.night_levels import level_findings
 from ebench.scoring.records import Score
 from ebench.scoring.scores import all_scores
 from ebench.scoring.verdicts import judged
@@ -69,7 +70,7 @@ def regression(folder: Folder, night: Night, build: Build, slug: str) -> Regress
 def night_report(folder: Folder, night: Night, failures: Mapping[tuple[str, str], str]) -> Report:
     """`failures` says why runs failed, by domain and agent."""
     rows = {(row.build, row.agent): row for row in all_scores(folder) if row.label == night.label}
-    findings = []
+    findings, levels = [], [*level_findings(folder, night)]
     for domain, slug in night.pairs:
         agent, row = read_agent(folder, slug), rows.get((night.builds[domain], slug))
         troubles, words, drop = [], [f"{domain}: {agent.title}:"], None
@@ -91,6 +92,10 @@ def night_report(folder: Folder, night: Night, failures: Mapping[tuple[str, str]
                 troubles.append("regressed")
             if found.lacks_pin and not failure:
                 troubles.append("failed")
+        for _, trouble, sentence in (each for each in levels if each[0] == (domain, slug)):
+            words.append(sentence)
+            if trouble and trouble not in troubles:
+                troubles.append(trouble)
         findings.append(
             Finding(
                 domain=domain,

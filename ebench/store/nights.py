@@ -48,6 +48,9 @@ class Night(Stored):
     limit: int | None = None
     budget: float | None = None
     against: str | None = None
+    calibrated: tuple[tuple[str, str], ...] = ()
+    """The domains and agents whose levels it finds too, in these `kinds`."""
+    kinds: tuple[str, ...] = ()
     faults: tuple[str, ...] = ()
     """Why a part of the night could not start."""
     report: Report | None = None
