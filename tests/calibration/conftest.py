@@ -49,7 +49,8 @@ def calibrated(tmp_path_factory):
 
 @pytest.fixture
 def project(calibrated, tmp_path, monkeypatch):
-    """A copy, whose pool spares each test the building."""
+    """A copy, whose pool spares each test the building. Its report, which takes longer than a search, is left out."""
+    monkeypatch.setattr("ebench.cli.calibration_step.update_report", lambda _: None)
     shutil.copytree(calibrated[0], tmp_path / "project")
     monkeypatch.chdir(tmp_path / "project")
     monkeypatch.delenv("EBENCH_WEBHOOK_URL", raising=False)

@@ -9,6 +9,7 @@ import typer
 from ebench.assets.partitions import pair_key
 from ebench.cli.app import app
 from ebench.pipelines.assembly import assemble
+from ebench.pipelines.runner import Run, Runner
 from ebench.resources.calibration import Calibrating
 from ebench.store.nights import nights
 from tests.calibration import simulated
@@ -55,6 +56,7 @@ def test_nights_calibrate_afresh_within_their_budget_and_flag_a_fall(project, mo
         project.configure(tasks=4, trials=1, nightly={"calibrate": ["change"], "budget": budget})
         return command("nightly", *flags)
 
+    monkeypatch.setattr(Runner, "report", lambda _: Run((), {}))
     assert command("build", "--tasks", "4")[0] == 0
     code, printed = night(1)
     label = nights(project.folder)[0].label
@@ -73,8 +75,9 @@ def test_the_schedule_plays_the_frozen_tasks_before_it_calibrates(project, insta
     assert command("build")[0] == 0
     definitions = assemble(str(project.folder.root), "benchmark.yaml")
     schedule = definitions.resolve_schedule_def("nightly")
-    with dg.build_schedule_context(instance, datetime.now(UTC), definitions.resources) as context:
-        request, questions = schedule(context)
+    repository = definitions.get_repository_def()
+    with dg.build_schedule_context(instance, datetime.now(UTC), repository_def=repository) as context:
+        request, questions = schedule.evaluate_tick(context).run_requests
     assert [key.path[-1] for key in questions.asset_selection] == ["rollouts", "scores"]
     simulated.met.clear()
     definitions.resolve_job_def(schedule.job_name).execute_in_process(

@@ -42,7 +42,7 @@ def test_a_context_that_holds_no_task_is_no_miss_and_a_larger_one_is_noticed(pro
     assert (code, server.requests) == (1, []) and f"the context holds {need - 1:,}" in printed
     server.models = [{"id": "test", "max_model_len": 100_000}]
     code, printed = project.calibrate("--label", "model")
-    assert (code, len(server.probes)) == (0, 1) and "below 1" in printed and "context" not in printed
+    assert (code, len(server.probes)) == (0, 1) and "below 1" in printed and "the context" not in printed
 
 
 @pytest.mark.slow

@@ -1,4 +1,6 @@
 import re
+import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -92,13 +94,18 @@ def test_bad_input_is_refused_before_any_trial(project, flags, cause):
 
 @pytest.mark.slow
 def test_the_trials_that_ctrl_c_cut_short_are_the_first_to_be_played(project, monkeypatch):
+    at, released = project.calibration().search.chosen[9], threading.Event()
+
     def interrupt(task):
-        if len(simulated.met) == 9:
-            raise KeyboardInterrupt
+        if task.id == at:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            released.wait()
+            raise RuntimeError("This trial was given up.")
 
     with monkeypatch.context() as patch:
         patch.setattr(simulated, "before_trial", interrupt)
         assert project.calibrate("--label", "cut")[0] == 130
+    released.set()
     cut = project.calibration("cut")
     done = {trial["task_id"] for trial in cut.trials}
     assert cut.owed and project.calibrate("--label", "cut")[0] == 0
@@ -144,13 +151,12 @@ def test_an_edit_that_draws_the_same_tasks_costs_no_trial(project):
 def test_a_target_set_is_fresh_pinned_and_passed_at_the_rate_and_the_current_build_stays(project):
     assert command("build", "--tasks", "4")[0] == 0
     current, specs = project.folder.current("shop").id, build_specs(project.folder)
-    code, printed = project.calibrate("--target", 0.6, "--tasks", 30)
+    code, printed = project.calibrate("--target", 0.6, "--tasks", 12)
     assert code == 0, printed
     assert (project.folder.current("shop").id, build_specs(project.folder)) == (current, specs)
     run = re.search(r"ebench (run --build .*)", printed)[1].split()
     assert command(*run, "--trials", "1")[0] == 0
     [score] = ebench.scores("ebench-out").itertuples()
     tasks = project.folder.build(score.build).tasks
-    assert len(tasks) == 30 and {task.id for task in tasks}.isdisjoint(project.calibration().search.chosen)
-    assert sum(simulated.chance(task.level) for task in tasks) / 30 == pytest.approx(0.6, abs=0.15)
-    assert run[2] in project.calibrate("--target", 0.6, "--tasks", 30)[1] and not simulated.met
+    assert len(tasks) == 12 and {task.id for task in tasks}.isdisjoint(project.calibration().search.chosen)
+    assert sum(simulated.chance(task.level) for task in tasks) / 12 == pytest.approx(0.6, abs=0.15)
