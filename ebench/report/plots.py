@@ -142,7 +142,7 @@ def curves(title: str, marks: Sequence[Record], names: Sequence[str]) -> str:
     )
     size = alt.Size(
         "trials:Q",
-        scale=alt.Scale(domain=[0, most], range=[14, 14 + min(280, 14 * most)]),
+        scale=alt.Scale(domain=[0, most], range=[28, 28 + min(280, 14 * most)]),
         legend=alt.Legend(
             orient="top",
             direction="vertical",

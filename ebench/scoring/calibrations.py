@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import pairwise
 
 from ebench.grading import GRADER_VERSION
 from ebench.scoring.records import MEANS, TOTALS
@@ -84,7 +85,11 @@ class Calibration:
         """The levels asked for, but for those that have no task or that the agent's limits rule out."""
         search, pool = self.search, self.pool
         asked = range(search.bottom, min(search.top + 1, search.unfit or search.top + 1))
-        return [level for level in asked if pool.groups(level) or not pool.end(level)]
+        levels = [level for level in asked if pool.groups(level) or not pool.end(level)]
+        # A search climbs two levels at a time, so it never crosses two that have no task.
+        return levels[
+            : next((place for place, (low, high) in enumerate(pairwise(levels), 1) if high > low + 2), None)
+        ]
 
     @property
     def bottom(self) -> int:

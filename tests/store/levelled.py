@@ -24,7 +24,7 @@ def levelled(folder, environment, levels, fingerprint="rows-1"):
 
 
 def calibrated(folder, build, words, model="acme/big", kind="change", price=0.01, label="default", **search):
-    """For each level a word, with a letter for each task: Passed, Failed or Not evaluated."""
+    """For each level a word, with a letter for each task: Passed, Failed or Not evaluated. "" has no task."""
     path = pool_path(folder, f"{kind}-{label}-{model}")
     shutil.copytree(build.path, path)
     changed = {"id": path.name, "kinds": (kind,), "fingerprint": f"pool-{kind}"}
@@ -33,7 +33,13 @@ def calibrated(folder, build, words, model="acme/big", kind="change", price=0.01
     series = Series.of(folder, pool.fingerprint, Agent(model=model), label)
     for level, word in words.items():
         tasks = [replace(_at(build.tasks[0], level, number), kind=kind) for number in range(len(word))]
-        batch = Batch(level=level, groups=tuple((task.id,) for task in tasks), draws=len(word), diffs={})
+        batch = Batch(
+            level=level,
+            groups=tuple((task.id,) for task in tasks),
+            draws=len(word),
+            diffs={},
+            end=None if word else "too few rows",
+        )
         pool.add(batch, [Judgement(task, {}, task=task) for task in tasks])
         usage = (Usage(100 * 2**level, 0, 0, price and price * 2**level),)
         for task, letter in zip(tasks, word, strict=True):

@@ -6,6 +6,7 @@ import pytest
 
 import ebench
 from ebench.cli.level_table import show_levels, show_run_levels
+from ebench.running.calibrating import next_levels
 from ebench.scoring.levels import all_levels, outcomes_of
 from ebench.scoring.records import TaskResult
 from ebench.scoring.scores import all_scores
@@ -112,3 +113,10 @@ def test_a_run_ends_with_the_models_levels_or_else_a_line_for_each_baseline(fold
     text, found = printed(capsys), all_levels(folder)[0].estimate
     assert f"acme/big tools change {found.shown} {found.interval} 20 $10.00 1.50x" in text
     assert "change 4/4 4/4 2/4 0/4 0/4" in text and "baseline" not in text
+
+
+def test_an_agent_that_passes_the_last_level_with_tasks_is_above_it(folder, build):
+    calibrated(folder, build, {1: "P", 3: "P", 4: "", 5: "P", 6: "P" * 8, 7: "", 8: ""})
+    [found] = all_levels(folder)
+    assert str(found.estimate) == "above 6"
+    assert next_levels(found.calibration, 4, None) == []
