@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 
 from ebench.domain import Cell, Domain, Row
@@ -55,6 +56,10 @@ class Journal:
             if place:
                 self._rebase(place, row)
                 self.put_back.discard(place)
+
+    def copy_from(self, other: "Journal") -> None:
+        """Only for a journal that has not been used yet, since the database may hold the state of one that has."""
+        vars(self).update({name: copy(value) for name, value in vars(other).items()})
 
     def changed_since(self, mark: int) -> list[Place]:
         """The rows that differ from how they were when the trail had this length."""

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ebench.domain import Cell, Row
 from ebench.domain.sql import MAX_RESULT_BYTES, cpu_deadline, weight
-from ebench.environment import Environment, Episode, Refusal, Scenario, Twin
+from ebench.environment import Environment, Episode, Journal, Refusal, Scenario, Twin
 from ebench.environment.arguments import named_arguments
 from ebench.environment.events import write_as_others
 from ebench.environment.toolbox import argument_names
@@ -18,7 +18,7 @@ from ebench.grading import Activity, Change
 from ebench.sandbox import ProgramError, run_program
 from ebench.sandbox.parsing import parse
 from ebench.tasks.composer.bindings import sql_parameters
-from ebench.tasks.composer.programs import WEIGHED
+from ebench.tasks.composer.programs import DUE, WEIGHED
 from ebench.tasks.task import Candidate
 
 TELL = "tell"  # how an oracle gives what the closing message must hold
@@ -67,6 +67,8 @@ class Run:
         self.part = ""
         """The function of the program that is running."""
         self._size = 0
+        self._before_jobs: list[tuple[Journal, int]] = []
+        """The journal, and the number of calls, as each job found them."""
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -116,6 +118,17 @@ class Run:
     def weigh(self, rows: int) -> None:
         self.weighed += rows
 
+    def due(self, right: "Run | None", job: int, first_slipping: int) -> bool:
+        """The jobs before the one that a slip is about go as they did in the right run."""
+        if right is None:
+            self._before_jobs.append((journal := Journal(None), len(self.calls)))
+            journal.copy_from(self.journal)
+        elif job == first_slipping:
+            journal, calls = right._before_jobs[job]
+            self.journal.copy_from(journal)
+            self.calls = right.calls[:calls]
+        return right is None or job >= first_slipping
+
     def tell(self, *values: Any, wrong: Any = ()) -> None:
         others = [wrong] if type(wrong) in _SCALARS else list(wrong)
         if not all(type(value) in (str, int, float) and str(value).strip() for value in (*values, *others)):
@@ -135,8 +148,12 @@ def execute(
     candidate: Candidate,
     program: Literal["oracle", "witness"],
     slip: str | None = None,
+    right: Run | None = None,
 ) -> Run:
-    """Runs a program on a fresh episode. Under a slip it runs on past refused writes."""
+    """Runs a program on a fresh episode. Under a slip it runs on past refused writes.
+
+    `right` is the oracle's own run, which saves doing again what comes before the slip.
+    """
     given, scenario, code = (
         inputs(environment, candidate, slip),
         candidate.scenario,
@@ -158,6 +175,7 @@ def execute(
             "cutoff": run.cutoff,
             WEIGHED: run.weigh,
             TRIED: run.tried,
+            DUE: partial(run.due, right),
         }
         functions |= {TELL: run.tell} if scenario.offers(TELL_USER) else {}
     elif slip is None and candidate.phrases and not environment.twin:

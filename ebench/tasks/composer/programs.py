@@ -13,6 +13,7 @@ from ebench.tasks.task import Switch
 
 FIRST_PAGE = Switch("first page", "read only the first page of a list", program="witness")
 WEIGHED = "_weighed"  # how the oracle of a task with a level reports a number of rows to decide on
+DUE = "_due"  # how an oracle of several jobs asks whether it must do one, or can take it from the right run
 FORGET = "_forget()"  # a witness's line after writes that its later reads must see
 
 _FUNCTIONS = {

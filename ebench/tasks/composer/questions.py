@@ -1,6 +1,6 @@
 """Read-only questions, from the same selections as the requests."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -24,6 +24,10 @@ _ASKING = {
     "names": ("What are their {labels}?", "Give me the {label} of each.", "Just tell me their {labels}."),
     "name": ("What is that {noun}'s {label}?", "Tell me that {noun}'s {label}."),
 }
+_ADDING_UP = (
+    "I need one number: the sum of the {n} counts below. Make each count on its own, even where they overlap.",
+    "Please answer each of these {n} questions on its own, and give me just the sum of the {n} numbers.",
+)
 _MOST_NAMES = 40
 
 
@@ -59,9 +63,22 @@ class Questioner(Composer):
 
 
 class Question(Request):
+    answer = ""
+    """The programs' expression for it."""
+
     def candidate(self) -> Candidate:
         scenario = offering(self.composition.domain, [SUBMIT_ANSWER])
         return replace(super().candidate(), kind=QUESTION, scenario=scenario)
+
+    def add_up(self, counts: Sequence["Question"]) -> None:
+        """Asks for the sum of the answers to other questions."""
+        self._paragraphs.append([say(self.composition.rng, _ADDING_UP, {"n": len(counts)})])
+        for place, count in enumerate(counts, 1):
+            self._paragraphs.append([f"{place}.", *count._paragraphs[0]])
+            self._bindings += count._bindings
+            self._shapes += count._shapes
+            self._tags |= count._tags
+        self._submit(f"sum([{', '.join(count.answer for count in counts)}])")
 
     def ask(self, table: str, form: str) -> None:
         composition, domain = self.composition, self.composition.domain
@@ -85,7 +102,7 @@ class Question(Request):
         if self._just_said is not rows:
             raise DeadEnd
         self._paragraphs[-1].append(say(composition.rng, _ASKING[form], slots))
-        self._writes.append(f"{SUBMIT_ANSWER}(answer={answer}{'[0]' * (form == 'name')})")
+        self._submit(answer + "[0]" * (form == "name"))
         self._shapes.append(f"{form} of {rows.shape}")
         self._tags |= {"aggregation"} if form == "count" else set()
 
@@ -103,8 +120,12 @@ class Question(Request):
         cells = composition.variable("cells")
         row.uses.append(field)
         row.lines.append(f"{cells} = {field.call(row.variable if is_named else f'[{row.variable}]')}")
-        self._writes.append(f"{SUBMIT_ANSWER}(answer=list({cells}.values())[0])")
+        self._submit(f"list({cells}.values())[0]")
         self._shapes.append(f"{column} of {row.shape}")
+
+    def _submit(self, answer: str) -> None:
+        self.answer = answer
+        self._writes.append(f"{SUBMIT_ANSWER}(answer={answer})")
 
     def _names(self, rows: Binding, table: str) -> str:
         composition = self.composition

@@ -158,7 +158,8 @@ class _Selection:
         ):
             source = self._shortlist(self.composition.rng.choice(sizing.decisions))
         self.binding.weighed = self.narrowing.rows
-        if len(self.binding.weighed) > sizing.decisions[-1]:
+        shortest = sizing.shortest_list if self.want.set and not self.depth else 0
+        if not shortest <= len(self.binding.weighed) <= sizing.decisions[-1]:
             raise DeadEnd
         return source
 

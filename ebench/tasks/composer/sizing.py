@@ -26,6 +26,8 @@ class Sizing:
     level: int
     decisions: range
     """Those of one job, of which a high level has several."""
+    shortest_list: int = 0
+    """The fewest rows that are worth picking a set from."""
 
     @property
     def names_rows(self) -> bool:

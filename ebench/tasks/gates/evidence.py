@@ -63,7 +63,10 @@ class Evidence:
     def slipped(self, switch: Switch) -> Run:
         """The run of a solver who makes this mistake."""
         if switch not in self._slipped:
-            self._slipped[switch] = execute(self.environment, self.candidate, switch.program, switch.name)
+            right = None if self.oracle.error else self.oracle
+            self._slipped[switch] = execute(
+                self.environment, self.candidate, switch.program, switch.name, right
+            )
         return self._slipped[switch]
 
     def verdict(self, run: Run) -> Verdict:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from random import Random
 
 from ebench.environment import Environment, Scenario
-from ebench.environment.journal import journal_after
+from ebench.environment.journal import Place, journal_after
 from ebench.grading import Change
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.actions import main_tables
@@ -16,16 +16,20 @@ from ebench.tasks.composer.requests import Request
 from ebench.tasks.composer.sizing import Sizing, decisions_for
 from ebench.tasks.composer.stream import Composer
 from ebench.tasks.execution import Run, execute
+from ebench.tasks.kinds.composed.jobs import (
+    FIRST_SEQUENCE_LEVEL,
+    demands,
+    for_a_busy_user,
+    slips_of,
+    with_only,
+)
 from ebench.tasks.kinds.composed.size import decisions_in, has_its_size
 from ebench.tasks.kinds.kind import Kind
-from ebench.tasks.task import Candidate
+from ebench.tasks.task import Candidate, Switch
 
 _FIRST_BRANCHING_LEVEL = 5
-_FIRST_SEQUENCE_LEVEL = 7
 _PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
 _ATTEMPTS = 6  # at one action, each for another user
-_ATTEMPTS_IN_SEQUENCE = 150
-_SMALLEST_JOB = 16
 _SEEKING = 12  # attempts at a later job, in which only one that depends on the earlier ones is taken
 _composer = lru_cache(maxsize=2)(Composer)
 
@@ -35,8 +39,8 @@ def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
     if not (weights := {name: weight for name, weight in composer.weights.items() if composer.actors[name]}):
         raise DeadEnd
     [name] = rng.choices(list(weights), list(weights.values()))
-    if level >= _FIRST_SEQUENCE_LEVEL:
-        composition = composer.composition(rng, rng.choice(composer.actors[name]))
+    if level >= FIRST_SEQUENCE_LEVEL:
+        composition = for_a_busy_user(composer, rng, composer.actors[name], level)
         apt = {name: w for name, w in weights.items() if composition.journal.actor in composer.actors[name]}
         return (_Sequence(composition, level, apt).candidate(),)
     sizing = Sizing(level, decisions_for(level))
@@ -77,31 +81,37 @@ class _Sequence:
         self._journal = self.composition.journal
         self._weighed = self._writes = 0
         self._made: set[str] = set()
+        self._slips: list[Switch] = []
+        self._telling: list[set[Place]] = []
+        """For each clause, the rows that show whether a solver heeded it."""
         self._dependent = False
 
     def candidate(self) -> Candidate:
         rng, wanted, seeking = self.composition.rng, decisions_for(self.level), _SEEKING
-        for _ in range(_ATTEMPTS_IN_SEQUENCE):
+        for demand in demands(self.level):
             [name] = rng.choices(list(self.weights), list(self.weights.values()))
             seeking -= bool(self._jobs)
+            sizing = demand.sizing(max(self._weighed, self._writes))
             with suppress(DeadEnd):
-                self._add(name, must_depend=bool(self._jobs) and not self._dependent and seeking > 0)
+                self._add(name, sizing, must_depend=bool(self._jobs) and not self._dependent and seeking > 0)
                 self.weights[name] /= 10  # to ask for the same again is a last resort
             self.weights[name] *= 0.8  # lest an action that this user cannot ask for take every attempt
             if max(self._weighed, self._writes) in wanted:
                 jobs = (f"{place}. {job.text}" for place, job in enumerate(self._jobs, 1))
                 opening = wording.say(rng, wording.IN_ORDER, {"n": len(self._jobs)})
                 instruction = "\n\n".join([opening, *jobs])
-                return candidate_of(self.composition, self._jobs, instruction, self._dependent)
+                return with_only(
+                    candidate_of(self.composition, self._jobs, instruction, self._dependent), self._slips
+                )
         raise DeadEnd
 
-    def _add(self, name: str, must_depend: bool) -> None:
-        environment, wanted = self.composition.environment, decisions_for(self.level)
-        room = min(wanted[-1] - max(self._weighed, self._writes), wanted[0] - 1)
-        sizing = Sizing(self.level, range(min(wanted[0] // 8, _SMALLEST_JOB), room + 1))
+    def _add(self, name: str, sizing: Sizing, must_depend: bool) -> None:
+        environment = self.composition.environment
         composition = self.composition.for_job(sizing, self._journal)
         request = _request(composition, name, self.level)
         job = request.job()
+        if job.weighed < sizing.decisions.start:
+            raise DeadEnd
         may_depend = not request.tables_read().isdisjoint(change.table for change in self._changes)
         if must_depend and not may_depend:
             raise DeadEnd
@@ -117,22 +127,37 @@ class _Sequence:
         )
         if must_depend and not depends:
             raise DeadEnd
-        # The gates would find an idle clause too, but would throw away every other job with it.
-        for switch in (switch for switch in alone.switches if switch.clause):
-            slipped = execute(environment, in_turn, "oracle", switch.name)
-            if not slipped.refusals and (slipped.error or _writes(slipped) == _writes(run)):
-                raise DeadEnd
+        telling = [rows - set(run.journal.changed_since(0)) for rows in self._telling]
+        if not all(telling):
+            raise DeadEnd  # it would write over all that an earlier clause decides
+        slips = slips_of(environment, in_turn, lambda other: self._writes_of(other) == self._writes_of(run))
+        heeded = (other for switch, other in slips.items() if switch.clause and not other.refusals)
+        self._telling = [*telling, *filter(None, (_rows_apart(run, other) for other in heeded))]
+        self._slips += slips
         self._jobs.append(job)
         self._changes += run.changes
         self._journal = journal_after(environment.domain, run.journal.actor, self._changes)
         self._weighed += run.weighed
         self._writes += len(run.steps)
-        self._made |= _writes(run)
+        self._made |= self._writes_of(run)
         self._dependent |= depends
 
     def _differs(self, in_turn: Run, at_first: Run) -> bool:
         """Whether a job picks other rows for coming later. It is not enough that some are done by then."""
-        return not (at_first.error or at_first.refusals or _writes(in_turn) ^ _writes(at_first) <= self._made)
+        apart = self._writes_of(in_turn) ^ self._writes_of(at_first)
+        return not (at_first.error or at_first.refusals or apart <= self._made)
+
+    def _writes_of(self, run: Run) -> set[str]:
+        """Without the keys of new rows, which are an accident."""
+        tables = self.composition.domain.tables
+        new = {
+            str(c.row[key]) for c in run.changes if c.op == "insert" and (key := tables[c.table].surrogate)
+        }
+        return {
+            repr((step.tool, [item for item in step.arguments.items() if str(item[1]) not in new]))
+            for step in run.steps
+            if step.changed
+        }
 
     def _undoes(self, job: Job, run: Run) -> bool:
         """Nobody asks for a write and then for its reverse, and a solver could fairly leave out both."""
@@ -148,8 +173,9 @@ class _Sequence:
         return any(row(change) in changed for change in run.changes)
 
 
-def _writes(run: Run) -> set[str]:
-    return {repr((step.tool, step.arguments)) for step in run.steps if step.changed}
+def _rows_apart(one: Run, other: Run) -> set[Place]:
+    mine, theirs = one.journal.rows, other.journal.rows
+    return {place for place in mine.keys() | theirs.keys() if mine.get(place) != theirs.get(place)}
 
 
 CHANGE = Kind("change", draw, proof=has_its_size, composed=True)

@@ -1,16 +1,25 @@
-"""Questions of a given size."""
+"""Questions of a given size: one or, at high levels, the sum of several counts."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from random import Random
 
 from ebench.environment import Environment
-from ebench.tasks.composer.bindings import DeadEnd
+from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.questions import Question, Questioner
 from ebench.tasks.composer.sizing import Sizing, decisions_for
+from ebench.tasks.execution import Run, execute
+from ebench.tasks.kinds.composed.jobs import (
+    FIRST_SEQUENCE_LEVEL,
+    demands,
+    for_a_busy_user,
+    slips_of,
+    with_only,
+)
 from ebench.tasks.kinds.composed.size import has_its_size
 from ebench.tasks.kinds.kind import Kind
-from ebench.tasks.task import QUESTION, Candidate
+from ebench.tasks.task import QUESTION, Candidate, Switch
 
 # A small count, or one of a few names, could be guessed.
 _FORMS = {1: ("field",), 2: ("field",), 3: ("field", "names"), 4: ("name", "names"), 5: ("name", "names")}
@@ -21,17 +30,50 @@ _questioner = lru_cache(maxsize=2)(Questioner)
 
 def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
     composer = _questioner(environment)
+    if not (composer.tables and composer.everyone):
+        raise DeadEnd
+    if level >= FIRST_SEQUENCE_LEVEL:
+        return (
+            _sum_of_counts(for_a_busy_user(composer, rng, composer.everyone, level), composer.tables, level),
+        )
     sizing, form = Sizing(level, decisions_for(level)), rng.choice(_FORMS.get(level, _LARGE_FORMS))
-    for _ in range(_ATTEMPTS if composer.tables and composer.everyone else 0):
+    for _ in range(_ATTEMPTS):
         question = Question(composer.composition(rng, rng.choice(composer.everyone)).for_job(sizing))
         with suppress(DeadEnd):
             if form == "field":
                 question.ask_for_field(rng.choice(composer.tables))
             else:
                 question.ask(rng.choice(composer.tables), form)
-            if sum(len(binding.weighed) for binding in question.job().bindings) in sizing.decisions:
+            if question.job().weighed in sizing.decisions:
                 return (question.candidate(),)
     raise DeadEnd
 
 
-QUESTIONS = Kind(QUESTION, draw, proof=has_its_size, composed=True, top_level=lambda _: 8)
+def _sum_of_counts(composition: Composition, tables: Sequence[str], level: int) -> Candidate:
+    counts: dict[str, Question] = {}
+    slips: list[Switch] = []
+    weighed = 0
+    for demand in demands(level):
+        sizing = demand.sizing(weighed)
+        count = Question(composition.for_job(sizing))
+        with suppress(DeadEnd):
+            count.ask(composition.rng.choice(tables), "count")
+            if (job := count.job()).weighed not in sizing.decisions or job.shape in counts:
+                continue
+            slips += _slips_in(composition.environment, count.candidate())
+            counts[job.shape], weighed = count, weighed + job.weighed
+        if weighed in decisions_for(level):
+            total = Question(composition.for_job(Sizing(level, decisions_for(level))))
+            total.add_up([*counts.values()])
+            return with_only(total.candidate(), slips)
+    raise DeadEnd
+
+
+def _slips_in(environment: Environment, count: Candidate) -> dict[Switch, Run]:
+    run = execute(environment, count, "oracle")
+    if run.error or run.doubts:
+        raise DeadEnd
+    return slips_of(environment, count, lambda other: other.activity.answer == run.activity.answer)
+
+
+QUESTIONS = Kind(QUESTION, draw, proof=has_its_size, composed=True)
