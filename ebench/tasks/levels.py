@@ -4,6 +4,7 @@ import re
 
 TOP_LEVEL = 10
 USUAL_LEVEL = 4  # the size of a kind's tasks where no level is asked for
+_CONTEXT_SIZES = {6: 64_000, 8: 128_000, 9: 200_000, TOP_LEVEL: 256_000}  # up to each level
 
 
 def levels_in(text: str | None) -> range:
@@ -31,3 +32,8 @@ def max_calls(level: int | None) -> int:
 def max_tokens(level: int | None) -> int:
     """Of the results that a solver must read."""
     return max(60_000, 400 * decisions_at(level or 1))
+
+
+def context_size(level: int) -> int:
+    """The tokens of context that any task of this level fits in, with its prompt, tools, calls and results."""
+    return next(size for highest, size in _CONTEXT_SIZES.items() if level <= highest)

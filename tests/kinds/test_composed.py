@@ -1,12 +1,17 @@
+import json
 from dataclasses import replace
 
 import pytest
 
+from ebench.sandbox.subset import for_monty
 from ebench.tasks import compose
 from ebench.tasks.composer.sizing import decisions_for
 from ebench.tasks.composer.wording import echoes, fluent_conjunction, for_one
+from ebench.tasks.context import context_tokens
+from ebench.tasks.execution import execute
+from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.gates.stream import Gates
-from ebench.tasks.levels import TOP_LEVEL, decisions_at
+from ebench.tasks.levels import TOP_LEVEL, context_size, decisions_at
 from tests.kinds.conftest import proved
 
 
@@ -75,6 +80,65 @@ def test_a_later_job_goes_by_what_the_earlier_ones_changed(whole):
         episode = task.episode(starter, "code")
         assert episode.call("exec_code", {"code": task.solution}).ok
         assert episode.grade().passed
+
+
+def test_a_slip_that_starts_at_its_own_job_ends_as_one_that_does_every_job(whole):
+    starter = whole("starter")
+    for task in proved(starter, "change", 7, 3):
+        evidence = Evidence(starter, task)
+        for switch in (switch for switch in task.switches if switch.program == "oracle"):
+            quick, whole_run = evidence.slipped(switch), execute(starter, task, "oracle", switch.name)
+            assert (quick.changes, quick.calls) == (whole_run.changes, whole_run.calls)
+            assert quick.activity.log == whole_run.activity.log
+
+
+def test_the_programs_of_several_jobs_need_no_python_sandbox(whole):
+    for task in proved(whole("starter"), "change", 7, 3):
+        assert for_monty(task.oracle, ())
+        assert for_monty(task.witness, ())
+
+
+def test_a_large_question_asks_for_the_sum_of_its_counts(whole):
+    starter = whole("starter")
+    for task in proved(starter, "question", 8):
+        opening, *counts = task.instruction.split("\n\n")
+        assert f" {len(counts)} " in opening
+        assert [count.split()[0] for count in counts] == [f"{place}." for place in range(1, len(counts) + 1)]
+        assert task.witness.splitlines()[-1].count("len(") == len(counts) > 1
+        assert played(starter, task, task.reference)
+        assert task.near_misses
+        assert not any(played(starter, task, miss.writes) for miss in task.near_misses)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["change", "question"])
+@pytest.mark.parametrize("domain", ["moba", "music"])
+def test_the_top_level_can_be_built(whole, domain, kind):
+    [task] = proved(whole(domain), kind, TOP_LEVEL, 1)
+    assert played(whole(domain), task, task.reference)
+
+
+def test_the_context_holds_all_that_a_model_is_sent_and_sends(whole):
+    starter = whole("starter")
+    task = proved(starter, "change", 5)[0]
+    episode = task.episode(starter)
+    texts = [json.dumps(each, separators=(",", ":")) for each in (episode.messages, episode.tools)]
+    for call in task.reference:
+        texts += [call.tool, json.dumps(call.arguments), episode.call(call.tool, call.arguments).text]
+    tokens = context_tokens(task, execute(starter, task, "witness"))
+    assert 0 < tokens - sum(map(len, texts)) / 3 < 15 * len(task.reference)
+
+
+@pytest.mark.parametrize("part", ["instruction", "guidance"])
+def test_a_task_whose_prompt_outgrows_its_level_is_rejected(whole, part):
+    task, words = proved(whole("starter"), "change", 2)[0], "Do. " * context_size(2)
+    if part == "instruction":
+        task = replace(task, instruction=f"{task.instruction} {words}")
+    else:
+        task = replace(task, scenario=replace(task.scenario, guidance=words))
+    judgement = Gates(whole("starter")).judge(task)
+    assert judgement.failed_gate == "fair"
+    assert judgement.reason.endswith("too many for the context of 64,000 at level 2")
 
 
 @pytest.mark.parametrize(

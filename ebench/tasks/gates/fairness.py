@@ -1,15 +1,15 @@
 """The gate that keeps a task within what a solver can know and do."""
 
-import json
 from itertools import chain
 
+from ebench.tasks.context import context_tokens, tokens_in
 from ebench.tasks.execution import cells
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.gates.mentions import unfair_mention
-from ebench.tasks.levels import max_calls, max_tokens
+from ebench.tasks.levels import context_size, max_calls, max_tokens
 from ebench.tasks.task import WRITTEN
 
-_CHARACTERS_PER_TOKEN = 3  # JSON with opaque keys is denser than prose
+_FULLEST = 0.85  # of a context, since a tokenizer may count more than the estimate
 
 
 def fair(evidence: Evidence) -> str | None:
@@ -21,12 +21,18 @@ def fair(evidence: Evidence) -> str | None:
     level = evidence.candidate.level
     if len(evidence.reference) > max_calls(level):
         return f"it takes {len(evidence.reference)} calls, more than {max_calls(level)}"
-    results = json.dumps(
-        [step.result for step in evidence.witness.steps], ensure_ascii=False, separators=(",", ":")
-    )
-    if (tokens := len(results) // _CHARACTERS_PER_TOKEN) > max_tokens(level):
+    if (tokens := tokens_in([step.result for step in evidence.witness.steps])) > max_tokens(level):
         return f"its results take about {tokens:,} tokens, more than {max_tokens(level):,}"
-    return unfair_mention(evidence)
+    return _outgrows_context(evidence) or unfair_mention(evidence)
+
+
+def _outgrows_context(evidence: Evidence) -> str | None:
+    if not (level := evidence.candidate.level):
+        return None
+    tokens, size = context_tokens(evidence.candidate, evidence.witness), context_size(level)
+    if tokens > size * _FULLEST:
+        return f"it takes about {tokens:,} tokens, too many for the context of {size:,} at level {level}"
+    return None
 
 
 def _unstated_value(evidence: Evidence) -> str | None:
