@@ -56,7 +56,7 @@ def context_size(model: Model) -> int | None:
 
 
 def _served(model: Model) -> object:
-    """vLLM and SGLang list the length that they were started with."""
+    """vLLM, SGLang and llama.cpp list the length that they were started with."""
     import httpx
 
     provider, _, name = model.model.partition("/")
@@ -65,7 +65,10 @@ def _served(model: Model) -> object:
     try:
         headers = {"Authorization": f"Bearer {key}"} if (key := key_of(model)) else {}
         listing = httpx.get(f"{model.api_base}/models", headers=headers, timeout=5).json()
-        return next((entry["max_model_len"] for entry in listing["data"] if entry["id"] == name), None)
+        entries = [entry for entry in listing["data"] if entry["id"] == name]
+        # llama.cpp answers to any name with its one model.
+        [entry] = entries[:1] or [each for each in listing["data"] if each["owned_by"] == "llamacpp"]
+        return entry["max_model_len"] if "max_model_len" in entry else entry["meta"]["n_ctx"]
     except (httpx.HTTPError, httpx.InvalidURL, NoReply, ValueError, TypeError, KeyError):
         return None
 

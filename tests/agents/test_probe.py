@@ -85,6 +85,12 @@ def test_a_context_is_known_from_parameters_the_server_or_the_table(server):
     assert context_size(Agent(model="ollama_chat/qwen3", parameters={"num_ctx": 8192})) == 8192
 
 
+@pytest.mark.parametrize("name", ["smollm2", "any-name"])
+def test_llama_cpp_gives_the_context_that_it_was_started_with(server, name):
+    server.models = [{"id": "smollm2", "owned_by": "llamacpp", "meta": {"n_ctx": 4096, "n_ctx_train": 8192}}]
+    assert context_size(Agent(model=f"openai/{name}", api_base=server.url)) == 4096
+
+
 @pytest.mark.parametrize(
     ("parameters", "warning"),
     [({"num_ctx": 200}, "200 tokens is too small for 1 of 1"), ({"num_ctx": 30_000}, None), ({}, "num_ctx")],
