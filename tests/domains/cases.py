@@ -39,3 +39,8 @@ def updated(table, *key, **cells):
 
 def deleted(table, *key):
     return "delete", table, key
+
+
+def recorded(tool, table, **arguments):
+    """A call that adds one row, of a new id and its arguments, and changes nothing else."""
+    return Write(tool, arguments, [inserted(table, id=GENERATED, **arguments)])

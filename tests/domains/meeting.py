@@ -1,7 +1,8 @@
-from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, updated
+from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, recorded, updated
 
 NOW, THEN = "2025-09-15 08:00:00", "2025-09-01 09:00:00"
 TEN, ELEVEN, NOON = (f"2025-09-16 {hour}:00:00" for hour in (10, 11, 12))
+DAY, SLOT = "2025-09-16", {"room_id": "elm", "start_time": "10:30:00"}
 ACTOR = "mei"
 
 
@@ -75,6 +76,12 @@ ROWS = {
         for chat, member in (("crew", "mei"), ("crew", "ana"), ("club", "leo"), ("club", "ana"))
     ],
     "messages": [("m1", "crew", "ana", "Hello.", THEN), ("m2", "club", "ana", "Hello.", THEN)],
+    "staff_files": [("ana", 20, "2026-01-01", 0), ("bo", 20, "2026-01-01", 0)],
+    "interviews": [
+        (key, owner, key.title(), "Kit Lam", "ana", DAY, 60, "09:00:00", "15:00:00", "10:00:00", "elm", "fir")
+        for key, owner in (("first", "mei"), ("second", "mei"), ("third", "leo"), ("fourth", "leo"))
+    ],
+    "interview_slots": [("first", "elm", "10:00:00"), ("third", "fir", "13:00:00")],
 }
 LATER = {"starts_at": "2025-09-17 17:00:00", "ends_at": "2025-09-17 18:00:00"}
 
@@ -273,6 +280,54 @@ WRITES = [
         {"chat_id": "crew", "body": "It's on."},
         [inserted("messages", id=GENERATED, chat_id="crew", sender_id="mei", body="It's on.", sent_at=NOW)],
     ),
+    Write(
+        "set_leave_allowance",
+        {"employee_id": "bo", "leave_allowance": 25},
+        [updated("staff_files", "bo", leave_allowance=25)],
+    ),
+    recorded("grant_leave", "leaves", employee_id="bo", starts_on=DAY, days=3, reason="study", pay="half"),
+    recorded("refer_leave", "leave_referrals", employee_id="bo", starts_on=DAY),
+    recorded(
+        "reserve_room",
+        "reservations",
+        employee_id="bo",
+        room_id="elm",
+        day=DAY,
+        period="morning",
+        purpose="workshop",
+        credits=2,
+    ),
+    recorded("add_to_waitlist", "waitlist_entries", employee_id="bo", room_id="elm", day=DAY),
+    Write(
+        "approve_transfer",
+        {"employee_id": "di", "department_id": "fin", "trial_weeks": 4},
+        [
+            inserted(
+                "transfer_approvals", id=GENERATED, employee_id="di", department_id="fin", trial_weeks=4
+            ),
+            updated("employees", "di", department_id="fin", manager_id="mei"),
+            updated("departments", "fin", headcount=5),
+            updated("departments", "tal", headcount=1),
+            inserted(
+                "transfers",
+                id=GENERATED,
+                employee_id="di",
+                from_department_id="tal",
+                to_department_id="fin",
+                approved_by="ana",
+                transferred_on="2025-09-15",
+            ),
+        ],
+        actor="ana",
+    ),
+    recorded("refer_transfer", "transfer_referrals", employee_id="bo", department_id="tal"),
+    # It clashes with the first interview and with a booking, which is for the caller to notice.
+    Write(
+        "schedule_interview",
+        {"interview_id": "second", **SLOT},
+        [inserted("interview_slots", interview_id="second", **SLOT)],
+    ),
+    Write("unschedule_interview", {"interview_id": "first"}, [deleted("interview_slots", "first")]),
 ]
 
 REFUSALS = [
@@ -324,4 +379,15 @@ REFUSALS = [
     Refused("remove_chat_member", {"chat_id": "crew", "employee_id": "mei"}, "owner"),
     Refused("send_message", {"chat_id": "club", "body": "Hi."}, "not in this chat"),
     Refused("list_messages", {"chat_id": "club"}, "not in this chat"),
+    Refused(
+        "grant_leave",
+        {"employee_id": "bo", "starts_on": DAY, "days": 6, "reason": "study", "pay": "half"},
+        "days",
+    ),
+    Refused(
+        "approve_transfer", {"employee_id": "bo", "department_id": "fin", "trial_weeks": 0}, "department_id"
+    ),
+    Refused("schedule_interview", {"interview_id": "fourth", **SLOT}, "yours"),
+    Refused("schedule_interview", {"interview_id": "first", **SLOT}, "already"),
+    Refused("unschedule_interview", {"interview_id": "third"}, "yours"),
 ]

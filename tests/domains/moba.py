@@ -1,4 +1,4 @@
-from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, updated
+from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, recorded, updated
 
 NOW, THEN = "2025-09-20 20:00:00", "2025-08-01 09:00:00"
 ACTOR = "mei"
@@ -90,6 +90,29 @@ ROWS = {
         for player, hero in (("mei", "h1"), ("ann", "h2"))
     ],
     "saved_matches": [("mei", "m1", None, THEN), ("ann", "m1", None, THEN)],
+    "support_accounts": [("ann", 0), ("mei", 0)],
+    "purchases": [("bought", "ann", "h1", "hero", "h1", 2800, "2025-08-01")],
+    "cards": [("ace", "Ace")],
+    "card_listings": [
+        (key, "ace", "zed", price) for key, price in (("free", 10), ("held", 20), ("taken", 30))
+    ],
+    "card_holds": [("held", "mei"), ("taken", "ann")],
+    "cups": [("spring", "mei", "Spring"), ("fall", "ann", "Fall")],
+    "cup_squads": [("reds", "spring", "Reds", NOW), ("blues", "fall", "Blues", NOW)],
+    "cup_entries": [
+        (cup, player, 1500, "top", "mid", NOW, None)
+        for cup in ("spring", "fall")
+        for player in ("bo", "cy", "dee")
+    ],
+    "cup_seats": [("reds", "top", "bo", 0), ("reds", "mid", "cy", 1), ("blues", "top", "bo", 0)],
+    "leagues": [("north", "mei", "North", 3), ("south", "ann", "South", 3)],
+    "referee_bids": [
+        (1, "north", "1, 2", 50),
+        (2, "north", "2, 3", 60),
+        (3, "south", "1", 20),
+        (4, "south", "2", 20),
+    ],
+    "accepted_bids": [(1,), (3,)],
 }
 
 
@@ -277,6 +300,35 @@ WRITES = [
         {"room_id": "loft", "accept": False},
         [updated("room_invitations", "loft", "mei", status="declined")],
     ),
+    recorded("refund_purchase", "refunds", purchase_id="bought", percent=50, paid_as="balance"),
+    recorded("refer_to_engineers", "bug_referrals", purchase_id="bought"),
+    recorded(
+        "penalize_player",
+        "penalties",
+        player_id="mei",
+        reporter_id="ann",
+        match_id="m1",
+        penalty="ban",
+        days=3,
+    ),
+    recorded("refer_to_tribunal", "tribunal_referrals", match_id="m1", player_id="ann"),
+    recorded("restore_points", "restorations", player_id="ann", match_id="m1", points=15),
+    recorded("place_in_team", "placements", player_id="cy", team_id="owls", hero_id="h1", squad="starter"),
+    recorded("add_to_waitlist", "waitlist_entries", player_id="cy", team_id="foxes"),
+    Write("set_vip", {"player_id": "ann", "is_vip": True}, [updated("support_accounts", "ann", is_vip=1)]),
+    Write(
+        "hold_listing", {"listing_id": "free"}, [inserted("card_holds", listing_id="free", player_id="mei")]
+    ),
+    Write("release_hold", {"listing_id": "held"}, [deleted("card_holds", "held")]),
+    # Dee plays neither of her lanes, and bid 2 shares a fixture with bid 1. Both are for the caller to notice.
+    Write(
+        "seat_player",
+        {"squad_id": "reds", "lane": "roam", "player_id": "dee"},
+        [inserted("cup_seats", squad_id="reds", lane="roam", player_id="dee", is_confirmed=0)],
+    ),
+    Write("accept_bid", {"bid_number": 2}, [inserted("accepted_bids", bid_number=2)]),
+    Write("clear_seat", {"squad_id": "reds", "lane": "top"}, [deleted("cup_seats", "reds", "top")]),
+    Write("withdraw_acceptance", {"bid_number": 1}, [deleted("accepted_bids", 1)]),
 ]
 
 REFUSALS = [
@@ -318,4 +370,16 @@ REFUSALS = [
     Refused("invite_to_room", {"player_id": "eve"}, "not your friend"),
     Refused("invite_to_room", {"player_id": "zed"}, "no free seat", actor="ann"),
     Refused("answer_invitation", {"room_id": "den", "accept": True}, "no pending invitation", actor="bo"),
+    Refused("refund_purchase", {"purchase_id": "bought", "percent": 101, "paid_as": "balance"}, "percent"),
+    Refused("restore_points", {"player_id": "ann", "match_id": "m1", "points": 0}, "points"),
+    Refused("hold_listing", {"listing_id": "taken"}, "Another player holds"),
+    Refused("hold_listing", {"listing_id": "held"}, "already"),
+    Refused("release_hold", {"listing_id": "taken"}, "yours"),
+    Refused("seat_player", {"squad_id": "blues", "lane": "roam", "player_id": "dee"}, "yours"),
+    Refused("seat_player", {"squad_id": "reds", "lane": "top", "player_id": "dee"}, "already"),
+    Refused("clear_seat", {"squad_id": "blues", "lane": "top"}, "yours"),
+    Refused("clear_seat", {"squad_id": "reds", "lane": "mid"}, "confirmed"),
+    Refused("accept_bid", {"bid_number": 4}, "yours"),
+    Refused("accept_bid", {"bid_number": 1}, "already"),
+    Refused("withdraw_acceptance", {"bid_number": 3}, "yours"),
 ]

@@ -1,4 +1,4 @@
-from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, updated
+from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, recorded, updated
 
 NOW, THEN = "2025-06-15 12:00:00", "2025-05-01 09:00:00"
 ACTOR = "mei"
@@ -32,6 +32,8 @@ ROWS = {
         ("c3", "leo", "s2", "Too long.", 0, THEN),
     ],
     "comment_likes": [("leo", "c1", THEN), ("mei", "c2", THEN)],
+    "accounts": [("mei", "good", 0, 0), ("leo", "good", 1, 0)],
+    "payments": [("may", "leo", "2025-05-01", 9.99, "card")],
 }
 NEW_PLAYLIST = {"id": GENERATED, "owner_id": "mei", "song_count": 0, "save_count": 0, "created_at": NOW}
 
@@ -152,6 +154,16 @@ WRITES = [
         {"comment_id": "c2"},
         [deleted("comment_likes", "mei", "c2"), updated("comments", "c2", like_count=0)],
     ),
+    recorded("issue_refund", "refunds", payment_id="may", percent=50, paid_as="credit"),
+    recorded("pause_subscription", "pauses", user_id="leo", weeks=4),
+    recorded("hold_comment", "comment_holds", comment_id="c1", reporter_id="leo", days=7),
+    recorded("take_down_song", "takedowns", song_id="s2", claimant_id="leo", region="Europe"),
+    recorded("refer_to_legal", "legal_referrals", song_id="s2", claimant_id="leo"),
+    Write(
+        "set_account_standing",
+        {"user_id": "leo", "standing": "warned"},
+        [updated("accounts", "leo", standing="warned")],
+    ),
 ]
 
 REFUSALS = [
@@ -175,4 +187,8 @@ REFUSALS = [
     Refused("post_comment", {"song_id": "s1", "body": "a" * 501}, "500"),
     Refused("delete_comment", {"id": "c2"}, "yours"),
     Refused("like_comment", {"comment_id": "c1"}, "your own"),
+    Refused("issue_refund", {"payment_id": "may", "percent": 101, "paid_as": "money"}, "percent"),
+    Refused("issue_refund", {"payment_id": "june", "percent": 50, "paid_as": "money"}, "june"),
+    Refused("pause_subscription", {"user_id": "leo", "weeks": 0}, "weeks"),
+    Refused("take_down_song", {"song_id": "s2", "claimant_id": "leo", "region": "Mars"}, "region"),
 ]

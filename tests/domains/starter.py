@@ -1,4 +1,4 @@
-from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, updated
+from tests.domains.cases import GENERATED, Refused, Write, deleted, inserted, recorded, updated
 
 NOW, THEN = "2025-06-15 12:00:00", "2025-01-10 09:00:00"
 ACTOR = "ada"
@@ -50,6 +50,7 @@ WRITES = [
     ),
     Write("rate_book", {**MINE, "rating": 4}, [updated("shelf_books", "bedside", "b1", rating=4)]),
     Write("remove_book_from_shelf", MINE, [deleted("shelf_books", "bedside", "b1")]),
+    recorded("lend_book", "loans", reader_id="bo", book_id="b2", weeks=3),
 ]
 
 REFUSALS = [
@@ -61,4 +62,5 @@ REFUSALS = [
     Refused("set_reading_status", {**THEIRS, "status": "unread"}, "yours"),
     Refused("rate_book", {**MINE, "rating": 6}, "rating"),
     Refused("remove_book_from_shelf", THEIRS, "yours"),
+    Refused("lend_book", {"reader_id": "bo", "book_id": "b2", "weeks": 0}, "weeks"),
 ]

@@ -5,7 +5,7 @@ import pytest
 
 from ebench.domain import read_domain
 from ebench.domain.schema import empty_database
-from ebench.environment import Environment, Episode
+from ebench.environment import Environment, Episode, Scenario
 from tests.conftest import DOMAINS
 from tests.domains import meeting, moba, music, starter
 from tests.fill.violations import violations
@@ -37,7 +37,9 @@ def environments(tmp_path_factory):
 
 
 def attempt(environment, name, case):
-    episode = Episode(environment, case.actor or SPECIFIED[name].ACTOR)
+    tool = environment.tools[case.tool]
+    scenario = Scenario(tools=(tool.schema(),) if tool.spec.only_for else ())
+    episode = Episode(environment, case.actor or SPECIFIED[name].ACTOR, scenario=scenario)
     result = episode.call(case.tool, case.arguments)
     return result, [described(environment.domain, change) for change in episode.changes()]
 
