@@ -76,7 +76,7 @@ def test_the_schedule_plays_the_frozen_tasks_before_it_calibrates(project, insta
     definitions = assemble(str(project.folder.root), "benchmark.yaml")
     schedule = definitions.resolve_schedule_def("nightly")
     repository = definitions.get_repository_def()
-    with dg.build_schedule_context(instance, datetime.now(UTC), repository_def=repository) as context:
+    with dg.build_schedule_context(instance, datetime.now(UTC), definitions.resources, repository) as context:
         request, questions = schedule.evaluate_tick(context).run_requests
     assert [key.path[-1] for key in questions.asset_selection] == ["rollouts", "scores"]
     simulated.met.clear()
