@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import commands, episodes, levels, rollouts, sandbox
+from benchmarks import commands, episodes, kinds, levels, rollouts, sandbox
 from benchmarks.machine import Failed, describe
 from benchmarks.suite import Row, Suite, Workload
 from ebench.errors import InputError, suggest
@@ -30,6 +30,7 @@ MEASURES: dict[str, Measure] = {
     "growth": commands.growth,
     "trial_scaling": _on_default(rollouts.trial_scaling, 3),
     "startup": commands.startup,
+    "kinds": kinds.kinds,
     "levels": levels.levels,
     "scale_out": commands.scale_out,
 }
