@@ -42,19 +42,25 @@ def kinds(suite: Suite) -> Iterator[Row]:
     counted as 2^(level - 1). Calls are the mean of the references, and the context is that of the largest task,
     as the gate `fair` estimates it.
     """
-    count = _TASKS * suite.repeats
+    count, failures = _TASKS * suite.repeats, []
     for name in suite.default.domains:
         domain = checked_domain(domain_source(name), KIND_NAMES)
         fill(domain, database := suite.scratch / f"kinds-{domain.name}.sqlite", seed=0)
         environment = Environment(domain, database)
         for kind in (kind for kind in KINDS.values() if not kind.lacks(domain)):
             top = kind.top_level(domain)
-            _cost(environment, kind.name, min(_WARM_LEVEL, top), 1, seed="warm")
             levels = [*(level for level in (1, 4, 7) if level < top), top]
-            costs = [_cost(environment, kind.name, level, count, seed=0) for level in levels]
+            try:
+                _cost(environment, kind.name, min(_WARM_LEVEL, top), 1, seed="warm")
+                costs = [_cost(environment, kind.name, level, count, seed=0) for level in levels]
+            except Failed as failure:
+                failures.append(str(failure))
+                continue
             yield from _rows(
                 f"`{kind.name}` of {name}, at levels {', '.join(map(str, levels))}", costs, count
             )
+    if failures:
+        raise Failed("\n".join(failures))
 
 
 def _rows(subject: str, costs: Sequence[_Cost], count: int) -> Iterator[Row]:

@@ -10,7 +10,8 @@ from ebench.compute.mapping import Mapper
 from ebench.environment import Environment
 from ebench.store.files import Stored
 from ebench.tasks import Candidate
-from ebench.tasks.kinds.stream import MAX_FRUITLESS, draw_at
+from ebench.tasks.kinds.registry import KINDS
+from ebench.tasks.kinds.stream import draw_at
 
 
 class Places(Stored):
@@ -43,8 +44,9 @@ class Draws:
         while batch := [
             (share, self._draws[str(share)] + offset)
             for share, count in wanted.items()
-            if self._fruitless[share] < MAX_FRUITLESS
-            for offset in range(ceil((count - len(taken[share])) / share.at_once))
+            for offset in range(
+                min(ceil((count - len(taken[share])) / share.at_once), self._tries_left(share))
+            )
         ]:
             groups = self._mapper().map(partial(_draw, self._seed), self._environment, batch)
             for (share, _), group in zip(batch, groups, strict=True):
@@ -57,6 +59,9 @@ class Draws:
                         taken[share].append(candidate)
                         advance()
         return [candidate for candidates in taken.values() for candidate in candidates]
+
+    def _tries_left(self, share: Share) -> int:
+        return KINDS[share.kind].patience(share.level) - self._fruitless[share]
 
 
 def _draw(seed: int | str, environment: Environment, place: tuple[Share, int]) -> tuple[Candidate, ...]:

@@ -29,8 +29,8 @@ from ebench.store.folder import Folder
 from ebench.store.pools import Batch, Pool, pool_path
 from ebench.tasks import Judgement, Task
 from ebench.tasks.gates.stream import Gates, with_partners
+from ebench.tasks.kinds.kind import MAX_FRUITLESS
 from ebench.tasks.kinds.registry import KINDS
-from ebench.tasks.kinds.stream import MAX_FRUITLESS
 from ebench.tasks.levels import TOP_LEVEL, levels_in
 from ebench.tasks.task import QUESTION
 

@@ -1,8 +1,12 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from ebench.building.draws import Draws
+from ebench.building.mix import Share
+from ebench.compute.mapping import HERE
 from ebench.sandbox.subset import for_monty
 from ebench.tasks import compose
 from ebench.tasks.composer.sizing import decisions_for
@@ -12,6 +16,7 @@ from ebench.tasks.execution import execute
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.gates.stream import Gates
 from ebench.tasks.levels import TOP_LEVEL, context_size, decisions_at
+from tests.conftest import filled
 from tests.kinds.conftest import proved
 
 
@@ -108,6 +113,13 @@ def test_a_large_question_asks_for_the_sum_of_its_counts(whole):
         assert played(starter, task, task.reference)
         assert task.near_misses
         assert not any(played(starter, task, miss.writes) for miss in task.near_misses)
+
+
+def test_data_that_are_too_small_for_a_level_are_given_up_after_a_few_draws(tmp_path):
+    office = filled(Path(__file__).parents[1] / "tasks" / "office.yaml", tmp_path)
+    draws, share = Draws(office, 0, lambda: HERE), Share("question", TOP_LEVEL)
+    assert draws.take({share: 100}) == []
+    assert draws.places.draws == {str(share): 12}
 
 
 @pytest.mark.slow

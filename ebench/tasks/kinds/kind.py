@@ -13,6 +13,8 @@ from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.levels import TOP_LEVEL
 from ebench.tasks.task import Candidate
 
+MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -55,3 +57,5 @@ class Kind:
     habits: tuple[str, ...] = ()
     """The mistakes that it is there to catch. Each is a scripted baseline, and the `habit` of a switch."""
     top_level: Callable[[Domain], int] = lambda _: TOP_LEVEL
+    patience: Callable[[int | None], int] = lambda _: MAX_FRUITLESS
+    """How many draws in a row may give nothing at a level, before the data count as too few for it."""

@@ -16,7 +16,6 @@ from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.levels import USUAL_LEVEL
 from ebench.tasks.task import Candidate
 
-MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
 _TRIED_AGAIN = 8
 
 
@@ -27,7 +26,7 @@ def draw_candidates(
     seen, fruitless = set[str](), 0
     for group in mapper.map(partial(draw_at, kind, level, seed), environment, count()):
         if not group or any(candidate.id in seen for candidate in group):
-            if (fruitless := fruitless + 1) == MAX_FRUITLESS:
+            if (fruitless := fruitless + 1) == KINDS[kind].patience(level):
                 return
             continue
         fruitless = 0

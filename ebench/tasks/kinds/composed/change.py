@@ -20,6 +20,7 @@ from ebench.tasks.kinds.composed.jobs import (
     FIRST_SEQUENCE_LEVEL,
     demands,
     for_a_busy_user,
+    patience,
     slips_of,
     with_only,
 )
@@ -30,7 +31,7 @@ from ebench.tasks.task import Candidate, Switch
 _FIRST_BRANCHING_LEVEL = 5
 _PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
 _ATTEMPTS = 6  # at one action, each for another user
-_SEEKING = 12  # attempts at a later job, in which only one that depends on the earlier ones is taken
+_SEEKING = 5  # later jobs that are turned down for not depending on the earlier ones
 _composer = lru_cache(maxsize=2)(Composer)
 
 
@@ -84,16 +85,15 @@ class _Sequence:
         self._slips: list[Switch] = []
         self._telling: list[set[Place]] = []
         """For each clause, the rows that show whether a solver heeded it."""
-        self._dependent = False
+        self._dependent, self._seeking = False, _SEEKING
 
     def candidate(self) -> Candidate:
-        rng, wanted, seeking = self.composition.rng, decisions_for(self.level), _SEEKING
+        rng, wanted = self.composition.rng, decisions_for(self.level)
         for demand in demands(self.level):
             [name] = rng.choices(list(self.weights), list(self.weights.values()))
-            seeking -= bool(self._jobs)
             sizing = demand.sizing(max(self._weighed, self._writes))
             with suppress(DeadEnd):
-                self._add(name, sizing, must_depend=bool(self._jobs) and not self._dependent and seeking > 0)
+                self._add(name, sizing)
                 self.weights[name] /= 10  # to ask for the same again is a last resort
             self.weights[name] *= 0.8  # lest an action that this user cannot ask for take every attempt
             if max(self._weighed, self._writes) in wanted:
@@ -105,13 +105,15 @@ class _Sequence:
                 )
         raise DeadEnd
 
-    def _add(self, name: str, sizing: Sizing, must_depend: bool) -> None:
+    def _add(self, name: str, sizing: Sizing) -> None:
         environment = self.composition.environment
         composition = self.composition.for_job(sizing, self._journal)
         request = _request(composition, name, self.level)
         job = request.job()
         if job.weighed < sizing.decisions.start:
             raise DeadEnd
+        must_depend = bool(self._jobs) and not self._dependent and self._seeking > 0
+        self._seeking -= must_depend
         may_depend = not request.tables_read().isdisjoint(change.table for change in self._changes)
         if must_depend and not may_depend:
             raise DeadEnd
@@ -178,4 +180,4 @@ def _rows_apart(one: Run, other: Run) -> set[Place]:
     return {place for place in mine.keys() | theirs.keys() if mine.get(place) != theirs.get(place)}
 
 
-CHANGE = Kind("change", draw, proof=has_its_size, composed=True)
+CHANGE = Kind("change", draw, proof=has_its_size, composed=True, patience=patience)

@@ -10,9 +10,11 @@ from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.sizing import Sizing, decisions_for
 from ebench.tasks.composer.stream import Composer
 from ebench.tasks.execution import Run, execute
+from ebench.tasks.kinds.kind import MAX_FRUITLESS
 from ebench.tasks.task import Candidate, Switch
 
 FIRST_SEQUENCE_LEVEL = 7
+_SEQUENCE_DRAWS = 12
 _SMALLEST = 12  # decisions in a job
 
 
@@ -42,6 +44,11 @@ def demands(level: int) -> Iterator[Demand]:
     yield from [Demand(level, whole // 12, level)] * 40
     yield from [Demand(level, whole // 16, 7)] * 40
     yield from [Demand(level, small, 5)] * 150
+
+
+def patience(level: int | None) -> int:
+    """One draw of several jobs is hundreds of attempts, so a few show that the data are too small."""
+    return _SEQUENCE_DRAWS if (level or 0) >= FIRST_SEQUENCE_LEVEL else MAX_FRUITLESS
 
 
 def for_a_busy_user(composer: Composer, rng: Random, users: Sequence[Cell], level: int) -> Composition:

@@ -14,6 +14,7 @@ from ebench.tasks.kinds.composed.jobs import (
     FIRST_SEQUENCE_LEVEL,
     demands,
     for_a_busy_user,
+    patience,
     slips_of,
     with_only,
 )
@@ -76,4 +77,4 @@ def _slips_in(environment: Environment, count: Candidate) -> dict[Switch, Run]:
     return slips_of(environment, count, lambda other: other.activity.answer == run.activity.answer)
 
 
-QUESTIONS = Kind(QUESTION, draw, proof=has_its_size, composed=True)
+QUESTIONS = Kind(QUESTION, draw, proof=has_its_size, composed=True, patience=patience)
