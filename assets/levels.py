@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import dagster as dg
@@ -22,7 +22,6 @@ from ebench.building.outcomes import Failure
 from ebench.building.pools import grow, new_pool, stored_pool
 from ebench.building.schema import build_schema
 from ebench.building.stages import PendingBuild
-from ebench.errors import InputError
 from ebench.resources.calibration import Calibrating
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
@@ -30,7 +29,7 @@ from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.resources.terminal import tell
 from ebench.run_config import CalibrationSettings
-from ebench.running.calibrating import CalibrationRequest, Grow, Searching
+from ebench.running.calibrating import CalibrationRequest, Searching
 from ebench.running.search_estimates import BASIS, Span, estimate_search
 from ebench.running.targets import check_target
 from ebench.scoring.calibrations import Calibration
@@ -67,34 +66,49 @@ def levels(
 ) -> Materialized:
     """Searches each kind's levels, and builds tasks as it goes. The domain's current build stays as it is."""
     request = load_request(context, calibration, store, models)
-    mapper = lazy_mapper(compute, calibration.authoring, 1, real_data=request.private)
+    pools = []
+    searching = None if calibration.dry_run else _searching(context, request, calibration, store, compute)
+    for base in request.recipe.bases.values():
+        if not (pool := stored_pool(base)) and (failures := prepare_rows(context, base, calibration, models)):
+            return _described({}, {"valid_rows": failures})
+        pools.append(pool or new_pool(base))
+    if not searching:
+        return _estimated(context, request, pools)
+    for pool in takewhile(lambda _: not searching.ended, pools):
+        searching.search(pool)
+    stored = request.stored()
+    unfinished = [searching.stopped] if searching.stopped else _unfinished(stored)
+    facts = {"played": searching.played, "levels": _table(stored), "unfinished": "\n".join(unfinished)}
+    return _described(facts, searching.failures, unfinished)
+
+
+def _searching(
+    context: dg.AssetExecutionContext,
+    request: CalibrationRequest,
+    asked: Calibrating,
+    store: Store,
+    compute: Compute,
+) -> Searching:
+    mapper = lazy_mapper(compute, asked.authoring, 1, real_data=request.private)
 
     def grown(pool: Pool, level: int, wanted: int) -> Sequence[Failure]:
         with progress(f"{pool.name}: building {pool.kinds[0]} at level {level}"):
             return grow(request.recipe.bases[pool.kinds[0]], pool, level, wanted, mapper, check_tasks)
 
-    searching, span = None, Span()
-    if not calibration.dry_run:
-        launcher = open_launcher(context, store, compute, request, calibration.budget_key)
-        searching = Searching(request, launcher, grown, one_record_each)
-    for base in request.recipe.bases.values():
-        if not (pool := stored_pool(base)):
-            if failures := prepare_rows(context, base, calibration, models):
-                return _described({}, {"valid_rows": failures})
-            pool = new_pool(base)
-        if not searching:
-            span += (own := estimate_search(request, request.calibration(pool), partial(_first, grown, pool)))
-            tell(context, f"{request.title}, {pool.kinds[0]}: {own}")
-        elif not searching.ended:
-            searching.search(pool)
-        if searching and searching.ended:
-            break
-    if not searching:
-        return _described({"dry_run": True, "estimate": f"{span}. {BASIS}", "span": asdict(span)}, {})
-    stored = request.stored()
-    unfinished = [searching.stopped] if searching.stopped else [*_unfinished(stored)]
-    facts = {"played": searching.played, "levels": _table(stored), "unfinished": "\n".join(unfinished)}
-    return _described(facts, searching.failures, unfinished)
+    launcher = open_launcher(context, store, compute, request, asked.budget_key)
+    return Searching(request, launcher, grown, one_record_each)
+
+
+def _estimated(
+    context: dg.AssetExecutionContext, request: CalibrationRequest, pools: Sequence[Pool]
+) -> Materialized:
+    total = Span()
+    for pool in pools:
+        with progress(f"{pool.name}: sizing {pool.kinds[0]}"):
+            span, remark = estimate_search(request, request.calibration(pool))
+        tell(context, f"{request.title}, {pool.kinds[0]}: {span}. {remark}".rstrip())
+        total += span
+    return _described({"dry_run": True, "estimate": f"{total}. {BASIS}", "span": asdict(total)}, {})
 
 
 def load_request(
@@ -113,11 +127,6 @@ def prepare_rows(
         return outcome.found
     role_models = open_role_models(context, pending, models, asked.authoring)
     return build_database(pending, role_models, progress, expect_tables).found
-
-
-def _first(grown: Grow, pool: Pool, level: int) -> None:
-    if failures := grown(pool, level, 1):
-        raise InputError(f"{pool.name}: a task of level {level} failed its checks. {failures[0]}")
 
 
 def _unfinished(stored: Sequence[Calibration]) -> list[str]:

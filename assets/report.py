@@ -16,7 +16,7 @@ from ebench.resources.store import Store
 
 
 @dg.asset(
-    deps=[scores],
+    deps=[scores, "levels"],
     check_specs=blocking(
         "report",
         every_trial_shown="The page lists every trial that its scores count, each with its transcript.",

@@ -1,9 +1,12 @@
 """The tasks of calibrations: each level's stream, put before the gates only as far as it is needed."""
 
+import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
+from pathlib import Path
 
 from ebench.authoring.roles import Roles
 from ebench.building.code import code_version
@@ -23,16 +26,20 @@ from ebench.configs import domain_source
 from ebench.domain import Domain
 from ebench.environment import Environment
 from ebench.errors import InputError
-from ebench.store.builds import DATABASE, MANIFEST
+from ebench.store.builds import DATABASE
+from ebench.store.damage import Damaged
 from ebench.store.files import digest
 from ebench.store.folder import Folder
 from ebench.store.pools import Batch, Pool, pool_path
 from ebench.tasks import Judgement, Task
-from ebench.tasks.gates.stream import Gates, with_partners
+from ebench.tasks.gates.stream import Gates, validate, with_partners
 from ebench.tasks.kinds.kind import MAX_FRUITLESS
 from ebench.tasks.kinds.registry import KINDS
+from ebench.tasks.kinds.stream import draw_at
 from ebench.tasks.levels import TOP_LEVEL, levels_in
 from ebench.tasks.task import QUESTION
+
+_SAMPLE_DRAWS = 5
 
 TaskCheck = Callable[[Sequence[Share], Sequence[Task]], Findings]
 
@@ -91,8 +98,11 @@ def make_known(folder: Folder, config: Config, unflagged: Config) -> list[str]:
 
 
 def stored_pool(base: PendingBuild) -> Pool | None:
-    path = pool_path(base.folder, _id(base))
-    return Pool(path) if (path / MANIFEST).is_file() else None
+    """None if it is missing or damaged. Either way it can be made again, with the same tasks."""
+    with suppress(Damaged):
+        if (pool := Pool(pool_path(base.folder, _id(base)))).intact:
+            return pool
+    return None
 
 
 def new_pool(base: PendingBuild) -> Pool:
@@ -101,7 +111,10 @@ def new_pool(base: PendingBuild) -> Pool:
     # Trials are kept by fingerprint. So they outlive an upgrade that draws the same tasks, and no score counts them.
     fingerprint = digest(environment_fingerprint(environment), "pool", base.mix.kinds)
     path = pool_path(base.folder, _id(base))
-    write_build(base, path, environment, fingerprint)
+    with domain_lock(base.folder, base.spec.name):
+        if not stored_pool(base):
+            shutil.rmtree(path, ignore_errors=True)
+            write_build(base, path, environment, fingerprint)
     return Pool(path)
 
 
@@ -125,6 +138,21 @@ def grow(
                 return failures
         pool.add(batch, judgements)
     return []
+
+
+def sample_task(pool: Pool, level: int) -> Task | None:
+    """One of the level's, or else one from a few draws, which is not kept. Showing that there is none takes long."""
+    return pool.task(groups[0][0]) if (groups := pool.groups(level)) else _drawn(pool.path, level)
+
+
+@lru_cache(maxsize=64)
+def _drawn(path: Path, level: int) -> Task | None:
+    pool = Pool(path)
+    draws = (
+        draw_at(pool.kinds[0], level, "sample", pool.environment, index) for index in range(_SAMPLE_DRAWS)
+    )
+    judgements = validate(pool.environment, chain.from_iterable(draws), 1)
+    return next((judgement.task for judgement in judgements if judgement.task), None)
 
 
 def _judged(

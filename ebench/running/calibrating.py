@@ -27,7 +27,6 @@ from ebench.store.series import DEFAULT_LABEL, Series
 from ebench.tasks import Task
 
 _TRIES = 2  # in one run, of a trial that is not evaluated
-_AFRESH = "the domain or ebench has changed, so the search starts again. A task that recurs keeps its trial."
 
 Grow = Callable[[Pool, int, int], Sequence[Failure]]
 """Gives a level of a pool so many tasks, if it can. Returns what their checks found."""
@@ -65,7 +64,7 @@ class CalibrationRequest:
         series = Series.of(self.recipe.folder, pool.fingerprint, self.agent, self.label or DEFAULT_LABEL)
         levels = self.recipe.levels(pool.kinds[0])
         asked: dict[str, Any] = {"asked_at": datetime.now(UTC), "bottom": levels[0], "top": levels[-1]}
-        if (known := read_search(series)) and known.pool == pool.id:
+        if (known := read_search(series)) and _fits(known, pool):
             return calibration_of(series, pool, known.model_copy(update=asked))
         return calibration_of(series, pool, Search(pool=pool.id, **asked))
 
@@ -137,8 +136,10 @@ class Searching:
         ):
             pool.refresh()  # another run may have gone on meanwhile
             now = request.calibration(pool)
-            if (known := read_search(series)) and known.pool != pool.id:
-                self.launcher.tell(f"{title}: {_AFRESH}")
+            if (known := read_search(series)) and not _fits(known, pool):
+                now = self._carried_over(known, now)
+                kept = f"{len(now.search.chosen)} of {len(known.chosen)} are the same, and keep their trials"
+                self.launcher.tell(f"{title}: its tasks were built again, of which {kept}")
             outdated = now.search.unfit and now.search.context != self._context
             now = _revised(now, finished=False, unfit=None if outdated else now.search.unfit)
             while not self.ended:
@@ -169,9 +170,17 @@ class Searching:
         agent = self.request.agent
         return None if agent.is_baseline or agent.is_function else context_size(agent)
 
+    def _carried_over(self, known: Search, now: Calibration) -> Calibration:
+        """After an edit, an upgrade or damage, there is another pool."""
+        for level, depth in known.depths.items():
+            if failures := self.grow(now.pool, level, depth):
+                self.failures["valid_tasks"] = failures
+        chosen = tuple(task for task in known.chosen if task in now.pool.levels)
+        return _revised(now, chosen=chosen, depths=known.depths)
+
     def _choose(self, now: Calibration, levels: Sequence[int]) -> Calibration:
         """Adds the next tasks to the search, or else learns that a level cannot be played."""
-        pool, chosen = now.pool, list[str]()
+        pool, chosen, depths = now.pool, list[str](), dict(now.search.depths)
         for level, count in sorted(Counter(levels).items()):
             wanted = len(pool.groups(level)) + count - len(_unplayed(now, level))
             if failures := self.grow(pool, level, wanted):
@@ -183,7 +192,8 @@ class Searching:
                 if why := self._unfit(pool, task):
                     return _revised(now, unfit=level, why_unfit=why, context=self._context)
             chosen += ids
-        return _revised(now, chosen=(*now.search.chosen, *chosen))
+            depths[level] = max(wanted, depths.get(level, 0))
+        return _revised(now, chosen=(*now.search.chosen, *chosen), depths=depths)
 
     def _unfit(self, pool: Pool, task: Task) -> str | None:
         """Why even a flawless agent would fail it under this one's limits."""
@@ -219,6 +229,10 @@ class Searching:
             cluster=self.launcher.cluster(),
         )
         self.played += len(set(ids) - set(_revised(now).owed))
+
+
+def _fits(search: Search, pool: Pool) -> bool:
+    return search.pool == pool.id and all(task in pool.levels for task in search.chosen)
 
 
 def _revised(now: Calibration, **changes: object) -> Calibration:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ebench.agents.reference_usage import reference_usage
+from ebench.building.pools import sample_task
 from ebench.models.budget import cost_of, dollars, known_prices
 from ebench.running.calibrating import CalibrationRequest, next_levels
 from ebench.scoring.calibrations import Calibration
@@ -40,25 +41,27 @@ class Span:
         return f"{shown(self.trials)} trials, about {shown(self.tokens)} tokens, {cost}"
 
 
-def estimate_search(request: CalibrationRequest, now: Calibration, build_one: Callable[[int], None]) -> Span:
-    """`build_one` gives a level its first task, if it can."""
-    if not (now.owed or next_levels(now, 1, request.target)):
-        return Span()
-    for end in (0, -1):
-        while now.playable and not now.pool.groups(now.playable[end]):
-            build_one(now.playable[end])
-    if not (levels := now.playable):
-        return Span()
+def estimate_search(request: CalibrationRequest, now: Calibration) -> tuple[Span, str]:
+    """With a remark, if the highest levels could not be priced."""
+    if not (levels := now.playable) or not (now.owed or next_levels(now, 1, request.target)):
+        return Span(), ""
     most = (MAX_TARGET_TRIALS if request.target else MAX_TRIALS) - len(now.outcomes)
     least = min(_trials_if_always(passed, now, request.target) for passed in (False, True))
     trials = [max(count, len(now.owed)) for count in (least, most)]
     if request.agent.is_baseline:
-        return Span(trials)
-    tasks = [now.pool.task(now.pool.groups(level)[0][0]) for level in (levels[0], levels[-1])]
-    usage = [reference_usage(now.pool.environment, task, request.agent.mode) for task in tasks]
+        return Span(trials), ""
+    easiest, hardest = (
+        next((task for level in order if (task := sample_task(now.pool, level))), None)
+        for order in (levels, levels[::-1])
+    )
+    if not easiest or not hardest:
+        return Span((0, trials[1])), "No task came of the first draws, so its tokens are not counted."
+    usage = [reference_usage(now.pool.environment, task, request.agent.mode) for task in (easiest, hardest)]
     ends, prices = [*zip(trials, usage, strict=True)], known_prices(request.agent)
     cost = [count * cost_of(prices, sent, 0, written) for count, (sent, written) in ends] if prices else None
-    return Span(trials, [count * sum(tokens) for count, tokens in ends], cost)
+    remark = f"Above level {hardest.level} the first draws gave no task. Any that comes later costs more."
+    span = Span(trials, [count * sum(tokens) for count, tokens in ends], cost)
+    return span, remark * (hardest.level != levels[-1])
 
 
 def _trials_if_always(passed: bool, now: Calibration, target: float | None) -> int:

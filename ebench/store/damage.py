@@ -11,6 +11,7 @@ from ebench.errors import InputError
 
 _BUILD = "Run `ebench build`, which writes it again. No trial is lost."
 _RUN = "Its trials are kept, but left out until the `ebench run`, `serve` or `play` that made them is given again."
+_CALIBRATE = "Run `ebench calibrate`, which builds its tasks again. No trial is lost."
 _REMOVE = "Restore it, or remove that one file."
 _ADVICE = {
     "domains/*/*.json": _BUILD,
@@ -19,6 +20,8 @@ _ADVICE = {
         "Restore it, or make the build again: with `ebench build` and the same settings, or from its archive. "
         "If the build is no longer needed, remove {parent}. No trial is lost either way."
     ),
+    "pools/*/*": _CALIBRATE,
+    "pools/*/tasks/*/*": _CALIBRATE,
     "pins/*": f"{_REMOVE} The builds stay, and `ebench builds --name` names them again.",
     "agents/*": "Run that agent with `ebench run`, which writes it again. No trial is lost.",
     "trials/*/series.json": _RUN,

@@ -58,12 +58,21 @@ class Pool(Build):
 
     def add(self, batch: Batch, judgements: Sequence[Judgement]) -> None:
         """Under the domain's lock."""
-        name = f"{batch.level:02d}-{len(self.batches(batch.level)):04d}"
-        with creating(self.path / "tasks" / name) as scratch:
+        with creating(self._batch_path(batch.level, len(self.batches(batch.level)))) as scratch:
             write_records(scratch / TASKS, Task, [each.task for each in judgements if each.task])
             write_records(scratch / JUDGEMENTS, Judgement, judgements)
             save(scratch / _BATCH, batch.model_copy(update={"checksums": checksums(scratch)}))
         self.refresh()
+
+    @property
+    def intact(self) -> bool:
+        """Each level's stream must have no gap, either."""
+        levels = {batch.level for batch in self._batches.values()}
+        return super().intact and not any(
+            altered(self._batch_path(level, place), batch.checksums)
+            for level in levels
+            for place, batch in enumerate(self.batches(level))
+        )
 
     @cached_property
     def levels(self) -> dict[str, int]:
@@ -86,6 +95,9 @@ class Pool(Build):
             if batch.groups and batch.groups[0][0] not in self._read:
                 self._read |= read_json(self._in_batch(path, TASKS))
         return self._read
+
+    def _batch_path(self, level: int, place: int) -> Path:
+        return self.path / "tasks" / f"{level:02d}-{place:04d}"
 
     def _in_batch(self, path: Path, name: str) -> Path:
         if altered(path, {name: self._batches[path].checksums.get(name, "")}):

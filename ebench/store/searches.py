@@ -16,6 +16,8 @@ class Search(Stored):
     """The levels that were last asked for."""
     chosen: tuple[str, ...] = ()
     """The tasks to be played, once each. They are stored first, so that a trial once begun is finished."""
+    depths: dict[int, int] = {}
+    """How far into each level's stream they lie."""
     finished: bool = False
     unfit: int | None = None
     """The lowest level with a task that the agent's context or turn limit cannot hold."""

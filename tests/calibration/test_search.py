@@ -1,4 +1,5 @@
 import re
+import shutil
 import signal
 import threading
 from pathlib import Path
@@ -139,12 +140,17 @@ def test_the_ends_are_named_and_one_task_of_each_pair_is_played(project):
 
 
 @pytest.mark.slow
-def test_an_edit_that_draws_the_same_tasks_costs_no_trial(project):
-    text = Path("shop.yaml").read_text()
-    Path("shop.yaml").write_text(text.replace("\nwords:\n", "\nwords:\n  unused: [a, b]\n"))
-    code, printed = project.calibrate()
-    assert (code, simulated.met) == (0, []) and "the search starts again" in printed
-    assert len(ebench.levels("ebench-out")) == 1
+@pytest.mark.parametrize("cause", ["an edit", "damage"])
+def test_a_pool_that_is_built_again_costs_no_trial(project, cause):
+    before = project.calibration()
+    if cause == "damage":
+        shutil.rmtree(before.pool.path / "tasks" / "03-0000")
+    else:
+        text = Path("shop.yaml").read_text()
+        Path("shop.yaml").write_text(text.replace("\nwords:\n", "\nwords:\n  unused: [a, b]\n"))
+    code, printed = project.calibrate("--concurrency", 3)
+    assert (code, simulated.met) == (0, []) and "its tasks were built again" in printed
+    assert project.calibration().outcomes == before.outcomes
 
 
 @pytest.mark.slow
