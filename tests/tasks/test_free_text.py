@@ -12,7 +12,7 @@ from ebench.tasks.free_text import with_free_text
 from tests.conftest import DOMAINS
 from tests.grading.club import CLUB, insert, update
 
-STARTER = (DOMAINS / "starter.yaml").read_text(encoding="utf-8")
+STARTER = (DOMAINS / "starter.yaml").read_text(encoding="utf-8").split("\nasks:")[0]  # it ends in parts
 WRITTEN = """
 tasks:
   rename:
