@@ -96,7 +96,10 @@ def traces(
     def sources() -> Iterator[dict[str, Any]]:
         for each, path in made:
             for trace in read_traces(path):
-                task = {name: getattr(trace.task, name) for name in ("kind", "shape", "capabilities")}
+                task = {
+                    name: getattr(trace.task, name)
+                    for name in ("kind", "level", "pair", "shape", "capabilities")
+                }
                 place = {"domain": each.name, "build": each.id, "real_data": each.real_data}
                 yield {
                     "id": trace_id(trace),

@@ -15,6 +15,8 @@ from ebench.tasks.split import split_of
 
 _FIELDS = (
     "kind",
+    "level",
+    "pair",
     "instruction",
     "shape",
     "capabilities",

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from contextlib import chdir
 from dataclasses import replace
@@ -70,6 +71,13 @@ def test_each_habit_fails_where_it_is_wrong(build, mode, perturb):
     for name, expected in {"never-asks": [False, True], "always-asks": [True, False]}.items():
         trials = [played(build.environment, task, name, mode=mode, perturb=perturb) for task in pair]
         assert [verdict.passed for [(_, verdict)] in trials] == expected
+
+
+def test_exported_tasks_have_their_level_and_partner(run, build, tmp_path):
+    assert command("export", "tasks", "--to", str(tmp_path / "t.jsonl"), "--out", str(run[0].root))[0] == 0
+    lines = [json.loads(line) for line in (tmp_path / "t.jsonl").read_text(encoding="utf-8").splitlines()]
+    assert [(line["level"], line["pair"]) for line in lines] == [(t.level, t.pair) for t in build.tasks]
+    assert {line["level"] for line in lines} == {2, 3} and any(line["pair"] for line in lines)
 
 
 def test_no_limit_splits_a_pair(build):
