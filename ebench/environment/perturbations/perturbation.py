@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 
+from ebench.domain.inbox import HANDBOOK
 from ebench.environment import Environment, Journal, Scenario
 from ebench.environment.perturbations.intent import noisy
 from ebench.environment.perturbations.interface import Disguise, Disguised
@@ -35,10 +36,17 @@ class Perturbation:
         return noisy(instruction, values, Random(f"{self.seed}:{task_id}"))
 
     def guiding(self, scenario: Scenario) -> Scenario:
-        """A handbook must name the tools as the agent knows them."""
+        """A handbook must name the tools as the agent knows them, in the prompt and on its pages."""
         if not self.disguise:
             return scenario
-        return replace(scenario, guidance=self.disguise.text(scenario.guidance, ""))
+        retold = partial(self.disguise.text, tool="")
+        setup = (
+            replace(change, after=change.row | {"text": retold(str(change.row["text"]))})
+            if change.table == HANDBOOK
+            else change
+            for change in scenario.setup
+        )
+        return replace(scenario, guidance=retold(scenario.guidance), setup=tuple(setup))
 
     def outfit(self, task_id: str, tools: Toolbox, journal: Journal) -> Toolbox:
         domain, seed = self.environment.domain, f"{self.seed}:{task_id}"
