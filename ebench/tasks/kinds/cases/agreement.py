@@ -66,10 +66,10 @@ def disagreements(environment: Environment, rng: Random) -> Iterator[Finding]:
         yield from map(Finding, empty)
         return
     sample, problems = _Sample(environment, desk, rng), dict[Location, Problem]()
-    for _ in range(_INBOXES * len(desk.topics)):
+    for topics in sample.topics():
         drawing = Drawing(environment, rng)
         drawing.choose_actor(("desk", "actors"), desk.actors)
-        for problem in _compared(drawing, sample.inbox(drawing)):
+        for problem in _compared(drawing, sample.inbox(drawing, topics)):
             problems.setdefault(problem.at, problem)
     yield from [*map(Finding, problems.values())] or sample.findings()
 
@@ -96,12 +96,21 @@ class _Sample:
         self._tried, self._met, self._done = Counter[str](), Counter[str](), Counter[Location]()
         self._refusals: dict[Location, str] = {}
 
-    def inbox(self, drawing: Drawing) -> list[_Case]:
+    def topics(self) -> Iterator[list[str]]:
+        """For each inbox. A rule that is yet to hold may wait for an earlier case, so its topic gets more by itself."""
+        yield from [list(self._desk.topics)] * (_INBOXES * len(self._desk.topics))
+        for topic in self._desk.topics:
+            rules = [name for name, rule in self._domain.rules.items() if topic in rule.topics]
+            for _ in range(2 * _INBOXES):
+                if not all(self._met[name] for name in rules):
+                    yield [topic]
+
+    def inbox(self, drawing: Drawing, topics: Sequence[str]) -> list[_Case]:
         rng, now = self._rng, datetime.fromisoformat(self._domain.now)
         states = {name: _drawn(rng, rule.states) for name, rule in self._domain.rules.items()}
         cases, asked = list[_Case](), list[tuple[str, Row]]()
         for age in sorted(rng.sample(range(self._desk.days * 24 * 60), _CASES), reverse=True):
-            topic = rng.choice(list(self._desk.topics))
+            topic = rng.choice(topics)
             requests = requests_of(self._environment, topic)
             near = requests.near(rng.choice(asked)[1], rng) if asked and rng.random() < 0.5 else None
             row = near or rng.choice(requests.rows)
