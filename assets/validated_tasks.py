@@ -27,14 +27,21 @@ from ebench.resources.store import Store
     group_name="build",
     kinds={"parquet"},
     code_version=code_version(__name__),
-    check_specs=blocking(
-        "validated_tasks",
-        solvable="As stored, each task is passed by its reference and failed by doing nothing. "
-        "No written task is rejected.",
-        count="There are as many distinct tasks as were asked for, of each kind at each level.",
-        true_to_kind="Every task of a kind that has a proof of its own has passed it.",
-        paired="Partners name each other, follow one another, share a kind and level, and have different answers.",
-    ),
+    check_specs=[
+        *blocking(
+            "validated_tasks",
+            solvable="As stored, each task is passed by its reference and failed by doing nothing. "
+            "No written task is rejected.",
+            count="There are as many distinct tasks as were asked for, of each kind at each level.",
+            true_to_kind="Every task of a kind that has a proof of its own has passed it.",
+            paired="Partners name each other, follow one another, share a kind and level, and have different answers.",
+        ),
+        dg.AssetCheckSpec(
+            "agreement",
+            asset="validated_tasks",
+            description="No candidate of a kind that has a section of its own was rejected as unsolvable.",
+        ),
+    ],
 )
 @own_errors()
 def validated_tasks(

@@ -4,7 +4,7 @@ import errno
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -49,13 +49,15 @@ class Run:
     failures: tuple[str, ...]
     metadata: Mapping[str, Mapping[str, Any]]
     """By asset, for those that were materialized."""
+    warnings: Mapping[str, str] = field(default_factory=dict)
+    """By check, what those that do not block found."""
 
     @property
     def trial_counts(self) -> TrialCounts | None:
         if "played" not in (facts := self.metadata.get("rollouts", {})):
             return None
         return TrialCounts(
-            **{field.name: facts[field.name] for field in fields(TrialCounts) if field.name in facts}
+            **{each.name: facts[each.name] for each in fields(TrialCounts) if each.name in facts}
         )
 
     @property
@@ -120,7 +122,12 @@ class Runner:
             for event in result.get_asset_materialization_events()
             if event.asset_key
         }
-        return Run(tuple(failures), metadata)
+        warnings = {
+            check.check_name: check.description or ""
+            for check in result.get_asset_check_evaluations()
+            if not check.passed and check.severity == dg.AssetCheckSeverity.WARN
+        }
+        return Run(tuple(failures), metadata, warnings)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from ebench.store.builds import DATABASE, JUDGEMENTS
 from ebench.store.files import save
 from ebench.store.records import write_records
 from ebench.tasks import Candidate, Judgement, candidates_for, compose
+from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.stream import obstacle
 from ebench.tasks.written import written_candidates
 
@@ -65,8 +66,9 @@ def build_candidates(
         if hopeless:
             found = [Failure(hopeless), Failure(rejected_hint(spec.name))]
         else:
-            found = [*expect(candidates), *_unparsed(candidates)]
-            found += () if role else _unplanted(environment, pending, candidates)
+            causes = [] if role else [*_unplanted(environment, pending, candidates)]
+            found = [*expect(candidates), *_unparsed(candidates)] if candidates or not causes else []
+            found += causes
         summary = CandidatesSummary.of(candidates, pending.mix.shares)
         return Outcome(summary=summary, failures={"well_formed": found}, bill=role_models.bill())
 
@@ -119,9 +121,13 @@ def _unplanted(
     environment: Environment, pending: PendingBuild, candidates: Sequence[Candidate]
 ) -> Iterator[Failure]:
     for share in pending.mix.shares:
-        empty = share.count and not share.composed and not any(map(share.holds, candidates))
-        if empty and (fault := obstacle(environment, share.kind, share.level, pending.spec.draw_seed)):
-            yield Failure(f"No candidate could be drawn for {share}. {fault}")
+        if not share.count or share.composed or any(map(share.holds, candidates)):
+            continue
+        fault = obstacle(environment, share.kind, share.level, pending.spec.draw_seed)
+        # Where other shares have candidates, the next stage tells all that falls short at once.
+        takes = KINDS[share.kind].takes(share.level) if share.level and not candidates else ""
+        if fault or takes:
+            yield Failure(f"No candidate could be drawn for {share}. {fault or takes}")
 
 
 def _unparsed(candidates: Sequence[Candidate]) -> Iterator[Failure]:

@@ -55,8 +55,10 @@ def is_mixed(kinds: Sequence[str], levels: str | None) -> bool:
     return bool(levels or set(kinds) - {"change"})
 
 
-def mix_of(domain: Domain, kinds: Sequence[str], levels: Sequence[int], tasks: int) -> Mix:
-    """Raises InputError where a kind that was named cannot be built."""
+def mix_of(
+    domain: Domain, kinds: Sequence[str], levels: Sequence[int], tasks: int, *, trying: bool = False
+) -> Mix:
+    """Raises InputError where a kind that was named cannot be built. `trying` keeps a level that is unlikely."""
     named = set(kinds or ["change"])
     sizes: Sequence[int | None] = levels or (None,)
     supported, shares, notes = [], [], []
@@ -67,7 +69,14 @@ def mix_of(domain: Domain, kinds: Sequence[str], levels: Sequence[int], tasks: i
         else:
             supported.append(kind.name)
             top = kind.top_level(domain)
-            shares += [Share(kind.name, level) for level in sizes if (level or 0) <= top]
+            own = [level for level in sizes if (level or 0) <= top]
+            if 1 in own and not (trying or kind.name in named) and (need := kind.first_level_lacks(domain)):
+                own.remove(1)
+                notes.append(
+                    f"{domain.name}: {kind.name} tasks at level 1 need {need}, so there are none. "
+                    f"Where lists are short, add `--kind {kind.name}` to try without."
+                )
+            shares += [Share(kind.name, level) for level in own]
             if max(levels, default=0) > top:
                 fault = f"{kind.name} tasks go up to level {top}"
         if fault and kind.name in named:

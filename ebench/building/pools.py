@@ -65,7 +65,7 @@ class Recipe:
         if spec.name != name:
             raise InputError(f'{source} is no longer named "{name}".\nCalibrate "{spec.name}" instead.')
         asked = levels_in(config.levels or f"1-{TOP_LEVEL}")
-        mix = mix_of(domain, config.kinds or [ALL], asked[:1], 2 * len(KINDS))
+        mix = mix_of(domain, config.kinds or [ALL], asked[:1], 2 * len(KINDS), trying=True)
         # The other roles write or sift tasks, and would change what a level is.
         spec = spec.model_copy(update={"roles": Roles(filler=spec.roles.filler)})
         return cls(folder, spec, domain, asked, mix)

@@ -17,6 +17,7 @@ from ebench.environment import Environment
 from ebench.store.builds import DATABASE, JUDGEMENTS, TASKS
 from ebench.store.records import read_records, write_records
 from ebench.tasks import CAPABILITIES, Judgement, Task
+from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.task import WRITTEN, funnel
 
 
@@ -65,6 +66,7 @@ def build_tasks(
                 **found,
                 "count": [*found["count"], *_why_short(pending, judgements, judging.hopeless)],
             },
+            warnings={"agreement": [*_disagreements(pending, judgements)]},
             bill=role_models.bill(),
         )
 
@@ -82,14 +84,27 @@ def _why_short(pending: PendingBuild, judgements: Sequence[Judgement], hopeless:
         if sum(bool(judgement.task) for judgement in own) < share.count:
             rejected = ", ".join(f"{gate} {count}" for gate, _, count in funnel(own) if count)
             which = f" for {share}" * pending.spec.mixed
-            found.append(
-                Failure(f"Of {len(own)} candidates{which}, the gates rejected: {rejected or 'none'}.")
-            )
+            drawn = f"Of {len(own)} candidates{which}, the gates rejected: {rejected}."
+            cause = KINDS[share.kind].takes(share.level) if share.level else ""
+            text = drawn if rejected else f"Too few candidates could be drawn{which}: {len(own)}."
+            found.append(Failure(f"{text} {cause}".strip()))
     advice = (
         hopeless
         or f"Ask for fewer tasks{' or levels' * bool(pending.spec.levels)}, or add rows, tools or parts."
     )
     return found and [*found, Failure(f"{rejected_hint(pending.spec.name)} {advice}")]
+
+
+def _disagreements(pending: PendingBuild, judgements: Sequence[Judgement]) -> Iterator[Failure]:
+    """A faulty rule or template only goes missing from a build. The composer's draws may fail by chance."""
+    for kind in (kind for kind in pending.mix.kinds if not KINDS[kind].composed):
+        own = [judgement for judgement in judgements if judgement.candidate.kind == kind]
+        if count := sum(judgement.failed_gate == "solvable" for judgement in own):
+            yield Failure(
+                f"The gate solvable rejected {count} of {len(own)} candidates for {kind}. Some `code` may disagree "
+                f"with its `sql`, and then the tasks that it decides are missing. Find it with "
+                f"`ebench check FILE --kind {kind}`."
+            )
 
 
 def _refused_written(judgements: Sequence[Judgement]) -> Iterator[Failure]:

@@ -44,8 +44,12 @@ def _build(session: Session, spec: BuildSpec) -> Build | None:
         if spec.scale != 1 and not pending.domain.scales:
             session.warn(f"{spec.name}: the scale has no effect, since no table has a plain count of rows.")
         unchanged = is_published(pending)
-        if not (unchanged or session.passed(spec.name, session.runner.build(spec.name, session.settings))):
-            return None
+        if not unchanged:
+            run = session.runner.build(spec.name, session.settings)
+            for warning in run.warnings.get("agreement", "").splitlines():
+                session.warn(f"{spec.name}: {warning}")
+            if not session.passed(spec.name, run):
+                return None
         build = folder.current(spec.name)
     _show(session, build, "is up to date" if unchanged else "built")
     for charge in () if unchanged else build.manifest.bill:

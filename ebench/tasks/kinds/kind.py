@@ -59,3 +59,7 @@ class Kind:
     top_level: Callable[[Domain], int] = lambda _: TOP_LEVEL
     patience: Callable[[int | None], int] = lambda _: MAX_FRUITLESS
     """How many draws in a row may give nothing at a level, before the data count as too few for it."""
+    takes: Callable[[int], str] = lambda _: ""
+    """What a level asks of a domain's rows and tools, for a build that falls short."""
+    first_level_lacks: Callable[[Domain], str | None] = lambda _: None
+    """What a domain must add for level 1, unless its rows happen to suit."""

@@ -24,7 +24,7 @@ from ebench.tasks.kinds.composed.jobs import (
     slips_of,
     with_only,
 )
-from ebench.tasks.kinds.composed.size import decisions_in, has_its_size
+from ebench.tasks.kinds.composed.size import decisions_in, has_its_size, lacks_search, what_it_takes
 from ebench.tasks.kinds.kind import Kind
 from ebench.tasks.task import Candidate, Switch
 
@@ -180,4 +180,12 @@ def _rows_apart(one: Run, other: Run) -> set[Place]:
     return {place for place in mine.keys() | theirs.keys() if mine.get(place) != theirs.get(place)}
 
 
-CHANGE = Kind("change", draw, proof=has_its_size, composed=True, patience=patience)
+CHANGE = Kind(
+    "change",
+    draw,
+    proof=has_its_size,
+    composed=True,
+    takes=what_it_takes,
+    patience=patience,
+    first_level_lacks=lacks_search,
+)

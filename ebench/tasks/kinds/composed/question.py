@@ -18,7 +18,7 @@ from ebench.tasks.kinds.composed.jobs import (
     slips_of,
     with_only,
 )
-from ebench.tasks.kinds.composed.size import has_its_size
+from ebench.tasks.kinds.composed.size import has_its_size, lacks_search, what_it_takes
 from ebench.tasks.kinds.kind import Kind
 from ebench.tasks.task import QUESTION, Candidate, Switch
 
@@ -77,4 +77,12 @@ def _slips_in(environment: Environment, count: Candidate) -> dict[Switch, Run]:
     return slips_of(environment, count, lambda other: other.activity.answer == run.activity.answer)
 
 
-QUESTIONS = Kind(QUESTION, draw, proof=has_its_size, composed=True, patience=patience)
+QUESTIONS = Kind(
+    QUESTION,
+    draw,
+    proof=has_its_size,
+    composed=True,
+    takes=what_it_takes,
+    patience=patience,
+    first_level_lacks=lacks_search,
+)
