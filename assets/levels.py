@@ -114,9 +114,9 @@ def _estimated(
 def load_request(
     context: dg.AssetExecutionContext, asked: Calibrating, store: Store, models: Models
 ) -> CalibrationRequest:
+    folder, config = store.folder, models.settings(asked.part(CalibrationSettings))
     check_target(asked.target)
-    config = models.settings(asked.part(CalibrationSettings))
-    return CalibrationRequest.load(store.folder, *pair(context), config, asked.label, asked.target)
+    return CalibrationRequest.load(folder, *pair(context), config, asked.label, asked.target)
 
 
 def prepare_rows(
