@@ -1,6 +1,7 @@
 """Whether a request states a value, whole: "15" does not state 5, nor "Anna" the name Ann."""
 
 import re
+from functools import lru_cache
 
 from ebench.domain import Cell
 from ebench.domain.values import comparable
@@ -19,10 +20,16 @@ _NUMBER = re.compile(
 
 
 def states(instruction: str, value: Cell) -> bool:
-    text = str(comparable("text", instruction))
+    text = _plain(instruction)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return _holds_text(text, str(comparable("text", value)))
     return value in _numbers(text)
+
+
+@lru_cache(maxsize=16)
+def _plain(instruction: str) -> str:
+    """The gates look for every key of a task in its instruction, and both grow with the level."""
+    return str(comparable("text", instruction))
 
 
 def _numbers(text: str) -> set[float]:
