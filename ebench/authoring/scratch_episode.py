@@ -27,8 +27,7 @@ class ScratchEpisode(Episode):
             def query(arguments: dict[str, Any]) -> list[Row]:
                 if not isinstance(statement := arguments.pop("query", None), str):
                     raise Refusal("query is required, as text.")
-                rows = environment.query(journal, statement, sql_parameters(encodable(arguments)))
-                return [{name: _shown(cell) for name, cell in row.items()} for row in rows]
+                return environment.query(journal, statement, sql_parameters(encodable(arguments)))
 
             return Extended(tools, journal, Extra(_SCHEMA, query))
 
@@ -42,7 +41,3 @@ class ScratchEpisode(Episode):
             note = f"[Cut, out of {len(result.value):,} rows. Ask for less, or use {EXEC_CODE}.]"
             return Result(True, f"{text[:_SHOWN_CHARACTERS]}\n{note}")
         return result
-
-
-def _shown(cell: Cell | bytes) -> Cell:
-    return cell.hex() if isinstance(cell, bytes) else cell

@@ -5,7 +5,7 @@ from typing import Any
 
 from ebench.domain import Cell
 from ebench.environment import Environment
-from ebench.environment.user_tools import ASK_USER
+from ebench.environment.user_tools import ASK_USER, DECLINE
 from ebench.tasks.execution import Run, Step
 from ebench.tasks.task import Call
 
@@ -71,7 +71,7 @@ def reference_of(environment: Environment, run: Run) -> tuple[Call, ...]:
             if isinstance(value := step.arguments.get(argument.name), str | int)
         ]
         after += [latest[not step.writes], latest[True] - 1, 0 if step.writes else first_page.get(listing, 0)]
-        turn = 1 + max(after if tool else latest.values())
+        turn = 1 + max(after if tool or step.tool == DECLINE else latest.values())
         latest[step.writes] = max(latest[step.writes], turn)
         if refused or step.tool == ASK_USER:
             latest = dict.fromkeys(latest, max(latest.values()))

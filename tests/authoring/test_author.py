@@ -207,6 +207,7 @@ def test_half_an_emoji_can_be_stored_and_null_is_an_empty_list(written):
     assert judgement.task and dump(Judgement, judgement)
 
 
-def test_query_sql_shows_a_blob_and_takes_half_an_emoji(starter):
-    result = ScratchEpisode(starter, None).call("query_sql", {"query": "SELECT x'ff' a, :b b", "b": "\ud83d"})
-    assert result.text == '[{"a":"ff","b":"?"}]'
+def test_query_sql_refuses_a_blob_and_takes_half_an_emoji(starter):
+    episode = ScratchEpisode(starter, None)
+    assert "gives a as bytes" in episode.call("query_sql", {"query": "SELECT x'ff' a"}).error
+    assert episode.call("query_sql", {"query": "SELECT :b b", "b": "\ud83d"}).text == '[{"b":"?"}]'

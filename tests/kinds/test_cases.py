@@ -126,6 +126,12 @@ def test_a_large_inbox_has_withdrawals_amendments_and_a_handbook_behind_tools(la
     assert "R1." not in large.scenario.guidance and large.reference[0].tool == "read_handbook"
 
 
+def test_the_reference_declines_in_the_same_turn_as_it_grants(large):
+    deciding = [call for call in large.reference if call.writes and call.tool != "tell_user"]
+    assert sum(call.tool == "decline" for call in deciding) > 1
+    assert len({call.round for call in deciding}) == 1 and large.reference[-1].round == deciding[0].round + 1
+
+
 def test_an_earlier_case_can_use_up_what_a_later_one_needs(whole):
     task = proved(whole("starter"), "cases", 5)[0]
     assert any(each.rule and "from this inbox already" in each.right for each in task.decisions)
