@@ -34,4 +34,5 @@ def typed_column(name: str, declaration: str) -> SourceColumn:
         max_length=size if kind == "text" and "char" in declared else None,
         places=2 if "money" in first else places if exact else None,
         declared=declared,
+        precision=size if exact else None,
     )

@@ -30,6 +30,8 @@ class SourceColumn:
     """Digits after the decimal point, where the type declares them."""
     declared: str = ""
     """The source's own name for the type, in lower case and without sizes: `uuid`, `inet`, `smallint`."""
+    precision: int | None = None
+    """Digits in all, where the type declares them."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class SourceTable:
     foreign_keys: tuple[SourceForeignKey, ...] = ()
     checks: tuple[str, ...] = ()
     """Expressions that SQLite can run."""
+    inserted: tuple[Row, ...] = field(default=(), compare=False)
+    """The first SAMPLE_ROWS rows that a DDL file inserts, as `stored` spells them. Only literals are given."""
 
     def column(self, name: str) -> SourceColumn:
         return next(column for column in self.columns if column.name == name)
