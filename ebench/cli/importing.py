@@ -13,9 +13,14 @@ from ebench.importing.drafting import draft_domain
 from ebench.importing.sources import read_source, snapshot
 
 
-def import_domain(file: Path, spec: str, actor: str | None, data: Path | None) -> None:
+def import_domain(
+    file: Path, spec: str, actor: str | None, data: Path | None, dialect: str | None, tables: str | None
+) -> None:
     """Writes the domain, and its rows if they are kept, only once both have passed their checks."""
-    source = read_source(spec)
+    only = [name.strip() for name in (tables or "").split(",") if name.strip()]
+    if tables is not None and not only:
+        raise InputError("--tables names no table.\nWrite it as --tables orders,customers.")
+    source = read_source(spec, dialect, only)
     if data and source.rows is None:
         raise InputError(
             f"{spec}: --keep-data needs rows, and a DDL file gives none.\nName the database itself."

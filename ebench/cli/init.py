@@ -29,6 +29,15 @@ def init(
         str | None,
         typer.Option("--from", metavar="SOURCE", help="A SQLite file, a database URL or a DDL file."),
     ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Of a DDL file: postgres, mysql, sqlite or tsql. Default: detected."
+        ),
+    ] = None,
+    tables: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Import only these tables. Default: all.")
+    ] = None,
     actor: Annotated[
         str | None, typer.Option(metavar="TABLE|none", help="The acting users. Default: the evident table.")
     ] = None,
@@ -39,6 +48,8 @@ def init(
     """Write a starter domain to FILE, one drawn from a database, or the files of a project."""
     if source is None and (keep_data or actor is not None):
         raise InputError("--actor and --keep-data need a database.\nName one with --from.")
+    if source is None and (dialect, tables) != (None, None):
+        raise InputError("--dialect and --tables need a database.\nName one with --from.")
     if source is not None and not file:
         raise InputError("Name the file to write, as in `ebench init shop.yaml --from shop.sqlite`.")
     if not (file or project or prompts):
@@ -63,7 +74,7 @@ def init(
     if file and source is not None:
         from ebench.cli.importing import import_domain
 
-        import_domain(file, source, actor, data[0] if data else None)
+        import_domain(file, source, actor, data[0] if data else None, dialect, tables)
         del files[file]
     for path, text in files.items():
         try:

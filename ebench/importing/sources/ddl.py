@@ -1,237 +1,288 @@
-"""The tables in SQLite, PostgreSQL or MySQL DDL, written by a person or by a dump tool."""
+"""The tables in a script of DDL, written by a person or by a dump tool.
+
+A statement is applied, or is known to hold no table, column or key, or is reported with its line.
+"""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ebench.domain.values import Cell
-from ebench.importing.sources.declared import typed_column
-from ebench.importing.sources.expressions import literals
-from ebench.importing.sources.outline import ON_DELETE, Gathered, Outline, Place, resolved
-from ebench.importing.sources.source import SourceForeignKey
-from ebench.importing.sources.statements import Word, Words, items, sql_of, statements
+from sqlglot import exp
 
-_LISTED = {"VIEW", "TRIGGER", "PROCEDURE", "FUNCTION", "RULE", "POLICY", "EVENT", "AGGREGATE"}
-_OBJECTS = _LISTED | {"TABLE", "INDEX", "TYPE", "DOMAIN", "SEQUENCE", "SCHEMA", "EXTENSION", "DATABASE"}
-_RULES = {"CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK"}
-_OPTIONS = _RULES | {"NOT", "NULL", "DEFAULT", "REFERENCES", "COLLATE", "GENERATED", "AS", "ON", "COMMENT"}
-_OPTIONS |= {"AUTO_INCREMENT", "AUTOINCREMENT", "CHARSET", "IDENTITY"}
-_FILLER = {"IF", "NOT", "EXISTS", "ONLY", "CONCURRENTLY"}
+from ebench.importing.sources.clauses import Clause, clause_of
+from ebench.importing.sources.definitions import Definer, Types, brief, listed, members
+from ebench.importing.sources.inserted import insert
+from ebench.importing.sources.outline import Gathered, Outline, Place, at_line, resolved
+from ebench.importing.sources.source import SAMPLE_ROWS
+from ebench.importing.sources.statements import Statement, statements
+
+_LISTED = ("VIEW", "TRIGGER", "PROCEDURE", "PROC", "FUNCTION", "RULE", "POLICY", "EVENT", "AGGREGATE")
+_OBJECTS = (
+    *_LISTED,
+    *("TABLE", "INDEX", "TYPE", "DOMAIN", "SEQUENCE", "SCHEMA", "EXTENSION", "DATABASE", "PUBLICATION"),
+    *("SUBSCRIPTION", "ROLE", "USER", "LOGIN", "PRIVILEGES", "LANGUAGE", "COLLATION", "OPERATOR", "CAST"),
+    *("STATISTICS", "SEARCH", "CATALOG", "SERVER"),
+)
+_HARMLESS = (
+    *("SET", "USE", "PRAGMA", "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "GRANT", "REVOKE", "COMMENT"),
+    *("LOCK", "UNLOCK", "ANALYZE", "VACUUM", "FLUSH", "REFRESH", "PRINT", "SELECT", "DECLARE", "IF", "ELSE"),
+    *("ELSIF", "EXCEPTION", "WHEN", "RAISE", "RAISERROR", "RETURN", "NULL", "UPDATE", "DELETE", "TRUNCATE"),
+    *("DROP", "RESET", "SHOW", "CHECKPOINT", "DBCC", "/"),
+)
+_HARMLESS_ACTIONS = (
+    *("OWNER", "ENABLE", "DISABLE", "FORCE", "NO", "REPLICA", "CLUSTER", "VALIDATE", "CHECK", "NOCHECK"),
+    *("AUTO_INCREMENT", "ENGINE", "COMMENT", "CONVERT", "DEFAULT", "ALGORITHM", "LOCK", "SET", "RESET"),
+)
+_HARMLESS_CALLS = re.compile(r"sp_\w*(extendedproperty|option|fulltext\w*)\b", re.I)
+_DYNAMIC = re.compile(r"\b(create|alter)\s+(table|unique)\b|\bAddGeometryColumn\b", re.I)
+_SQL_SERVER_STARTS = ("INSERT", "EXEC", "EXECUTE", "PRINT", "BEGIN", "END", "ELSE", "IF", "SET", "USE")
 
 
-def read_ddl(text: str, dialect: str, where: str) -> Outline:
-    reader = _Reader(Outline(dialect))
-    for words in statements(text, dialect, where):
-        try:
-            reader.statement(words)
-        except (IndexError, StopIteration):
-            reader.skip(f"a statement that could not be read: {sql_of(words)[:80]}")
+def read_ddl(text: str, dialect: str, where: str, *, lines: bool = True) -> Outline:
+    reader = _Reader(Outline(dialect, lines=lines), where)
+    reader.script(text, 1)
     return reader.outline
 
 
 class _Reader:
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.skip = outline.skipped.append
-        self.enums: dict[str, tuple[Cell, ...]] = {}
-        self.domains: dict[str, Words] = {}
+    def __init__(self, outline: Outline, where: str) -> None:
+        self.outline, self.where = outline, where
+        self.types = Types()
+        self.schema = ""
+        self.has_rows = False
+        self.left_out: set[str] = set()
 
-    def statement(self, words: Words) -> None:
-        verb = words[0].key
-        if verb in ("INSERT", "COPY"):
-            self.skip("the rows in the file: to use them, name the database itself")
-        at = next((at for at, word in enumerate(words) if word.key in _OBJECTS), 0)
-        if not at or verb not in ("CREATE", "ALTER", "DROP"):
-            return
-        kind, before = words[at].key, _keys(words[:at])
-        place, rest = _place(words[at + 1 :])
-        if verb == "CREATE" and kind in _LISTED:
-            self.skip(f"{kind.lower()} {place[1]}")
-        elif (verb, kind) == ("CREATE", "TABLE"):
-            self._create(place, rest, before)
-        elif (verb, kind) == ("CREATE", "INDEX") and "UNIQUE" in before:
-            self._index(words[_keys(words).index("ON") + 1 :] if "ON" in _keys(words) else ())
-        elif (verb, kind) == ("CREATE", "TYPE") and _keys(rest[:2]) == ["AS", "ENUM"]:
-            self.enums[place[1].casefold()] = literals(rest[2].text, self.outline.dialect)
-        elif (verb, kind) == ("ALTER", "TYPE") and _keys(rest[:2]) == ["ADD", "VALUE"]:
-            added = next(word.name for word in rest if word.text[0] == "'")
-            self.enums[place[1].casefold()] = (*self.enums.get(place[1].casefold(), ()), added)
-        elif (verb, kind) == ("CREATE", "DOMAIN"):
-            self.domains[place[1].casefold()] = rest[rest[0].key == "AS" :]
-        elif kind == "TABLE" and (found := self.outline.find(place)):
-            if verb == "DROP":
-                del self.outline.tables[found]
-            else:
-                for action in items(rest):
-                    self._alter(found, action)
+    def script(self, text: str, line: int) -> None:
+        for statement in statements(text, self.outline.dialect, self.where, line):
+            if statement.unread:
+                self._skip(statement.line, statement.unread)
+            elif not self._is_surplus(statement):
+                clause, whole = clause_of(statement, self.outline.dialect)
+                if whole or _kind(clause) in _LISTED:
+                    for part in _parts(clause):
+                        self._statement(part)
+                else:
+                    self._skip(statement.line, f"a statement that could not be read: {brief(clause)}")
 
-    def _create(self, place: Place, rest: Words, before: list[str]) -> None:
-        if place[1].startswith("sqlite_"):
+    def _skip(self, line: int, what: str) -> None:
+        self.outline.skipped.append(at_line(line if self.outline.lines else 0, what))
+
+    def _leave_out(self, line: int, table: str, cause: str) -> None:
+        self.left_out.add(table)
+        self._skip(line, f"table {table}: {cause}")
+
+    def _find(self, place: Place) -> Place | None:
+        return self.outline.find(place, self.schema)
+
+    def _is_surplus(self, statement: Statement) -> bool:
+        """Whether it only adds rows to a table that has enough, which its first words tell."""
+        if statement.sql[:6].upper() != "INSERT" or self.outline.dialect == "tsql":
+            return False
+        head = clause_of(replace(statement, sql=statement.sql[:200].partition("(")[0]), self.outline.dialect)
+        found = self._find(_target(head[0])[0])
+        return bool(found and len(self.outline.tables[found].inserted) >= SAMPLE_ROWS)
+
+    def _statement(self, clause: Clause) -> None:
+        verb, kind = clause.key(0), _kind(clause)
+        named = clause[clause.find(*_OBJECTS) + 1 :]
+        place, rest = named.place()
+        match verb, kind:
+            case "CREATE", "TABLE":
+                self._create(clause, (place[0] or self.schema, place[1]), rest)
+            case "ALTER", "TABLE":
+                self._alter(place, rest.after("*", "WITH CHECK", "WITH NOCHECK"))
+            case "DROP", "TABLE":
+                for item in named.items():
+                    if found := self._find(item.place()[0]):
+                        del self.outline.tables[found]
+            case "CREATE", "INDEX":
+                if clause.find("UNIQUE") < clause.find("INDEX"):
+                    self._index(clause)
+            case "CREATE", "TYPE" if rest.starts("AS ENUM"):
+                self.types.enums[place[1].casefold()] = members(rest[2:])
+            case "CREATE", "DOMAIN" | "TYPE" if kind == "DOMAIN" or rest.starts("FROM"):
+                self.types.domains[place[1].casefold()] = rest.after("AS", "FROM")
+            case "ALTER", "TYPE" if rest.starts("ADD VALUE"):
+                self._add_member(place[1].casefold(), rest[2:].after("IF NOT EXISTS").name)
+            case "CREATE", _ if kind in _LISTED:
+                self._skip(clause.line, f"{kind.lower()} {place[1]}")
+            case "ALTER", "TYPE" | "DOMAIN" if not rest.starts("OWNER"):
+                self._skip(clause.line, f"a change to a type: {brief(clause)}")
+            case "DROP", "INDEX" if self.outline.tables and not named.starts("IF EXISTS"):
+                self._skip(clause.line, f"a change to an index: {brief(clause)}")
+            case "DO", _ if body := next((t for t in clause.tokens if "STRING" in t.token_type.name), None):
+                self.script(body.text, clause[clause.tokens.index(body) :].line)
+            case "INSERT" | "REPLACE" | "COPY", _:
+                self._insert(clause)
+            case "SET", _ if (path := clause.after("SET", "LOCAL", "SESSION")).starts("SEARCH_PATH"):
+                self.schema = next(
+                    (i.name for i in path[2:].items() if i.name not in ("$user", "DEFAULT")), ""
+                )
+            case _ if not kind and not _is_harmless(clause):
+                self._skip(clause.line, f"a statement that could not be read: {brief(clause)}")
+
+    def _add_member(self, enum: str, member: str) -> None:
+        known = self.types.enums[enum] = tuple(dict.fromkeys((*self.types.enums.get(enum, ()), member)))
+        for table in self.outline.tables.values():
+            for name, column in table.columns.items():
+                if column.values and column.declared == enum:
+                    table.columns[name] = replace(column, values=known)
+
+    def _insert(self, clause: Clause) -> None:
+        if not self.has_rows:
+            self._skip(clause.line, "the file's rows, except in lookup tables: to use all, name the database")
+        self.has_rows = True
+        place, rest = _target(clause)
+        if found := self._find(place):
+            insert(self.outline.tables[found], rest)
+
+    def _create(self, clause: Clause, place: Place, rest: Clause) -> None:
+        name, before = place[1], set(clause.keys[: clause.find("TABLE")])
+        if name.startswith("sqlite_") or (place in self.outline.tables and "EXISTS" in clause.keys[:6]):
             return
-        if not rest or rest[0].inner is None or {"VIRTUAL", "TEMP", "TEMPORARY", "FOREIGN"} & set(before):
-            self.skip(f"table {place[1]}: it is virtual, temporary, a partition or made by a query")
+        body, after = rest.group()
+        if rest.starts("LIKE"):
+            body = rest
+        if not body or {"VIRTUAL", "TEMP", "TEMPORARY", "FOREIGN"} & before or after.starts("AS"):
+            name = name + rest.name if name == "#" else name
+            self._leave_out(clause.line, name, "it is virtual, temporary, a partition or made by a query")
             return
-        table = Gathered()
-        if _keys(rest[1:2]) == ["INHERITS"]:
-            for parent in items(rest[2].inner):
-                self._inherit(table, parent)
+        table = Gathered(line=clause.line if self.outline.lines else 0)
+        parents = after[1:].group()[0].items() if after.starts("INHERITS") else []
+        for parent in parents:
+            self._inherit(table, name, parent)
         inherited = set(table.columns)
-        for item in items(rest[0].inner):
-            self._item(table, item)
-        if _keys(rest[1:2]) == ["INHERITS"] and table.checks and set(table.columns) == inherited:
-            self.skip(f"table {place[1]}: it is a partition, by inheritance")
+        for item in body.items():
+            if item.starts("LIKE"):
+                self._inherit(table, name, item[1:])
+            elif parents and resolved([item.name], inherited):
+                Definer(name, table, self.types).column(item)
+            else:
+                Definer(name, table, self.types).add(item)
+        if parents and table.checks and set(table.columns) == inherited:
+            self._leave_out(clause.line, name, "it is a partition, by inheritance")
+        else:
+            self.outline.tables[place] = table
+
+    def _inherit(self, table: Gathered, name: str, clause: Clause) -> None:
+        place, options = clause.place()
+        if not (found := self._find(place)):
+            table.skip(clause.line, f"the columns that {name} takes from {place[1]}: there is no such table")
             return
-        self.outline.tables[place] = table
+        parent = self.outline.tables[found]
+        table.columns |= parent.columns
+        table.defaults |= parent.defaults
+        if {"ALL", "INDEXES"} & set(options.keys) or clause.dialect == "mysql":
+            table.key, table.unique = parent.key, list(parent.unique)
 
-    def _inherit(self, table: Gathered, words: Words) -> None:
-        if found := self.outline.find(_place(words)[0]):
-            table.columns |= self.outline.tables[found].columns
-            table.defaults |= self.outline.tables[found].defaults
-
-    def _index(self, words: Words) -> None:
-        place, rest = _place(words)
-        if "WHERE" in _keys(rest):
-            self.skip(f"partial unique index on {place[1]} {sql_of(rest)}")
-        elif found := self.outline.find(place):
-            self.outline.tables[found].unique.append(_names(rest))
-
-    def _alter(self, place: Place, words: Words) -> None:
-        if not (table := self.outline.tables.get(place)):
+    def _index(self, clause: Clause) -> None:
+        place, rest = clause[clause.find("ON") + 1 :].place()
+        rest = rest[rest.find("(") :]
+        if not (found := self._find(place)):
+            if place[1] not in self.left_out:
+                self._skip(clause.line, f"unique index on {place[1]}: there is no such table")
             return
-        verb, rest = words[0].key, _bare(words[1 + (_keys(words[1:2]) == ["COLUMN"]) :])
-        keys = _keys(rest)
-        column = "".join(resolved([word.name for word in rest[:1]], table.columns))
-        if verb == "ADD":
-            for item in items(rest[0].inner) or [rest]:
-                self._item(table, item)
-        elif verb == "MODIFY":
-            self._column(table, rest)
-        elif verb == "ATTACH" and (found := self.outline.find(_place(rest[1:])[0])):
-            del self.outline.tables[found]
-            self.skip(f"table {found[1]}: it is a partition of {place[1]}")
-        elif verb == "ALTER" and column and keys[1:3] == ["SET", "DEFAULT"]:
-            table.defaults[column] = sql_of(rest[3:])
-        elif verb == "ALTER" and column and keys[2:] == ["NOT", "NULL"]:
-            table.columns[column] = replace(table.columns[column], nullable=keys[1] == "DROP")
-        elif verb == "ALTER" and column and "IDENTITY" in keys:
-            table.columns[column] = replace(table.columns[column], autoincrement=True)
-        elif verb == "DROP" and column:
-            del table.columns[column]
-            table.defaults.pop(column, None)
-        elif verb in ("ALTER", "DROP", "RENAME", "CHANGE"):
-            self.skip(f"a change to {place[1]}: {sql_of(words)}")
+        table = self.outline.tables[found]
+        if rest.find("WHERE") < len(rest):
+            table.skip(clause.line, f"partial unique index on {place[1]} {brief(rest)}")
+        else:
+            table.unique.append(listed(rest[: len(rest) - len(rest.group()[1])]))
+            table.lines[table.unique[-1]] = clause.line
 
-    def _item(self, table: Gathered, words: Words) -> None:
-        first = words[0].key
-        if first == "LIKE":
-            self._inherit(table, words[1:])
-        elif first in _RULES or (first == "EXCLUDE" and "WITH" in sql_of(words).upper().split()):
-            self._options(table, words, None)
-        elif not _is_index(words):
-            self._column(table, words)
-
-    def _column(self, table: Gathered, words: Words) -> None:
-        name = "".join(resolved([words[0].name], table.columns)) or words[0].name
-        declaration, options = _typed(words[1:])
-        if declaration and (base := self.domains.get(_place(declaration)[0][1].casefold())):
-            own = Word('"' + name.replace('"', '""') + '"', True)
-            declaration, inherited = _typed(base)
-            options = (*_renamed(inherited, own), *options)
-        named, rest = _place(declaration) if declaration else (("", ""), ())
-        column = typed_column(name, f"{named[1]} {sql_of(rest)}")
-        values = () if rest else self.enums.get(named[1].casefold(), ())
-        if named[1].upper() == "ENUM" and rest:
-            values = literals(rest[0].text, self.outline.dialect)
-        table.columns[name] = replace(column, type="text", values=values) if values else column
-        self._options(table, options, name)
-        if column.declared.endswith("unsigned") and not table.columns[name].autoincrement:
-            table.checks.append(f"{words[0].text} >= 0")
-
-    def _options(self, table: Gathered, words: Words, column: str | None) -> None:
-        keys = _keys(words)
-        own: tuple[str, ...] = (column,) if column else ()
-        for at, key in enumerate(keys):
-            previous, rest = keys[at - 1] if at else "", words[at + 1 :]
-            if previous in ("REFERENCES", "."):  # a name, even if it is also a keyword
+    def _alter(self, place: Place, actions: Clause) -> None:
+        adding = False
+        for action in actions.items():
+            # SQL Server says ADD once for a whole list.
+            adding = action.starts("ADD") or (adding and action.dialect == "tsql")
+            if not (found := self._find(place)):
+                if adding and place[1] not in self.left_out:
+                    self._skip(
+                        action.line, f"a change to {place[1]}, which is no table here: {brief(action)}"
+                    )
                 continue
-            if key == "PRIMARY":
-                table.key = own or _names(rest)
-            elif key == "UNIQUE":
-                table.unique.append(own or _names(rest))
-            elif key == "CHECK":
-                table.checks.append(sql_of(rest[0].inner or ()))
-            elif key == "FOREIGN":
-                own = _names(rest)
-            elif key == "EXCLUDE":
-                self.skip(f"exclusion constraint {sql_of(rest)}")
-            elif key == "REFERENCES":
-                (schema, parent), rest = _place(rest)
-                rule = re.search(r"ON DELETE (CASCADE|SET NULL)", " ".join(_keys(rest)))
-                to = _names(rest) if rest and rest[0].inner else ()
-                link = SourceForeignKey(own, parent, to, ON_DELETE[rule[1]] if rule else "refuse")
-                table.links.append((schema, link))
-            elif not column:
-                continue
-            elif (previous, key) == ("NOT", "NULL"):
-                table.columns[column] = replace(table.columns[column], nullable=False)
-            elif key in ("AUTO_INCREMENT", "AUTOINCREMENT", "IDENTITY"):
-                table.columns[column] = replace(table.columns[column], autoincrement=True)
-            elif key == "DEFAULT" and previous not in ("BY", "SET"):
-                table.defaults[column] = sql_of((rest[0], *_typed(rest[1:])[0]))
-            elif key == "AS" and rest[0].inner:
-                self.skip(f"the formula of column {column}, which becomes a plain one: {rest[0].text}")
+            definer = Definer(found[1], self.outline.tables[found], self.types)
+            if adding:
+                added = action.after("ADD", "COLUMN", "IF NOT EXISTS")
+                for item in added.group()[0].items() or added.items():
+                    definer.add(item)
+            elif action.starts("ATTACH") and (part := self._find(action[2:].place()[0])):
+                del self.outline.tables[part]
+                self._leave_out(action.line, part[1], f"it is a partition of {found[1]}")
+            elif action.key(0) not in _HARMLESS_ACTIONS and not _changed(definer, action):
+                definer.table.skip(action.line, f"a change to {found[1]}: {brief(action)}")
 
 
-def _keys(words: Words) -> list[str]:
-    return [word.key for word in words]
-
-
-def _bare(words: Words) -> Words:
-    while words and words[0].key in _FILLER:
-        words = words[1:]
-    return words
-
-
-def _place(words: Words) -> tuple[Place, Words]:
-    """A name that may have a schema, and what follows it."""
-    words, schema = _bare(words), ""
-    while _keys(words[1:2]) == ["."]:
-        schema, words = words[0].name, words[2:]
-    return (schema, words[0].name), words[1:]
-
-
-def _typed(words: Words) -> tuple[Words, Words]:
-    """A column's type, and its options."""
-    keys = _keys(words)
-    ends = (at for at, key in enumerate(keys) if key in _OPTIONS or keys[at : at + 2] == ["CHARACTER", "SET"])
-    end = next(ends, len(words))
-    return words[:end], words[end:]
-
-
-def _names(words: Words) -> tuple[str, ...]:
-    """The columns in the first parentheses. An expression stays whole, and so matches no column."""
-    names = []
-    for item in items(next(word.inner for word in words if word.inner is not None)):
-        plain = len(item) == 1 or item[1].text.isalpha() or re.fullmatch(r"\(\d+\)|\w+_ops", item[1].text)
-        names.append(item[0].name if plain else sql_of(item))
-    return tuple(names)
-
-
-def _is_index(words: Words) -> bool:
-    """MySQL's `KEY name (column)`, as opposed to a column named key, such as `key varchar(20)`."""
-    group = next((word.inner for word in words[1:5] if word.inner), None)
-    if words[0].key not in ("KEY", "INDEX", "FULLTEXT", "SPATIAL") or not group:
+def _changed(definer: Definer, action: Clause) -> bool:
+    """Applies a change to one column, if it is of a kind that can be."""
+    table, rest = definer.table, action[1:].after("COLUMN", "IF EXISTS")
+    if not (name := "".join(resolved([rest.name], table.columns))):
         return False
-    return group[0].text[0] not in "'0123456789" and not (_OPTIONS | {"ENUM"}) & set(_keys(words[1:4])) - {
-        "COMMENT"
-    }
+    if action.starts("MODIFY"):
+        definer.column(rest)
+    elif action.starts("DROP") and rest.key(0) not in ("CONSTRAINT", "INDEX", "KEY", "CHECK"):
+        del table.columns[name]
+        table.defaults.pop(name, None)
+    elif not action.starts("ALTER"):
+        return False
+    elif "IDENTITY" in rest.keys and rest.key(1) == "ADD":
+        table.columns[name] = replace(table.columns[name], autoincrement=True)
+    elif rest.key(2) not in ("STATISTICS", "STORAGE", "COMPRESSION"):
+        tree = rest[1:].parsed("ALTER TABLE t ALTER COLUMN c")
+        change = tree.find(exp.AlterColumn) if tree else None
+        if not change or change.args.get("dtype"):
+            return False
+        if default := change.args.get("default"):
+            table.defaults[name] = default.sql(action.dialect)
+            table.lines["default", name] = action.line
+        elif (nullable := change.args.get("allow_null")) is not None:
+            table.columns[name] = replace(table.columns[name], nullable=nullable)
+        elif change.args.get("drop"):
+            table.defaults.pop(name, None)
+    return True
 
 
-def _renamed(words: Words, column: Word) -> Words:
-    """A domain type's options, with the column in place of VALUE."""
-    found = []
-    for word in words:
-        if word.inner is not None:
-            inner = _renamed(word.inner, column)
-            word = Word(f"({sql_of(inner)})", word.spaced, inner)
-        found.append(column if word.key == "VALUE" else word)
-    return tuple(found)
+def _kind(clause: Clause) -> str:
+    """What a statement creates, alters or drops."""
+    return clause.key(clause.find(*_OBJECTS)) if clause.key(0) in ("CREATE", "ALTER", "DROP") else ""
+
+
+def _target(clause: Clause) -> tuple[Place, Clause]:
+    return clause[1:].after("OR", "IGNORE", "REPLACE", "INTO").place()
+
+
+def _is_harmless(clause: Clause) -> bool:
+    if _HARMLESS_CALLS.search(str(clause[:6])):
+        return True
+    makes_table = clause.starts("SELECT") and clause.find("INTO") < len(clause)
+    hides_ddl = not clause.starts("COMMENT") and _DYNAMIC.search(str(clause))
+    return clause.key(0) in _HARMLESS and not makes_table and not hides_ddl
+
+
+def _parts(clause: Clause) -> Iterator[Clause]:
+    """The statements in a batch, in a branch of a block, or with no semicolon between them."""
+
+    def starts(at: int) -> bool:
+        before, key, following = clause.key(at - 1), clause.key(at), clause.key(at + 1)
+        if before in ("GRANT", "REVOKE", "DENY", "SHOW", ",", ".", "OR", "COLUMN", "ADD"):
+            return False
+        if key in (";", "CREATE") or (key in ("ALTER", "DROP") and following in ("TABLE", "TYPE")):
+            return True
+        if clause.dialect != "tsql":
+            return key in ("INSERT", "EXECUTE", "PERFORM", "CALL") and before in (
+                "BEGIN",
+                "THEN",
+                "ELSE",
+                "LOOP",
+            )
+        return key in _SQL_SERVER_STARTS and before not in ("DELETE", "UPDATE", "TABLE", "CONSTRAINT")
+
+    at = 0
+    for part in clause.cut(starts):
+        kind = "" if part.after(";").starts("DROP") else _kind(part.after(";"))
+        has_body = clause.dialect != "postgres" or "ATOMIC" in part.keys or "BEGIN" in part.keys
+        if kind in _LISTED and kind != "VIEW" and has_body:
+            yield clause[at:].after(";")  # its body is not run now
+            return
+        at += len(part)
+        if part.after(";"):
+            yield part.after(";")

@@ -1,5 +1,6 @@
 """Checks and defaults, from the source's dialect to SQLite's."""
 
+import json
 import logging
 import re
 import sqlite3
@@ -18,9 +19,11 @@ from ebench.importing.sources.source import SourceColumn
 logging.getLogger("sqlglot").setLevel(logging.ERROR)  # what it cannot read is listed as skipped
 
 _NOW = re.compile(
-    r"\b(current_(timestamp|date|time)|localtime(stamp)?|now|curdate|\w+_timestamp)\b|\bunixepoch\(", re.I
+    r"\b(current_(timestamp|date|time)|localtime(stamp)?|now|curdate|\w+_timestamp)\b|\bunixepoch\("
+    r"|\b(get(utc)?date|sys(utc)?datetime(offset)?)\(",
+    re.I,
 )
-_MADE_UP = re.compile(r"(nextval|uuid\w*|randomblob)\"?\s*\(", re.I)
+_MADE_UP = re.compile(r"(nextval|uuid\w*|randomblob|new(sequential)?id)\"?\s*\(", re.I)
 _FAULTS = (sqlglot.errors.SqlglotError, ValueError, RecursionError)
 
 
@@ -71,12 +74,12 @@ def conditions(sql: str, dialect: str, columns: Sequence[SourceColumn]) -> str |
     return check
 
 
-def literals(sql: str, dialect: str) -> tuple[Cell, ...]:
-    """The members of `('a', 'b')`."""
+def literal(sql: str, dialect: str) -> Cell:
+    """Raises ValueError for a value that is computed."""
     try:
-        return tuple(_literal(node, names=True) for node in _parsed(f"x IN {sql}", dialect).expressions)
+        return _literal(_parsed(sql, dialect))
     except _FAULTS:
-        return ()
+        raise ValueError(sql) from None
 
 
 def _parsed(sql: str, dialect: str) -> exp.Expr:
@@ -94,6 +97,17 @@ def _plain(node: exp.Expr, dialect: str) -> exp.Expr:
     inner = node.this
     if isinstance(node, exp.Introducer):
         return node.expression  # type: ignore[no-any-return]
+    if isinstance(node, exp.National) or (isinstance(node, exp.ByteString) and dialect == "postgres"):
+        return exp.Literal.string(node.name)
+    if isinstance(node, exp.Collate) and isinstance(inner, exp.Literal | exp.Null):
+        return inner  # type: ignore[no-any-return]
+    if dialect == "tsql" and isinstance(node, exp.Like) and "[" in node.expression.name:
+        raise ValueError  # a class of characters, which SQLite would take literally
+    if dialect == "tsql" and isinstance(node, exp.Or):  # as SQL Server prints IN
+        sides = (inner, node.expression)
+        if all(isinstance(side, exp.EQ | exp.In) for side in sides) and inner.this == node.expression.this:
+            values = [value for side in sides for value in side.expressions or [side.expression]]
+            return exp.In(this=inner.this, expressions=values) if all(values) else node
     if isinstance(node, exp.BitString) and str(inner).isdigit():
         return exp.Literal.number(int(inner, 2))
     if isinstance(node, exp.Paren) and isinstance(inner, exp.Column | exp.Literal | exp.Array | exp.Paren):
@@ -146,6 +160,12 @@ def _literal(node: exp.Expr, *, names: bool = False) -> Cell:
         return int(node.this)
     if node.is_number:
         return int(node.to_py()) if node.is_int else float(node.to_py())
-    if node.is_string or isinstance(node, exp.National) or (names and isinstance(node, exp.Column)):
+    if node.is_string or (names and isinstance(node, exp.Column)):
         return node.name
+    if isinstance(node, exp.Array):
+        return json.dumps(_members(node))
     raise ValueError
+
+
+def _members(array: exp.Array) -> list[object]:
+    return [_members(node) if isinstance(node, exp.Array) else _literal(node) for node in array.expressions]

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from ebench.importing.sources.ddl import read_ddl
 from ebench.importing.sources.server import read_server
 from ebench.importing.sources.source import Source
 from ebench.importing.sources.sqlite_file import read_sqlite
-from ebench.importing.sources.statements import dialect_of
+from ebench.importing.sources.statements import dialect_named, dialect_of
 
 MAX_DDL_BYTES = 100 * 2**20
 # Among code pages, charset-normalizer misreads a schema's few accents, and at times prefers one to UTF-8.
@@ -22,19 +23,31 @@ _MESS = 0.5  # its default is for prose, and refuses SQL that is thick with sign
 _KINDS = (
     "Name a SQLite file, a URL such as postgresql://user@host/shop, or a file of CREATE TABLE statements."
 )
+_NOT_SQL = {
+    r"^ *ActiveRecord::Schema\b|^ *create_table[ (]+[\":]": (
+        "a Rails schema",
+        "`SCHEMA_FORMAT=sql bin/rails db:schema:dump`, and name db/structure.sql",
+    ),
+    r"^ *(datasource|generator|model)\s+\w+\s*\{": (
+        "a Prisma schema",
+        "`npx prisma migrate diff --from-empty --to-schema prisma/schema.prisma --script > schema.sql` "
+        "(before Prisma 7, --to-schema-datamodel), and name schema.sql",
+    ),
+}
 
 
-def read_source(spec: str) -> Source:
+def read_source(spec: str, dialect: str | None = None, tables: Sequence[str] = ()) -> Source:
     """A SQLite file, a SQLAlchemy URL or a DDL file. No message holds a URL's password."""
-    where = "The database"
+    where, dialect = "The database", None if dialect is None else dialect_named(dialect)
     if "://" not in spec:
         # A mistyped URL, or `host=... password=...`, may hold a password too.
         where = "The source" if re.search(r":.*@|password\s*=", spec, re.I) else spec
-        source = _read_file(Path(spec), where)
+        source = _read_file(Path(spec), where, dialect, tables)
     elif (url := _url(spec)).get_backend_name() == "sqlite":
-        source = _read_file(Path(url.database or ""), url.database or where)
+        source = _read_file(Path(url.database or ""), url.database or where, dialect, tables)
     else:
-        source = read_server(url)
+        _refuse_dialect(dialect)
+        source = read_server(url, tables)
     if not source.tables:
         raise InputError("\n".join((f"{where} holds no table.", *source.skipped[:5], _KINDS)))
     return source
@@ -52,12 +65,18 @@ def _url(spec: str) -> sa.URL:
     )
 
 
-def _read_file(path: Path, where: str) -> Source:
+def _refuse_dialect(dialect: str | None) -> None:
+    if dialect:
+        raise InputError("--dialect is for a DDL file, and the source is a database.\nLeave it out.")
+
+
+def _read_file(path: Path, where: str, dialect: str | None, tables: Sequence[str]) -> Source:
     try:
         with path.open("rb") as file:
             data = file.read(16)
             if data == b"SQLite format 3\0":
-                return read_sqlite(path)
+                _refuse_dialect(dialect)
+                return read_sqlite(path, tables)
             data += file.read(MAX_DDL_BYTES)
     except OSError as error:
         raise InputError(f"{where} cannot be read: {error.strerror}.\n{_KINDS}") from None
@@ -73,7 +92,10 @@ def _read_file(path: Path, where: str) -> Source:
     text = re.sub(r"\r\n?", "\n", str(unicode) if unicode else data.decode(encoding, "replace"))
     if "\0" in text[:1000]:
         raise InputError(f"{where} is neither text nor a SQLite database.\n{_KINDS}")
-    source = read_ddl(text, dialect_of(text), where).source()
+    for mark, (what, remedy) in _NOT_SQL.items():
+        if re.search(mark, text, re.M) and not re.search(r"(?im)^CREATE TABLE", text):
+            raise InputError(f"{where} is {what}, not SQL.\nRun {remedy}.")
+    source = read_ddl(text, dialect or dialect_of(text), where).source(tables)
     return source if unicode or repr(source.tables).isascii() else replace(source, read_as=encoding)
 
 

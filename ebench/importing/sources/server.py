@@ -2,7 +2,7 @@
 
 import warnings
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -17,7 +17,12 @@ from ebench.importing.sources.rows import Raw, with_rows
 from ebench.importing.sources.source import Source, SourceColumn, SourceForeignKey
 
 _DIALECTS = {"postgresql": "postgres", "mysql": "mysql", "mariadb": "mysql"}
-_DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql"}
+_DRIVERS = {
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+    "mysql": "mysql+pymysql",
+    "mariadb": "mysql+pymysql",
+}
 _PARTITIONS = """SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE relispartition AND relkind IN ('r', 'p')"""
 _ROUTINES = {
@@ -33,7 +38,7 @@ _ROUTINES = {
 }
 
 
-def read_server(url: sa.URL) -> Source:
+def read_server(url: sa.URL, only: Sequence[str]) -> Source:
     url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
     if not (dialect := _DIALECTS.get(url.get_backend_name())):
         raise InputError(
@@ -49,10 +54,10 @@ def read_server(url: sa.URL) -> Source:
         try:
             connection.exec_driver_sql("SET TRANSACTION READ ONLY")
             outline = _reflect(connection, dialect)
+            source = outline.source(only)
         except BaseException:
             connection.close()
             raise
-    source = outline.source()
     places = {name: place for place, name in outline.names().items()}
 
     def table(name: str) -> sa.TableClause:
@@ -91,7 +96,7 @@ def _explained(url: sa.URL) -> Iterator[None]:
     try:
         yield
     except (ImportError, sa.exc.NoSuchModuleError):
-        extra = "'open-ebench[postgres]'" if url.get_backend_name() == "postgresql" else "pymysql"
+        extra = f"'open-ebench[{_DIALECTS[url.get_backend_name()]}]'"
         raise InputError(
             f"{shown}: the driver for {url.drivername} is not installed.\n"
             f"Run `pip install {extra}`, and start the URL with {url.get_backend_name()}://."
@@ -117,12 +122,12 @@ def _reflect(connection: sa.Connection, dialect: str) -> Outline:
                 if (schema, name) in partitions:
                     outline.skipped.append(f"table {name}: it is a partition")
                 else:
-                    outline.tables[schema, name] = _table(inspector, outline, (schema, name))
+                    outline.tables[schema, name] = _table(inspector, (schema, name))
     outline.skipped += [f"{kind} {name}" for kind, name in connection.exec_driver_sql(_ROUTINES[dialect])]
     return outline
 
 
-def _table(inspector: sa.Inspector, outline: Outline, place: Place) -> Gathered:
+def _table(inspector: sa.Inspector, place: Place) -> Gathered:
     table, at = Gathered(), (place[1], place[0] or None)
     for found in inspector.get_columns(*at):
         name, kind, declaration = found["name"], getattr(found["type"], "data_type", found["type"]), ""
@@ -138,7 +143,7 @@ def _table(inspector: sa.Inspector, outline: Outline, place: Place) -> Gathered:
         if found["default"] is not None:
             table.defaults[name] = found["default"]
         if computed := found.get("computed"):
-            outline.skipped.append(
+            table.skipped.append(
                 f"the formula of column {name}, which becomes a plain one: {computed['sqltext']}"
             )
     table.key = tuple(inspector.get_pk_constraint(*at)["constrained_columns"])
@@ -147,7 +152,7 @@ def _table(inspector: sa.Inspector, outline: Outline, place: Place) -> Gathered:
         if index["unique"]:
             names = tuple(map(str, index.get("expressions") or index["column_names"]))
             if "postgresql_where" in index.get("dialect_options", {}):
-                outline.skipped.append(f"partial unique index on {place[1]} ({', '.join(names)})")
+                table.skipped.append(f"partial unique index on {place[1]} ({', '.join(names)})")
             else:
                 table.unique.append(names)
     for link in inspector.get_foreign_keys(*at):

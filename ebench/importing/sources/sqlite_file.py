@@ -1,7 +1,7 @@
 """A SQLite file, which is only ever opened read-only."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from ebench.importing.sources.source import Source
 _SHADOWS = "data idx content docsize config segments segdir stat node parent rowid"
 
 
-def read_sqlite(path: Path) -> Source:
+def read_sqlite(path: Path, only: Sequence[str]) -> Source:
     def query(sql: str) -> Iterator[Any]:
         try:
             with closing(open_read_only(path)) as connection:
@@ -32,7 +32,7 @@ def read_sqlite(path: Path) -> Source:
     virtual = [name for name, sql in entries if sql.upper().startswith("CREATE VIRTUAL")]
     shadows = {f"{name}_{ending}" for name in virtual for ending in _SHADOWS.split()}
     ddl = "\n;\n".join(sql for name, sql in entries if name not in shadows)
-    source = read_ddl(ddl, "sqlite", str(path)).source()
+    source = read_ddl(ddl, "sqlite", str(path), lines=False).source(only)
 
     def read(name: str, step: int) -> Iterator[Raw]:
         names = ", ".join(quoted(column.name) for column in source.table(name).columns)

@@ -60,7 +60,7 @@ def test_a_mysql_dump_gives_its_tables_and_lists_the_rest(tmp_path):
     assert order.column("at").default_now and cafe.column("id").autoincrement
     assert (order.primary_key, order.unique, order.checks) == (("id",), (("key", "state"),), ("total > 0",))
     assert order.foreign_keys == (SourceForeignKey(("café id",), "café", ("id",), "set_null"),)
-    assert source.skipped[1:] == ("trigger t", "procedure p", "view v")
+    assert source.skipped[1:] == ("line 25: trigger t", "line 27: procedure p", "line 29: view v")
     assert source.sample is None
 
 
@@ -111,12 +111,12 @@ def test_sqlite_ddl_may_use_any_quotes_types_and_letter_case(tmp_path):
     assert [column.name for column in table.columns] == ["id", "key", "untyped", "group", "s", "gone"]
     assert table.foreign_keys == (SourceForeignKey(("group",), "Line Item", ("id",)),)
     assert (table.checks, table.unique, table.column("s").default) == (('"group" < 9',), (("key", "s"),), "x")
-    assert [line.split()[0] for line in source.skipped] == [
-        "partial",
-        "trigger",
-        "check",
-        "unique",
-        "foreign",
+    assert [" ".join(line.split()[:3]) for line in source.skipped] == [
+        "line 3: check",
+        "line 3: foreign",
+        "line 5: unique",
+        "line 6: partial",
+        "line 7: trigger",
     ]
 
 

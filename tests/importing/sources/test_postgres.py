@@ -129,7 +129,9 @@ def test_a_dump_gives_the_same_tables_as_its_server(server, tmp_path, flags):
         }
 
     assert plain(dumped) == plain(read_source(url))
-    assert {"view calm", "trigger touched", "function touch"} < set(dumped.skipped)
+    assert {"view calm", "trigger touched", "function touch"} < {
+        line.partition(": ")[2] for line in dumped.skipped
+    }
 
 
 def test_a_wrong_password_is_not_shown(server):
