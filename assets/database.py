@@ -39,6 +39,11 @@ from ebench.resources.store import Store
         dg.AssetCheckSpec(
             "time_order", asset="database", description="Times come in the order that their fills declare."
         ),
+        dg.AssetCheckSpec(
+            "agreement",
+            asset="database",
+            description="Rows agree with their parents where `where` compares them.",
+        ),
     ],
 )
 @own_errors()

@@ -19,9 +19,10 @@ from ebench.domain import Cell, Domain, Reference
 from ebench.domain.fills import RowSource
 from ebench.domain.names import quoted
 from ebench.domain.values import stored
+from ebench.fill.comparisons import comparisons
 from ebench.fill.order import per_link
 
-_CHECKS = ("keys", "orphans", "ranges", "sizes", "time_order")
+_CHECKS = ("keys", "orphans", "ranges", "sizes", "time_order", "agreement")
 _CELLS = 500_000  # in memory at once
 _SHIFTED = re.compile(r"(.+?) *([+-]) *[\d.]+[smhdwy]")
 
@@ -75,7 +76,7 @@ def check_tables(domain: Domain, connection: sqlite3.Connection, scale: float) -
             if failure:
                 found[check].append(failure)
     if domain.data is None:
-        found["sizes"] = _sizes(domain, connection, scale)
+        found["sizes"] = [*_sizes(domain, connection, scale), *_missing_rows(domain, connection)]
     return found
 
 
@@ -91,6 +92,8 @@ def _suites(domain: Domain) -> Iterator[_Suite]:
             yield _distinct(name, group, (*table.primary_key, *group), present=group)
     for link in domain.references:
         yield _parentless(domain, link)
+        if domain.data is None and (suite := _agreeing(domain, link)).expectations:
+            yield suite
 
 
 def _rows(table: str, columns: tuple[str, ...], conditions: list[str]) -> _Suite:
@@ -128,6 +131,14 @@ def _expect_values(suite: _Suite, domain: Domain, table: str, column: str) -> No
         fault = f"{subject} is none of its values"
         suite.expect(
             "ranges", gxe.ExpectColumnValuesToBeInSet(column=column, value_set=allowed, description=fault)
+        )
+    if spec.max_length:
+        fault = f"{subject} is longer than {spec.max_length} characters"
+        suite.expect(
+            "ranges",
+            gxe.ExpectColumnValueLengthsToBeBetween(
+                column=column, max_value=spec.max_length, description=fault
+            ),
         )
     # A limit is a column of its own, because the expectation for a range takes neither text nor a time of day.
     if spec.min is not None:
@@ -176,6 +187,47 @@ def _parentless(domain: Domain, link: Reference) -> _Suite:
     fault = f"{link.table}.{'+'.join(link.columns)} finds no row of {link.parent}"
     suite.expect("orphans", gxe.ExpectColumnValuesToBeNull(column=link.columns[0], description=fault))
     return suite
+
+
+def _agreeing(domain: Domain, link: Reference) -> _Suite:
+    """Each row beside its parent, with both sides of what the reference's `where` compares."""
+    pairs = zip(link.to, link.columns, strict=True)
+    joined = " AND ".join(f"x.{quoted(to)} = child.{quoted(column)}" for to, column in pairs)
+    suite = _rows(link.table, (*domain.tables[link.table].primary_key, *link.columns), [])
+    suite.source += f" JOIN {quoted(link.parent)} AS x ON {joined}"
+    for theirs, ours, order in comparisons(domain, link, "child"):
+        suite.columns |= dict([theirs, ours])
+        subject = f"{link.table}.{ours.name}"
+        if order:
+            low, high = (theirs.name, ours.name)[::order]
+            fault = f"{subject} is {'before' if order > 0 else 'after'} {theirs.name}"
+            suite.expect("agreement", _ordered(low, high, fault))
+        else:
+            same = gxe.ExpectColumnPairValuesToBeEqual(
+                column_A=ours.name,
+                column_B=theirs.name,
+                ignore_row_if="either_value_is_missing",
+                description=f"{subject} differs from {theirs.name}",
+            )
+            suite.expect("agreement", same)
+    return suite
+
+
+def _missing_rows(domain: Domain, connection: sqlite3.Connection) -> Iterator[Failure]:
+    """The rows that a table lists are looked for by their label, or else by their key."""
+    for name, table in domain.tables.items():
+        if not isinstance(table.rows, tuple) or not table.rows:
+            continue
+        given = (c for c in (table.label, *table.primary_key) if c and all(c in row for row in table.rows))
+        if column := next((c for c in given if not table.columns[c].references), None):
+            kind = domain.type_of(name, column)
+            rows = pd.DataFrame(
+                [row | {column: stored(kind, row[column])} for row in table.rows], dtype=object
+            )
+            held = [cell for (cell,) in connection.execute(f"SELECT {quoted(column)} FROM {quoted(name)}")]
+            fault = f"{name} lacks rows that it lists"
+            present = gxe.ExpectColumnValuesToBeInSet(column=column, value_set=held, description=fault)
+            yield from failures(rows, [present], label=column)
 
 
 def _sizes(domain: Domain, connection: sqlite3.Connection, scale: float) -> list[Failure]:

@@ -17,7 +17,7 @@ from ebench.fill import copy_rows, fill
 from ebench.fill.invariants import broken_invariants
 from ebench.store.builds import DATABASE
 
-ADVISORY = ("sizes", "time_order")
+ADVISORY = ("sizes", "time_order", "agreement")
 """The checks that hold the rows to their fills. They only warn, because a repair may overrule a fill."""
 
 

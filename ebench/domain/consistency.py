@@ -94,6 +94,10 @@ def _column_problems(at: Location, column: Column, in_key: bool) -> Iterator[Pro
         yield Problem(at, "is part of the key, so it cannot be nullable")
     if column.on_delete == "set_null" and not column.nullable:
         yield Problem(at, "is set to null on delete", "Add nullable: true.")
+    if column.max_length and (column.type != "text" or column.references or column.generated):
+        yield Problem((*at, "max_length"), "is only for text that is neither generated nor a reference")
+    elif column.max_length and len(str(column.default or "")) > column.max_length:
+        yield Problem((*at, "default"), f"is longer than the max_length of {column.max_length}")
     if column.generated and column.references:
         yield Problem(at, "cannot both be generated and refer to another table")
     if column.generated and in_key and column.type not in ("text", "integer"):

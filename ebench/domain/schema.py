@@ -52,6 +52,8 @@ def _limit_values(domain: Domain, table: sa.Table) -> None:
             limits.append(column >= stored(kind, spec.min))
         if spec.max is not None:
             limits.append(column <= stored(kind, spec.max))
+        if spec.max_length:
+            limits.append(sa.func.length(column) <= spec.max_length)
         for limit in limits:
             table.append_constraint(sa.CheckConstraint(limit))
 

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from ebench.domain.base import Many, Scalar, Section
 from ebench.domain.fills import Fill, Rows
@@ -35,6 +35,8 @@ class Column(Section):
     """The lowest value allowed."""
     max: Scalar | None = None
     """The highest value allowed."""
+    max_length: PositiveInt | None = None
+    """The most characters that a text may have. A made-up text is drawn again, or cut, to fit."""
     generated: bool = False
     """The product picks the value (a key, a code, a position), so it is not graded in a new row."""
     prefix: str = ""

@@ -22,6 +22,7 @@ from ebench.environment.journal import Journal, Key, Write
 
 _CALL_SECONDS = 10
 _MAX_WRITTEN_BYTES = 200_000_000  # in one episode
+_KEY_TRIES = 10_000  # a small `max` leaves few keys
 _CELLS_PER_CALL = 100  # SQLite limits the arguments of a function
 
 
@@ -132,13 +133,14 @@ class Database:
         """The active episode's next value for a generated column."""
         spec = self.domain.tables[table]
         distinct = column in spec.primary_key or spec.columns[column].unique
-        while True:
+        for _ in range(_KEY_TRIES):
             self._active.generated[counter := (self._maker, table)] += 1
             value = opaque_value(spec.columns[column], *counter, self._active.generated[counter])
             if not distinct or not (
                 self.has(table, (column,), (value,)) or (table, (value,)) in self._active.rows
             ):
                 return value
+        raise sqlite3.DataError(f"{table}.{column} has no free value left")
 
     def _watch(self, number: int, table: str) -> None:
         columns = list(self.domain.tables[table].columns)

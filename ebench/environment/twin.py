@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from ebench.domain import Cell, Row
-from ebench.domain.keys import opaque_value
+from ebench.domain.keys import opaque_numbers, opaque_value
 from ebench.domain.names import quoted
 from ebench.environment.environment import Environment
 from ebench.environment.journal import Key
@@ -42,11 +42,13 @@ class Twin(Environment):
 
     def _fresh_keys(self, source: sqlite3.Connection, table: str, column: str) -> dict[Cell, Cell]:
         old = [key for (key,) in source.execute(f"SELECT {quoted(column)} FROM {quoted(table)} ORDER BY 1")]
-        taken, fresh = set(old), list[Any]()
+        spec, taken, fresh = self.domain.tables[table].columns[column], set(old), list[Any]()
+        if spec.type == "integer" and len(opaque_numbers(spec)) < 2 * len(old):
+            fresh = old  # too few are free, so the rows trade keys
         for number in count():
             if len(fresh) == len(old):
                 break
-            value = opaque_value(self.domain.tables[table].columns[column], "twin", table, number)
+            value = opaque_value(spec, "twin", table, number)
             if value not in taken:
                 taken.add(value)
                 fresh.append(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import accumulate, count
 
-from ebench.domain import Cell
+from ebench.domain import Cell, Row
 from ebench.domain.base import Scalar
 from ebench.domain.fills import Fill
 from ebench.domain.keys import opaque_value
@@ -15,14 +15,30 @@ from ebench.fill.ranges import range_draw
 from ebench.fill.scope import Draw, Scope
 from ebench.fill.texts import faker_draw, pattern_draw
 
+_LENGTH_TRIES = 8
+
 
 def column_draw(scope: Scope) -> Draw:
     """How to draw the column's value for a row. Raises FillError if its fill cannot work."""
     fill = scope.spec.fill or NO_FILL
     draw = _source(scope, fill)
+    if scope.spec.max_length and fill.source in (None, "pattern", "faker"):
+        draw = _within(draw, scope.spec.max_length)
     if not fill.nulls:
         return draw
     return lambda row: None if scope.random.random() < fill.nulls else draw(row)
+
+
+def _within(draw: Draw, length: int) -> Draw:
+    """A made-up text that fits: a whole one if one turns up soon, else its first words."""
+
+    def fitting(row: Row) -> Cell:
+        for _ in range(_LENGTH_TRIES):
+            if (cell := draw(row)) is None or len(text := str(cell)) <= length:
+                return cell
+        return text[: length + 1].rpartition(" ")[0].rstrip(" ,") or text[:length]
+
+    return fitting
 
 
 def spelled(scope: Scope, value: object) -> Cell:

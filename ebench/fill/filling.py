@@ -88,8 +88,9 @@ def _fill_tables(database: Database, order: list[str], writer: Writer | None, ro
             late += table_fill.late
             database.reseed(name)
             rows = rows_of(table_fill)
-            # A fill that reads its own table must see every earlier row.
-            size = 1 if name in tables_read(database.domain, name) else _BATCH
+            # A fill that reads its own table must see every earlier row, and a listed row may name one.
+            listed = isinstance(table_fill.table.rows, tuple)
+            size = 1 if listed or name in tables_read(database.domain, name) else _BATCH
             insert = insert_statement(name, table_fill.table.columns)
             while batch := list(islice(rows, size)):
                 try:

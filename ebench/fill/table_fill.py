@@ -52,6 +52,7 @@ class TableFill:
             for column, scope in self.scopes.items()
             if (spec := scope.spec).values or spec.min is not None or spec.max is not None
         ]
+        self._lengths = {column: spec.max_length for column, spec in table.columns.items() if spec.max_length}
         self._required = [column for column, spec in table.columns.items() if not spec.nullable]
         self._parameters = {f"c{index}": column for index, column in enumerate(table.columns)}
         cells = ", ".join(f":{name} AS {quoted(column)}" for name, column in self._parameters.items())
@@ -151,6 +152,9 @@ class TableFill:
                 (values and cell not in values) or _below(cell, low) or _below(high, cell)
             ):
                 raise Unfit(f"the values, min or max of {column}", columns=[column])
+        for column, length in self._lengths.items():
+            if len(str(row[column] or "")) > length:
+                raise Unfit(f"the max_length of {column}", columns=[column])
         if self.table.checks:
             cells = {name: row[column] for name, column in self._parameters.items()}
             results = self.database.run(("tables", self.name, "checks"), self._checks, cells)[0]
@@ -171,7 +175,9 @@ class TableFill:
                 and (column := self._numberable(group, given))
                 and column not in numbered
             ):
-                row[column] = f"{row[column]} {self.database.random.randint(2, 2 ** min(tries - 27, 30))}"
+                number = f" {self.database.random.randint(2, 2 ** min(tries - 27, 30))}"
+                room = max(self._lengths[column] - len(number), 1) if column in self._lengths else None
+                row[column] = f"{str(row[column])[:room]}{number}"
                 self._check(row)
                 return self._claim(row, given, tries, (*numbered, column))
             raise Unfit(

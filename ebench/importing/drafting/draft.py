@@ -7,8 +7,7 @@ from typing import Any
 
 from ebench.domain.values import stored
 from ebench.importing.drafting.outline import Outline
-from ebench.importing.drafting.sizes import Sizes
-from ebench.importing.drafting.tables import table_entry
+from ebench.importing.drafting.tables import Guesses, table_entry
 from ebench.importing.drafting.tools import draft_tools
 from ebench.importing.drafting.vocabulary import WORDS
 from ebench.importing.drafting.writing import block, comment, flow
@@ -21,9 +20,9 @@ _NEVER = "2200"  # a later year stands for "no end", as 9999-01-01 does
 def draft_domain(source: Source, *, name: str, actor: str | None, data: str | None) -> str:
     """Commented YAML. `actor` is a table, "none", or None to detect one. `data` is the file of real rows."""
     outline = Outline(source, actor, real_rows=data is not None)
-    sizes = Sizes(outline) if data is None else None
+    guesses = Guesses(outline) if data is None else None
     tools, deletes = draft_tools(outline)
-    tables = {entity.name: table_entry(outline, entity, sizes, deletes) for entity in outline}
+    tables = {entity.name: table_entry(outline, entity, guesses, deletes) for entity in outline}
     body = [
         "",
         "tables:",
@@ -32,8 +31,11 @@ def draft_domain(source: Source, *, name: str, actor: str | None, data: str | No
         "tools:",
         *_entries(tools),
     ]
+    if guesses and (rules := guesses.agreements.invariants()):
+        note = "Guessed: two paths to one parent agree. To drop one, also remove its column's `where`."
+        body += [comment(note), "invariants:", *_entries(rules)]
     text = "\n".join(body)
-    if used := {key: entries for key, entries in WORDS.items() if sizes and f"{{{key}}}" in text}:
+    if used := {key: entries for key, entries in WORDS.items() if guesses and f"{{{key}}}" in text}:
         body += [comment("Word lists for the fills above."), "words:", *block(used, 1)]
     return "\n".join([*_head(source, outline, name, data), *body]).rstrip() + "\n"
 
@@ -49,6 +51,8 @@ def _head(source: Source, outline: Outline, name: str, data: str | None) -> Iter
         yield comment(
             "The rows are made up. At most rough ranges and common categories come from the source."
         )
+    if data is None and any(table.inserted for table in source.tables):
+        yield comment("Of the rows that the file inserts, those of lookup tables are kept, under `rows`.")
     if outline.left_out:
         yield comment(f"Left out as bookkeeping: {', '.join(outline.left_out)}.")
     yield from (comment(f"Skipped: {line}") for line in source.skipped)

@@ -1,4 +1,4 @@
-"""Fills for numbers, dates and times."""
+"""Fills for numbers."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from typing import Any
 
 from ebench.domain.names import words
 from ebench.importing.drafting import samples
-from ebench.importing.drafting.outline import Entity, Outline
+from ebench.importing.drafting.outline import Entity
 from ebench.importing.sources.source import SourceColumn
 
 _NUMBERS: tuple[tuple[str, float, float], ...] = (
@@ -32,15 +32,31 @@ _NUMBERS: tuple[tuple[str, float, float], ...] = (
     (r"hours|days|position|rank|count", 1, 30),
     (r"zip|postal|phone|number|no|id", 10_000, 99_999),
 )
-_STAGES = (
-    r"birth|\bdob\b|born",
-    r"creat|joined|regist|added|insert|signup",
-    r"start|begin|from|open|order|placed|hire|issue|rental|check ?in|^date$",
-    r"",
-    r"\bends?\b|ended|\bto\b|until|finish|clos|complet|deliver|return|resolv|check ?out|due|expir|requir",
-    r"updat|modif|delet|last|chang",
-)
-_AHEAD = r"due|expir|requir|until|deadline|schedul|\bends?\b|\bto\b"
+_PAIRS = (("min", "max"), ("minimum", "maximum"), ("start", "end"), ("from", "to"), ("first", "last"))
+_INTEGER_BITS = {"tinyint": 8, "smallint": 16, "int2": 16, "smallserial": 16, "serial2": 16, "mediumint": 24}
+_EXACT_DIGITS = 15  # of a float
+
+
+def declared_range(column: SourceColumn) -> tuple[float, float] | None:
+    """What a small integer or a NUMERIC(p, s) can hold."""
+    kind, *modifiers = column.declared.split() or [""]
+    if column.type == "integer" and kind == "year":
+        return 1901, 2155
+    if column.type == "integer" and (bits := _INTEGER_BITS.get(kind)):
+        return (0, 2**bits - 1) if "unsigned" in modifiers else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+    if column.type in ("integer", "decimal") and 0 < (column.precision or 0) <= _EXACT_DIGITS:
+        most = 10 ** (column.precision or 0) - 1
+        most = most / 10**column.places if column.places else most
+        return 0 if "unsigned" in modifiers else -most, most
+    return None
+
+
+def _lower_partner(entity: Entity, column: SourceColumn) -> SourceColumn | None:
+    """`min_salary`, for `max_salary`."""
+    what = words(column.name).split()
+    names = [[low if word == high else word for word in what] for low, high in _PAIRS if high in what]
+    free = (c for c in entity.plain if c.type == column.type and c.name not in entity.limits.joint)
+    return next((other for other in free if words(other.name).split() in names), None)
 
 
 def number_fill(entity: Entity, column: SourceColumn, *, distinct: bool) -> dict[str, Any]:
@@ -53,73 +69,24 @@ def number_fill(entity: Entity, column: SourceColumn, *, distinct: bool) -> dict
         entity.limits.lows.get(column.name, -math.inf),
         entity.limits.highs.get(column.name, math.inf),
     )
+    if size := declared_range(column):
+        least, most = max(least, size[0]), min(most, size[1])
+        if low >= most:  # such as a price in a NUMERIC(2, 2), which is not negative for all that
+            low = max(least, 0) if most > 0 else least
     width = high - low
     low, high = max(low, least), min(high, most)
     if low >= high:
-        low = least if least > -math.inf else most - width
-        high = most if most < math.inf else low + width
-    if column.type == "integer" or column.places == 0:
-        low, high = math.ceil(low), math.floor(high)
+        low = least if column.name in entity.limits.lows or most == math.inf else max(most - width, least)
+        high = most if column.name in entity.limits.highs else min(low + width, most)
+    places = 0 if column.type == "integer" else column.places
+    if places is not None and places <= 2:  # the steps count from the low end
+        low = math.ceil(round(low * 10**places, 6)) / 10**places
+        high = math.floor(round(high * 10**places, 6)) / 10**places
     fill: dict[str, Any] = {"range": [int(n) if n == int(n) else round(n, 6) for n in sorted((low, high))]}
+    if (partner := _lower_partner(entity, column)) and column.name not in entity.limits.joint:
+        fill["range"][0] = [fill["range"][0], partner.name]
     if column.type == "decimal" and column.places in (0, 1):
         fill["step"] = 0.1 if column.places else 1
+    elif column.type == "decimal" and high - low < 0.1 and (column.places or 0) > 2:
+        fill["step"] = 10.0 ** -min(column.places or 0, 4)
     return fill
-
-
-def _stage(column: SourceColumn) -> int:
-    what = words(column.name)
-    return next((n for n in (0, 1, 5, 4, 2) if re.search(_STAGES[n], what)), 3)
-
-
-def timeline(entity: Entity) -> list[SourceColumn]:
-    """The table's dates, in the order in which they happen."""
-    dates = [c for c in entity.plain if c.type in ("date", "datetime") and not c.values]
-    waiting, ordered = sorted(dates, key=_stage), []
-    while waiting:
-        names = {column.name for column in waiting}
-        later = {large for small, large in entity.limits.ordered if small in names}
-        ordered.append(next((column for column in waiting if column.name not in later), waiting[0]))
-        waiting.remove(ordered[-1])
-    return ordered
-
-
-def _start(entity: Entity) -> SourceColumn | None:
-    return next((column for column in timeline(entity) if _stage(column) and not column.nullable), None)
-
-
-def _depth(outline: Outline, entity: Entity) -> int:
-    home = outline.home(entity)
-    return 1 + _depth(outline, outline.entities[home.parent]) if home else 0
-
-
-def date_fill(outline: Outline, entity: Entity, column: SourceColumn, *, distinct: bool) -> dict[str, Any]:
-    if not _stage(column):
-        return {"range": ["now-65y", "now-20y"]}
-    line = timeline(entity)
-    earlier = [other for other in line[: line.index(column)] if _stage(other)]
-    forced = [c.name for c in line[: line.index(column)] if (c.name, column.name) in entity.limits.ordered]
-    lows = [f"{name}+1d" for name in forced]
-    anchor = next(
-        (c for c in reversed(earlier) if not c.nullable and _stage(c) < min(_stage(column), 4)), None
-    )
-    years = samples.years_spanned(entity, column) or 3
-    if anchor and (re.search(_AHEAD, words(column.name)) or forced):
-        return {"range": [_one([*lows, f"{anchor.name}+1d"]), f"{(forced or [anchor.name])[-1]}+45d"]}
-    if anchor:
-        return {"range": [anchor.name, "now" if _stage(column) == 5 else [f"{anchor.name}+30d", "now"]]}
-    if forced:
-        return {"range": [[*lows, f"now-{years}y"], "now+90d"]}
-    if re.search(_AHEAD, words(column.name)):
-        return {"range": ["now-1y", "now+90d"]}
-    lows, home = [f"now-{years}y"], outline.home(entity)
-    if home and home in outline.references(entity).values() and "." not in home.columns[0] and not distinct:
-        began = _start(outline.entities[home.parent])
-        if began and _stage(began) < 3:
-            lows.append(f"{home.columns[0]}.{began.name}")
-    # Parents stop earlier than their children, which leaves the children time to spread over.
-    return {"range": [_one(lows), f"now-{max(120 - 60 * _depth(outline, entity), 2)}d"]}
-
-
-def _one(bounds: list[str]) -> str | list[str]:
-    bounds = list(dict.fromkeys(bounds))
-    return bounds[0] if len(bounds) == 1 else bounds

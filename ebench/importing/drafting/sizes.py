@@ -3,7 +3,10 @@
 import math
 from typing import Any
 
+from ebench.domain import Row
+from ebench.importing.drafting.agreements import Agreements
 from ebench.importing.drafting.outline import Entity, Outline
+from ebench.importing.drafting.quantities import declared_range
 from ebench.importing.drafting.texts import kinds_of
 from ebench.importing.sources.source import SourceForeignKey
 
@@ -13,20 +16,23 @@ _USERS = 40
 
 
 class Sizes:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, outline: Outline, agreements: Agreements, kept: dict[str, list[Row]]) -> None:
+        self._outline, self._agreements, self._homes = outline, agreements, agreements.homes
         self._most = max(min(_TABLE_ROWS, _ALL_ROWS // len(outline.entities)), 20)
         self._counts: dict[str, float] = {}
         self.rows: dict[str, int | dict[str, Any]] = {}
         self.per: dict[str, SourceForeignKey] = {}
         for entity in sorted(outline, key=lambda e: len(outline.ancestors[e.name] | {e.name})):
-            self._size(entity)
+            if entity.name in kept:
+                self._counts[entity.name] = len(kept[entity.name])
+            else:
+                self._size(entity)
         for entity in (*outline, *outline):  # in a cycle, a parent's size is known only now
-            if isinstance(rows := self.rows[entity.name], int):
+            if isinstance(rows := self.rows.get(entity.name), int):
                 self._plain(entity, rows)
 
     def _size(self, entity: Entity) -> None:
-        outline, home = self._outline, self._outline.home(entity)
+        outline, home = self._outline, self._homes[entity]
         actor = outline.actor
         above_actor = actor and entity.name in outline.ancestors[actor.name]
         if home and entity.one_to_one(home):
@@ -45,8 +51,8 @@ class Sizes:
                 self._per(entity, home, low, high)
         else:
             children = [(child, link) for child, link in outline.children(entity) if child is not entity]
-            heads = any(outline.home(child) == link and not child.joins for child, link in children)
-            chosen = any(outline.home(child) != link and child.joins for child, link in children)
+            heads = any(self._homes[child] == link and not child.joins for child, link in children)
+            chosen = any(self._homes[child] != link and child.joins for child, link in children)
             count = 200 if chosen or not children else 40 if heads else 60
             few = entity.sample and 0 < entity.sample.count <= 30 and not heads
             self._plain(entity, min(20 if few else count, self._most))
@@ -58,11 +64,11 @@ class Sizes:
 
     def _fan_out(self, entity: Entity, home: SourceForeignKey) -> float:
         outline, parent = self._outline, self._outline.entities[home.parent]
-        heads = any(outline.home(child) == link for child, link in outline.children(entity))
+        heads = any(self._homes[child] == link for child, link in outline.children(entity))
         mean = 14.0 if heads else 25.0
         if entity.sample and parent.sample and entity.sample.count and parent.sample.count:
             mean = min(max(entity.sample.count / parent.sample.count, 10 if heads else 16), 36)
-        room = self._most / (10 if heads and not outline.home(parent) else 1)
+        room = self._most / (10 if heads and not self._homes[parent] else 1)
         return max(min(mean, room / self._counts[home.parent]), 1)
 
     def _capacity(self, entity: Entity, fixed: tuple[str, ...] = ()) -> float:
@@ -76,8 +82,12 @@ class Sizes:
                     loose = waits and not entity.required(link)
                     room *= math.inf if loose else self._counts.get(link.parent, math.inf)
                     free -= set(link.columns)
+            for found in self._agreements.of(entity):
+                if found.column in group and found.given and found.given[0].column in (*group, *fixed):
+                    room /= self._counts.get(found.route[-1].parent.name, 1)
             for column in map(entity.table.column, sorted(free)):
-                span = entity.limits.highs.get(column.name, math.inf) - entity.limits.lows.get(column.name, 1)
+                most = entity.limits.highs.get(column.name, (declared_range(column) or (0, math.inf))[1])
+                span = most - entity.limits.lows.get(column.name, 1)
                 wide = {"boolean": 2, "date": 600, "time": 500}.get(column.type, max(span + 1, 1))
                 room *= len(column.values) or (20**column.max_length if column.max_length in (1, 2) else wide)
             if set(group) - set(fixed) or fixed:

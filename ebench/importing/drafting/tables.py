@@ -3,12 +3,16 @@
 import re
 from typing import Any
 
-from ebench.domain.names import singular, words
+from ebench.domain.names import identifiers, singular, words
 from ebench.domain.values import stored
 from ebench.importing.drafting import samples
+from ebench.importing.drafting.agreements import Agreements, sql_name
+from ebench.importing.drafting.dates import Dates, is_always_set
+from ebench.importing.drafting.lineage import Lineage
+from ebench.importing.drafting.lookups import kept_rows
 from ebench.importing.drafting.nouns import is_free_text
 from ebench.importing.drafting.outline import Entity, Outline
-from ebench.importing.drafting.quantities import date_fill, number_fill
+from ebench.importing.drafting.quantities import declared_range, number_fill
 from ebench.importing.drafting.sizes import Sizes
 from ebench.importing.drafting.texts import text_fill
 from ebench.importing.drafting.writing import Commented
@@ -19,6 +23,17 @@ _SEQUENCE = r"(.* )?(line|position|sequence|number|no|num|index|rank|version|ord
 _EVENT = r"delet|cancel|archiv|clos|complet|resolv|return|revok|terminat"
 
 
+class Guesses:
+    """What made-up rows should be like, as far as that depends on other tables."""
+
+    def __init__(self, outline: Outline) -> None:
+        lineage = Lineage(outline)
+        self.kept = kept_rows(outline, lineage)
+        self.agreements = Agreements(outline, lineage)
+        self.sizes = Sizes(outline, self.agreements, self.kept)
+        self.dates = Dates(outline, lineage, self.kept)
+
+
 def is_generated(entity: Entity, column: SourceColumn) -> bool:
     if column.name in entity.linked or column.type not in ("text", "integer") or column.values:
         return False
@@ -27,9 +42,10 @@ def is_generated(entity: Entity, column: SourceColumn) -> bool:
 
 
 def table_entry(
-    outline: Outline, entity: Entity, sizes: Sizes | None, deletes: DeleteRules
+    outline: Outline, entity: Entity, guesses: Guesses | None, deletes: DeleteRules
 ) -> dict[str, Any]:
-    """Without `sizes` the rows are real, so nothing is filled."""
+    """Without `guesses` the rows are real, so nothing is filled."""
+    kept = guesses.kept.get(entity.name, []) if guesses else []
     table, references = entity.table, outline.references(entity)
     columns: dict[str, Any] = {}
     for column in table.columns:
@@ -40,9 +56,11 @@ def table_entry(
             entry["on_delete"] = rule
             notes += ["the source refuses the delete"] * (link.on_delete == "refuse")
         entry |= _constraints(entity, column)
-        if sizes and column.name == entity.label and outline.is_lookup(entity):
+        entry |= _declared_size(entity, column, entry) if guesses else {}
+        if guesses and not kept and column.name == entity.label and outline.is_lookup(entity):
             entry["unique"] = True  # or a short list of made-up names would repeat itself
-        if sizes and (fill := _fill(outline, entity, column, sizes)):
+        given = kept and all(column.name in row for row in kept)
+        if guesses and not given and (fill := _fill(outline, entity, column, guesses)):
             entry["fill"] = fill
         notes += ["a reference by its name only"] * (link in entity.guessed)
         notes += ["added: the source has no key"] * (entity.added_key and column.name == entity.surrogate)
@@ -51,7 +69,7 @@ def table_entry(
         "noun": entity.noun if entity.noun != singular(words(table.name)) else None,
         "label": entity.label,
         "key": list(table.primary_key) if table.primary_key != (table.columns[0].name,) else None,
-        "rows": sizes.rows[table.name] if sizes else None,
+        "rows": (kept or guesses.sizes.rows[table.name]) if guesses else None,
         "columns": columns,
         "unique": [list(group) for group in entity.groups[1:] if len(group) > 1],
         "checks": list(table.checks),
@@ -100,14 +118,35 @@ def _constraints(entity: Entity, column: SourceColumn) -> dict[str, Any]:
     )
 
 
-def _fill(outline: Outline, entity: Entity, column: SourceColumn, sizes: Sizes) -> dict[str, Any]:
-    per = sizes.per.get(entity.name)
+def _declared_size(entity: Entity, column: SourceColumn, entry: dict[str, Any]) -> dict[str, Any]:
+    """Unless the source's own rows exceed it, as SQLite lets them."""
+    if column.name in entity.linked or column.values:
+        return {}
+    rows = (*(entity.sample.rows if entity.sample else ()), *entity.table.inserted)
+    cells = [cell for cell in (entry.get("default"), *(row.get(column.name) for row in rows)) if cell]
+    if column.type == "text" and column.max_length and not entry.get("generated"):
+        fits = all(len(str(cell)) <= column.max_length for cell in cells)
+        return {"max_length": column.max_length} if fits else {}
+    if (size := declared_range(column)) and all(size[0] <= float(cell) <= size[1] for cell in cells):
+        return {"max": size[1]} if entry.get("generated") else {"min": size[0], "max": size[1]}
+    return {}
+
+
+def _where(entity: Entity, column: SourceColumn, guesses: Guesses) -> dict[str, str]:
+    conditions = [found.condition() for found in guesses.agreements.of(entity, column.name)]
+    if born := guesses.dates.orders(entity, column.name):
+        conditions.append(f"x.{sql_name(born)} <= :{identifiers(c.name for c in entity.table.columns)[born]}")
+    return {"where": " AND ".join(conditions)} if conditions else {}
+
+
+def _fill(outline: Outline, entity: Entity, column: SourceColumn, guesses: Guesses) -> dict[str, Any]:
+    per = guesses.sizes.per.get(entity.name)
     if is_generated(entity, column) or (per and column.name in per.columns):
         return {}
     if column.name in entity.linked:
         links = [link for link in entity.links if column.name in link.columns]
         last = all(link.columns[-1] == column.name for link in links)
-        return _nulls(entity, column) if last else {}
+        return _where(entity, column, guesses) | _nulls(entity, column) if last else {}
     if formula := entity.limits.formulas.get(column.name):
         return {"sql": formula}
     groups = [set(group) for group in entity.groups if column.name in group]
@@ -117,12 +156,14 @@ def _fill(outline: Outline, entity: Entity, column: SourceColumn, sizes: Sizes) 
     if counted and per and ordinal and free and all(group > set(per.columns) for group in groups):
         return {"sql": ":nth"}
     named = column.name == entity.label and outline.is_lookup(entity)
-    fill = _values(outline, entity, column, distinct=bool(groups) or named)
+    fill = _values(outline, entity, column, guesses, distinct=bool(groups) or named)
     referred = any(column.name in link.to for _, link in outline.children(entity))
     return fill if referred else fill | _nulls(entity, column)
 
 
-def _values(outline: Outline, entity: Entity, column: SourceColumn, *, distinct: bool) -> dict[str, Any]:
+def _values(
+    outline: Outline, entity: Entity, column: SourceColumn, guesses: Guesses, *, distinct: bool
+) -> dict[str, Any]:
     if column.values:
         shares = {} if distinct or column.type != "text" else samples.categories(entity, column)
         return (
@@ -133,15 +174,15 @@ def _values(outline: Outline, entity: Entity, column: SourceColumn, *, distinct:
     if column.type in ("integer", "decimal"):
         return number_fill(entity, column, distinct=distinct)
     if column.type in ("date", "datetime"):
-        return date_fill(outline, entity, column, distinct=distinct)
+        return guesses.dates.fill(entity, column, distinct=distinct)
     if column.type == "time" and not distinct:
-        late = re.search("end|clos", words(column.name))
+        late = re.search(r"end|clos|finish|until|arriv|\b(to|out)\b", words(column.name))
         return {"range": ["13:00", "20:00"] if late else ["07:00", "12:30"], "step": "30m"}
     return {}
 
 
 def _nulls(entity: Entity, column: SourceColumn) -> dict[str, float]:
-    if not column.nullable or column.name == entity.label:
+    if is_always_set(entity, column) or column.name == entity.label:
         return {}
     share = samples.null_share(entity, column)
     if column.name in entity.limits.joint:

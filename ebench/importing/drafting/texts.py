@@ -12,7 +12,8 @@ from ebench.importing.sources.source import SourceColumn
 
 _PEOPLE = (
     r"(.* )?(user|person|member|customer|employee|staff|author|student|teacher|instructor|patient|doctor"
-    r"|contact|driver|guest|player|actor|agent|manager|owner|composer|director|artist|recipient|client)"
+    r"|contact|driver|guest|player|actor|agent|manager|owner|composer|director|artist|recipient|client"
+    r"|porter|nurse|technician|courier|coach|trainer|passenger|visitor|volunteer)"
 )
 _FIRMS = (
     r"(.* )?(company|organi[sz]ation|supplier|vendor|publisher|shipper|carrier|manufacturer|brand|account)"
@@ -37,8 +38,14 @@ _FAKERS = {
     rf"{_FIRMS}( name)?": "company",
     rf"{_PEOPLE}( name)?|.*ed by|ship name|head of .*": "name",
 }
+_SHORT = (
+    (r"(.* )?country( code)?", (2, 3), "country_code"),
+    (r"(.* )?(state|province)( code)?", (2, 3), "state_abbr"),
+    (r"(.* )?(zip|postal|post) ?(code)?", (5, 6, 7), "postcode"),
+)
+_PHONE = r"(.* )?(phone|telephone|mobile|fax)( number| no)?"
 _PATTERNS = {
-    r"(.* )?(phone|telephone|mobile|fax)( number| no)?": "+1 {201-989} 555 01{00-99}",
+    _PHONE: "+1 {201-989} 555 01{00-99}",
     r"(.* )?(url|uri|website|link|home ?page|image|photo|avatar|path)": "https://example.com/{10000-99999}",
     r"(.* )?slug": "{quality}-{1000-9999}",
     r"(.* )?version": "{1-9}.{0-20}.{0-9}",
@@ -72,7 +79,15 @@ def text_fill(entity: Entity, column: SourceColumn, *, distinct: bool, lookup: b
         if options := _options(entity, column, what, shortest, longest):
             return {"choice": options}
     case = limits.cases.get(column.name)
-    if longest < 8 or shortest > 6 or case == "upper":
+    free = not distinct and column.name not in limits.columns
+    if free and (
+        method := next((m for name, size, m in _SHORT if longest in size and re.fullmatch(name, what)), None)
+    ):
+        return {"faker": method}
+    if free and 7 <= longest < 15 and re.fullmatch(_PHONE, what):
+        return {"pattern": "{201-989}" * (longest >= 10) + "55501{00-99}"}
+    worded = free and longest > 4 and (is_free_text(column) or re.search(r"(name|title|city)$", what))
+    if (longest < 8 and not worded) or shortest > 6 or case == "upper":
         size = max(min(longest, 6), shortest, 1)
         letters = min(size, 2 if size > 5 else 5) * (case != "lower")
         return {"pattern": "{letter}" * letters + _digits(size - letters)}

@@ -8,7 +8,7 @@ from typing import Any
 from ebench.domain.names import printable
 
 _SPECIAL = {"true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf"}
-_BLOCK_LISTS = ("checks", "foreign_keys")
+_BLOCK_LISTS = ("checks", "foreign_keys", "rows")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ def flow(value: Any) -> str:
         return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(flow, value)) + "]"
+    if value is None:
+        return "null"
     if not isinstance(value, str):
         return str(value).lower()
     if re.fullmatch(r"[^\W\d]([\w .+'-]*[\w.])?", value) and value.lower() not in _SPECIAL:
@@ -44,7 +46,7 @@ def block(mapping: dict[str, Any], indent: int) -> Iterator[str]:
         elif key == "columns":
             yield start
             yield from block(value, indent + 1)
-        elif key in _BLOCK_LISTS:
+        elif key in _BLOCK_LISTS and isinstance(value, list):
             yield start
             yield from (f"{margin}  - {flow(item)}" for item in value)
         elif key == "query" and value.replace("\n", "").isprintable():
