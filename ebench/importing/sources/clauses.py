@@ -11,7 +11,8 @@ from itertools import pairwise
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError, TokenError
-from sqlglot.tokens import Token, Tokenizer, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokens import Tokenizer
 
 from ebench.importing.sources.outline import Place
 from ebench.importing.sources.statements import Statement
@@ -139,9 +140,25 @@ def clause_of(statement: Statement, dialect: str) -> tuple[Clause, bool]:
         tokenizer.tokenize(statement.sql)
     except TokenError:
         whole = False
-    tokens = tuple(tokenizer.tokens)
+    tokens = tuple(_joined(tokenizer.tokens, statement.sql))
     keys = (_key(token, statement.sql) for token in tokens)
     return Clause(statement, dialect, tokens, tuple(keys)), whole
+
+
+def _joined(tokens: list[Token], sql: str) -> list[Token]:
+    """A name such as 2fa is one token. It is MySQL's, and a file may have nothing else to tell that by."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1] if joined else token
+        if (
+            last.token_type == TokenType.NUMBER
+            and last.end + 1 == token.start
+            and sql[token.start].isidentifier()
+        ):
+            name = sql[joined.pop().start : token.end + 1]
+            token = Token(TokenType.VAR, name, token.line, token.col, last.start, token.end)
+        joined.append(token)
+    return joined
 
 
 def _key(token: Token, sql: str) -> str:

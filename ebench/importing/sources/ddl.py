@@ -105,6 +105,7 @@ class _Reader:
             case "ALTER", "TYPE" if rest.starts("ADD VALUE"):
                 self._add_member(place[1].casefold(), rest[2:].after("IF NOT EXISTS").name)
             case "CREATE", _ if kind in _LISTED:
+                self.left_out.add(place[1])
                 self._skip(clause.line, f"{kind.lower()} {place[1]}")
             case "ALTER", "TYPE" | "DOMAIN" if not rest.starts("OWNER"):
                 self._skip(clause.line, f"a change to a type: {brief(clause)}")
@@ -255,7 +256,8 @@ def _is_harmless(clause: Clause) -> bool:
         return True
     makes_table = clause.starts("SELECT") and clause.find("INTO") < len(clause)
     hides_ddl = not clause.starts("COMMENT") and _DYNAMIC.search(str(clause))
-    return clause.key(0) in _HARMLESS and not makes_table and not hides_ddl
+    verb = clause.key(0).partition(" ")[0]  # LOCK TABLES is one token
+    return verb in _HARMLESS and not makes_table and not hides_ddl
 
 
 def _parts(clause: Clause) -> Iterator[Clause]:

@@ -66,12 +66,16 @@ class Definer:
             if item.key(0) == "CONSTRAINT" and item.key(1) not in _RULES
             else item.after("CONSTRAINT")
         )
-        if rule.key(0) == "EXCLUDE" and "WITH" in rule.keys and rule.key(1) in ("USING", "("):
+        if item and not rule:
+            self.table.skip(item.line, f"a rule of {self.name} that could not be read: {brief(item)}")
+        elif rule.key(0) == "EXCLUDE" and "WITH" in rule.keys and rule.key(1) in ("USING", "("):
             self.table.skip(item.line, f"exclusion constraint {brief(rule[1:])}")
         elif rule.key(0) == "DEFAULT" and (target := rule[rule.find("FOR") + 1 :]):
             self.options(target.name, rule[: rule.find("FOR")])
         elif item.key(0) in _RULES:
-            self._rule(rule)
+            for part in rule.cut(lambda at: rule.key(at) in _RULES):  # SQLite needs no comma between them
+                if part.key(0) != "CONSTRAINT":
+                    self._rule(part)
         elif not _is_index(item) and not resolved([item.name], self.table.columns):
             self.column(item)
 
@@ -90,8 +94,6 @@ class Definer:
         if domain:
             self.options(name, inherited, of_domain=True)
         self.options(name, options)
-        if column.declared.endswith("unsigned") and not self.table.columns[name].autoincrement:
-            self.table.checks.append(f"{item[:1]} >= 0")
 
     def options(self, written: str, options: Clause, *, of_domain: bool = False) -> None:
         if not (name := "".join(resolved([written], self.table.columns))):
@@ -109,6 +111,8 @@ class Definer:
             for end in reversed([*options.outer[1:_MOST_TRIES], len(options)]):
                 if nodes := _entries(options[:end], "CREATE TABLE t (c INT"):
                     yield from (option.args.get("kind") or option for option in nodes[0].args["constraints"])
+                    if options.key(end - 1) == "IDENTITY":  # its sequence's settings
+                        end = len(options) - len(options[end:].group()[1])
                     break
             else:
                 end = 1 + options[1:].find(*_OPTIONS) if options.key(0) != "(" else options.find(*_OPTIONS)
@@ -133,17 +137,20 @@ class Definer:
             case _:
                 self._keep(node, (name,), clause)
 
-    def _rule(self, rule: Clause) -> None:
-        rule = rule.without(_STORAGE)
+    def _rule(self, written: Clause) -> None:
+        rule = written.without(_STORAGE)
         if rule.key(0) != "CHECK":  # between the keyword and the columns, there is only an index's name
             rule = rule[:1] + rule[rule.find("(") :]
+        if "AUTOINCREMENT" in rule.keys:  # SQLite's, where an integer key is one in any case
+            at = rule.keys.index("AUTOINCREMENT")
+            rule = rule[:at] + rule[at + 1 :]
         for end in reversed([*rule.outer[2:_MOST_TRIES], len(rule)]):
             nodes = _entries(rule[:end], "CREATE TABLE t (")
             if nodes and self._keep(nodes[0], _names(_columns(nodes[0]), rule.dialect), rule):
-                if rule[end:].find(*_RULES, "REFERENCES") < len(rule) - end:
-                    self.table.skip(rule.line, f"part of a rule of {self.name}: {brief(rule[end:])}")
+                if lost := rule[end:][rule[end:].find("REFERENCES") :]:
+                    self.table.skip(lost.line, f"part of a rule of {self.name}: {brief(lost)}")
                 return
-        self.table.skip(rule.line, f"a rule of {self.name} that could not be read: {brief(rule)}")
+        self.table.skip(written.line, f"a rule of {self.name} that could not be read: {brief(written)}")
 
     def _keep(self, node: exp.Expr, columns: tuple[str, ...], clause: Clause) -> bool:
         """Whether it was a key or a check."""

@@ -100,7 +100,7 @@ def _plain(node: exp.Expr, dialect: str) -> exp.Expr:
     if isinstance(node, exp.National) or (isinstance(node, exp.ByteString) and dialect == "postgres"):
         return exp.Literal.string(node.name)
     if isinstance(node, exp.Collate) and isinstance(inner, exp.Literal | exp.Null):
-        return inner  # type: ignore[no-any-return]
+        return inner
     if dialect == "tsql" and isinstance(node, exp.Like) and "[" in node.expression.name:
         raise ValueError  # a class of characters, which SQLite would take literally
     if dialect == "tsql" and isinstance(node, exp.Or):  # as SQL Server prints IN

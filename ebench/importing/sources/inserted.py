@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from sqlglot.tokens import TokenType
+from sqlglot import TokenType
 
 from ebench.domain.values import Cell, Row
 from ebench.importing.sources.clauses import Clause

@@ -1,5 +1,6 @@
 """Tables as a reader gathers them, and the step that makes their names and keys agree."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from ebench.importing.sources.source import Source, SourceColumn, SourceForeignK
 Place = tuple[str, str]
 """A schema, which may be empty, and a table."""
 ON_DELETE: dict[str, OnDelete] = {"CASCADE": "cascade", "SET NULL": "set_null"}
+_JSON_CHECK = re.compile(r"^json_valid\(`([^`]+)`\)$", re.I)  # how MariaDB marks a JSON column
 
 
 @dataclass
@@ -110,7 +112,15 @@ class Outline:
                 columns[column] = with_default(columns[column], sql, self.dialect)
             except ValueError:
                 table.drop(("default", column), f"default of {name}.{column}: {sql}")
-        for sql in table.checks:
+        unsigned = (c for c in columns.values() if c.declared.endswith(("unsigned", "zerofill")))
+        quote = "`" if self.dialect == "mysql" else '"'
+        signs = [
+            f"{quote}{c.name.replace(quote, quote * 2)}{quote} >= 0" for c in unsigned if not c.autoincrement
+        ]
+        for sql in (*signs, *table.checks):
+            if held := resolved(_JSON_CHECK.findall(sql), columns):
+                columns[held[0]] = replace(columns[held[0]], type="json")
+                continue
             try:
                 found = conditions(sql, self.dialect, list(columns.values()))
             except ValueError as error:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import sqlalchemy as sa
 
 from ebench.errors import InputError
+from ebench.importing.sources.ddl import read_ddl
 from ebench.importing.sources.declared import typed_column
 from ebench.importing.sources.outline import ON_DELETE, Gathered, Outline, Place
 from ebench.importing.sources.rows import Raw, with_rows
@@ -45,6 +46,8 @@ def read_server(url: sa.URL, only: Sequence[str]) -> Source:
             f"{url.get_backend_name()} databases cannot be read.\n"
             "Name a PostgreSQL, MySQL or SQLite database, or a DDL file."
         )
+    if dialect == "mysql" and not url.database:
+        raise InputError("The URL names no database.\nEnd it with one, as in mysql://user@host/shop.")
     with _explained(url):
         options = {"connect_timeout": "15"} | dict(url.query)
         engine = sa.create_engine(
@@ -109,21 +112,35 @@ def _explained(url: sa.URL) -> Iterator[None]:
 
 
 def _reflect(connection: sa.Connection, dialect: str) -> Outline:
-    inspector, outline = sa.inspect(connection), Outline(dialect)
-    schemas, partitions = [""], set()
-    if dialect == "postgres":
-        connection.exec_driver_sql("SET LOCAL search_path = pg_catalog")  # so every parent names its schema
-        schemas = [name for name in inspector.get_schema_names() if name != "information_schema"]
-        partitions = {tuple(row) for row in connection.exec_driver_sql(_PARTITIONS)}
+    outline = _postgres(connection) if dialect == "postgres" else _mysql(connection)
+    outline.skipped += [f"{kind} {name}" for kind, name in connection.exec_driver_sql(_ROUTINES[dialect])]
+    return outline
+
+
+def _mysql(connection: sa.Connection) -> Outline:
+    """From the server's own DDL, in which SQLAlchemy misses a column's checks and some defaults."""
+    connection.exec_driver_sql("SET SESSION sql_mode = '', sql_quote_show_create = 1")
+    inspector, quote = sa.inspect(connection), connection.dialect.identifier_preparer.quote_identifier
+    names = sorted(inspector.get_table_names())
+    ddl = (connection.exec_driver_sql(f"SHOW CREATE TABLE {quote(name)}").one()[1] for name in names)
+    outline = read_ddl(";\n".join(ddl), "mysql", "The database", lines=False)
+    outline.skipped += [f"view {name}" for name in inspector.get_view_names()]
+    return outline
+
+
+def _postgres(connection: sa.Connection) -> Outline:
+    inspector, outline = sa.inspect(connection), Outline("postgres")
+    connection.exec_driver_sql("SET LOCAL search_path = pg_catalog")  # so every parent names its schema
+    schemas = [name for name in inspector.get_schema_names() if name != "information_schema"]
+    partitions = {tuple(row) for row in connection.exec_driver_sql(_PARTITIONS)}
     with warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning):  # an unknown type is text
         for schema in schemas:
-            outline.skipped += [f"view {name}" for name in inspector.get_view_names(schema or None)]
-            for name in sorted(inspector.get_table_names(schema or None)):
+            outline.skipped += [f"view {name}" for name in inspector.get_view_names(schema)]
+            for name in sorted(inspector.get_table_names(schema)):
                 if (schema, name) in partitions:
                     outline.skipped.append(f"table {name}: it is a partition")
                 else:
                     outline.tables[schema, name] = _table(inspector, (schema, name))
-    outline.skipped += [f"{kind} {name}" for kind, name in connection.exec_driver_sql(_ROUTINES[dialect])]
     return outline
 
 

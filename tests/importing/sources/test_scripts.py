@@ -264,3 +264,14 @@ def test_a_part_of_a_database_keeps_its_rows(tmp_path):
 def test_a_wrong_table_or_dialect_writes_nothing(tmp_path, flags, cause):
     code, printed = command("init", str(tmp_path / "a.yaml"), "--from", str(INPUTS / "go.sql"), *flags)
     assert code and cause in printed and not list(tmp_path.iterdir())
+
+
+def test_sqlite_may_put_autoincrement_in_a_key_and_no_comma_between_rules(tmp_path):
+    source = read(
+        tmp_path,
+        """CREATE TABLE t ("id" INTEGER, 2nd int, n int, PRIMARY KEY ("id" AUTOINCREMENT)
+        UNIQUE (2nd) CONSTRAINT f FOREIGN KEY (n) REFERENCES t (id))""",
+    )
+    (table,) = source.tables
+    assert (table.primary_key, table.unique, links(source)) == (("id",), (("2nd",),), [("t", "n", "t")])
+    assert table.column("id").autoincrement and not source.skipped
