@@ -7,6 +7,7 @@ from typing import Any
 
 from ebench.environment import Episode, Refusal, Result
 from ebench.environment.arguments import named_arguments
+from ebench.environment.code_mode import names_in_code
 from ebench.environment.perturbations.output import EXTRAS, POSITION, span
 from ebench.environment.perturbations.perturbation import Perturbation
 from ebench.environment.perturbations.runtime import CHECK_REQUEST, UNAVAILABLE
@@ -28,17 +29,20 @@ class Adapted:
 
     def solve(self, task: Task) -> None:
         """Runs the witness, which so has to find everything again. Raises ProgramError."""
-        names = argument_names([*self._environment.interface.tools, *task.scenario.tools])
+        faces, in_code = self._environment.faces, names_in_code(self._environment.domain)
+        schemas = [*self._environment.interface.tools, *task.scenario.tools]
+        schemas = [faces[n].schema() if (n := each["function"]["name"]) in faces else each for each in schemas]
+        names = argument_names(schemas)
 
         def call(tool: str, takes: list[str], /, *positional: Any, **named: Any) -> Any:
             return self.call(tool, named_arguments(tool, takes, positional, named))
 
-        functions = {name: partial(call, name, takes) for name, takes in names.items()}
+        functions = {in_code.get(name, name): partial(call, name, takes) for name, takes in names.items()}
         run_program(task.solution, inputs={}, functions=functions, now=self._environment.domain.now)
 
     def call(self, tool: str, arguments: dict[str, Any]) -> Any:
         """Raises Refusal."""
-        if tool not in self._environment.tools:
+        if tool not in self._environment.tools or tool in self._environment.faces:
             return self.recovering(tool, arguments)
         if not (size := self._perturbation.page_sizes.get(tool)):
             return _plain(self.recovering(tool, arguments))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ebench.agents.adapted import adapted_turns
 from ebench.agents.spec import Agent
-from ebench.environment.code_mode import EXEC_CODE
+from ebench.environment.code_mode import EXEC_CODE, names_in_code
 from ebench.environment.perturbations import Perturbation
 from ebench.models.messages import Message
 from ebench.models.protocol import Reply
@@ -48,7 +48,8 @@ def baseline(agent: Agent, task: Task, number: int, perturbation: Perturbation |
     wrong = _mistake(agent, task, number)
     if perturbation and perturbation.families:
         turns = adapted_turns(perturbation, task, None if wrong is None else [*_reads(task), *wrong])
-        return Script([[(EXEC_CODE, {"code": _program(turns)})]] if agent.mode == "code" else turns)
+        names = names_in_code(perturbation.environment.domain)
+        return Script([[(EXEC_CODE, {"code": _program(turns, names)})]] if agent.mode == "code" else turns)
     if wrong is not None:
         return Script(_rounds(_reads(task)) + _rounds(wrong))
     if agent.mode == "code":
@@ -56,9 +57,9 @@ def baseline(agent: Agent, task: Task, number: int, perturbation: Perturbation |
     return Script(_rounds(task.reference))
 
 
-def _program(turns: Iterable[Turn]) -> str:
+def _program(turns: Iterable[Turn], names: dict[str, str]) -> str:
     calls = (
-        f"try:\n    {tool}({arguments!r})\nexcept ValueError:\n    pass"
+        f"try:\n    {names.get(tool, tool)}({arguments!r})\nexcept ValueError:\n    pass"
         for turn in turns
         for tool, arguments in turn
     )

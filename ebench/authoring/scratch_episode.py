@@ -31,7 +31,7 @@ class ScratchEpisode(Episode):
 
             return Extended(tools, journal, Extra(_SCHEMA, query))
 
-        super().__init__(environment, actor, mode="code", outfit=privileged)
+        super().__init__(environment, actor, mode="code", outfit=privileged, faces=False)
         prelude = f"me = {actor!r}\nnow = {environment.domain.now!r}\nslip = None\nsql = {QUERY_SQL}"
         self.call(EXEC_CODE, {"code": prelude})
 

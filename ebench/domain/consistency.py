@@ -26,6 +26,7 @@ _KEYS_BY_KIND = {
     "update": _READS | {"takes", "set", "effects"},
     "delete": _READS | {"effects"},
     "sql": {"query", "effects", "sort", "page_size"},
+    "unbound": set(),
 }
 
 
@@ -158,13 +159,15 @@ def tool_problems(domain: Domain) -> Iterator[Problem]:
         at = ("tools", name)
         if not is_identifier(name) or name in ("exec_code", "finish"):
             yield Problem(at, "cannot be a tool's name", "Use letters, digits and _, such as list_orders.")
-        allowed = _KEYS_BY_KIND[tool.kind] | {"kind", "description", "parameters", "guards", "only_for"}
+        allowed = _KEYS_BY_KIND[tool.kind] | {"kind", "description", "parameters", "guards", "only_for", "face"}
         for key in sorted(tool.model_fields_set - allowed):
             yield Problem((*at, key), f"has no meaning for a tool of kind {tool.kind}", "Remove it.")
         for argument, spec in tool.parameters.items():
             yield from _value_problems(domain, (*at, "parameters", argument), spec)
             if not is_identifier(argument) or argument in RESERVED - {"query"}:
                 yield Problem((*at, "parameters", argument), "cannot be an argument's name", "Rename it.")
+        if tool.kind == "unbound":
+            continue
         if tool.kind == "sql":
             if not tool.query and not tool.effects:
                 yield Problem(at, 'needs the key "query" or "effects"')

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 from ebench.domain.asks import Ask
 from ebench.domain.base import Section
 from ebench.domain.desk import Desk, Rule
+from ebench.domain.faces import Template
 from ebench.domain.live import LiveRequest
 from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
@@ -56,6 +57,11 @@ class Domain(Section):
     """The default is the name of the file or folder."""
     description: str = ""
     """What the product is, and the rules that an agent must know. It opens the system prompt."""
+    system_prompt: str = ""
+    """Takes the place of `description` and of the general guidance. The time, the acting user and what a task
+    adds still follow."""
+    error: Template = None
+    """What the agent gets for a refused call, with `$message` and perhaps `$status` in it."""
     now: Annotated[str, BeforeValidator(lambda value: stored("datetime", value))]
     """The frozen present."""
     actor: str | None = None

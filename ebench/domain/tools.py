@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ebench.domain.base import Many, Scalar, Section
+from ebench.domain.faces import Face
 from ebench.domain.kinds import DeclaredKind
 from ebench.domain.values import ColumnType
 
@@ -33,11 +34,12 @@ class Guard(Section):
 
 
 class Tool(Section):
-    kind: Literal["get", "list", "search", "insert", "update", "delete", "sql"]
+    kind: Literal["get", "list", "search", "insert", "update", "delete", "sql", "unbound"]
+    """An `unbound` tool is offered, and refuses every call."""
     description: str
     """What the agent reads about it."""
     table: str | None = None
-    """For every kind but `sql`."""
+    """For every kind but `sql` and `unbound`."""
     by: Many[str] | None = None
     """Columns that select rows, each a required argument. For get, update and delete: the key."""
     filters: Many[str] = ()
@@ -68,6 +70,7 @@ class Tool(Section):
     """For kind `sql`: the SELECT that gives the result."""
     only_for: Many[DeclaredKind] = ()
     """Only tasks of these kinds offer the tool."""
+    face: Face | None = None
 
     @property
     def writes(self) -> bool:

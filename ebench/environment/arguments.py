@@ -2,27 +2,48 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ebench.domain import Cell, Domain, Row
+from ebench.domain.faces import Face, filled
 from ebench.domain.tools import Parameter, Tool
 from ebench.domain.values import EXPECTED, ColumnType, stored
 from ebench.errors import suggest
 
 _JSON_TYPES = {"integer": "integer", "decimal": "number", "boolean": "boolean"}
+# Any stretch of a list, which only a face asks for.
+START, SIZE = "_start", "_size"
 
 
 class Refusal(ValueError):
     """A call that changed nothing. The message is for the agent."""
 
+    status = 422
+    """As HTTP would say it, for a domain whose errors have one."""
+
+    def shaped(self, template: Any) -> Any:
+        return filled(template, {"$message": str(self), "$status": self.status})
+
 
 class NoSuchTool(Refusal):
-    pass
+    status = 404
+
+
+class NoSuchRow(Refusal):
+    status = 404
+
+
+class Unbound(Refusal):
+    """The product has the tool or argument, and the domain does not say what it does."""
+
+    status = 501
 
 
 class BadArguments(Refusal):
     """They do not fit the tool's schema."""
+
+    status = 400
 
 
 @dataclass(frozen=True)
@@ -89,7 +110,19 @@ def arguments_of(domain: Domain, tool: Tool) -> tuple[Argument, ...]:
     if tool.paged:
         note = f"Pages hold {tool.page_size} items."
         found.append(Argument("page", "integer", required=False, description=note, default=1))
+    if tool.face:
+        found = [_as_faced(argument, tool.face) for argument in found]
+        found += [Argument(name, "integer", required=False) for name in (START, SIZE) if tool.paged]
     return tuple(sorted(found, key=lambda argument: not argument.required))
+
+
+def _as_faced(argument: Argument, face: Face) -> Argument:
+    """Tasks are derived from arguments, so these must say what the face insists on."""
+    if not (slot := face.slot_for(argument.name)):
+        return argument
+    required = argument.required or slot.required
+    clearable = argument.clearable and slot.nullable
+    return replace(argument, required=required, clearable=clearable)
 
 
 def _of_column(domain: Domain, table: str, column: str, /, **details: Any) -> Argument:

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any
 
+from ebench.domain import Domain
+from ebench.domain.faces import python_name
+from ebench.domain.names import as_json
 from ebench.environment.arguments import Refusal, named_arguments
 from ebench.environment.journal import Journal
 from ebench.environment.toolbox import Schema, Toolbox, argument_names, function_schema
@@ -22,26 +25,44 @@ Limits per run: {LIMITS.seconds:g} seconds, {LIMITS.megabytes} MB, {LIMITS.calls
 {LIMITS.characters:,} characters of output."""
 
 
-def exec_code_schema() -> Schema:
-    return function_schema(EXEC_CODE, _DESCRIPTION, code={"type": "string", "description": "Python source."})
+def names_in_code(domain: Domain) -> dict[str, str]:
+    """For the tools whose own name Python cannot call."""
+    names = (tool.face.name or name for name, tool in domain.tools.items() if tool.face)
+    return {name: python_name(name) for name in names if python_name(name) != name}
+
+
+def exec_code_schema(domain: Domain) -> Schema:
+    notes = [_DESCRIPTION]
+    if any(tool.face for tool in domain.tools.values()):
+        notes.append('Arguments may also be given as one dict, as they must be for a name such as "from".')
+    if renamed := names_in_code(domain):
+        notes.append(f"Here {', '.join(f'{name} is {new}' for name, new in renamed.items())}.")
+    return function_schema(EXEC_CODE, "\n".join(notes), code={"type": "string", "description": "Python source."})
 
 
 class CodeSession:
     """One episode's runs of `exec_code`."""
 
-    def __init__(self, tools: Toolbox, journal: Journal, now: str) -> None:
-        self._tools, self._log = tools, journal.log
-        self._session = Session(now, LIMITS)
+    def __init__(self, tools: Toolbox, journal: Journal, domain: Domain, *, faces: bool = True) -> None:
+        self._tools, self._log, self._error = tools, journal.log, domain.error
+        self._names = names_in_code(domain) if faces else {}
+        self._session = Session(domain.now, LIMITS)
 
     @cached_property
     def _functions(self) -> dict[str, Callable[..., Any]]:
-        tools = self._tools  # a reference to `self` would leave the interpreter to the garbage collector
+        # A reference to `self` would leave the interpreter to the garbage collector.
+        tools, error = self._tools, self._error
 
         def call(tool: str, names: list[str], /, *positional: Any, **named: Any) -> Any:
-            return tools.call(tool, named_arguments(tool, names, positional, named))
+            try:
+                return tools.call(tool, named_arguments(tool, names, positional, named))
+            except Refusal as refusal:
+                if error is None:
+                    raise
+                raise Refusal(as_json(refusal.shaped(error))) from None
 
         takes = argument_names(tools.schemas())
-        return {tool: partial(call, tool, names) for tool, names in takes.items()}
+        return {self._names.get(tool, tool): partial(call, tool, names) for tool, names in takes.items()}
 
     @property
     def calls(self) -> int:

@@ -2,7 +2,8 @@
 
 import sqlite3
 import threading
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ebench.domain.sql import sql_fault
 from ebench.environment.arguments import NoSuchTool, Refusal, as_mapping
 from ebench.environment.code_mode import exec_code_schema
 from ebench.environment.database import Database, fold
+from ebench.environment.faces import FacedTool
 from ebench.environment.interface import Interface, interface_of
 from ebench.environment.journal import Journal
 from ebench.environment.memo import Memo
@@ -48,11 +50,24 @@ class Environment:
     @cached_property
     def interface(self) -> Interface:
         schemas = (tool.schema() for tool in self.tools.values() if not tool.spec.only_for)
-        return self._interface or interface_of(self.domain, schemas, exec_code_schema())
+        return self._interface or interface_of(self.domain, schemas, exec_code_schema(self.domain))
 
     @cached_property
     def tools(self) -> dict[str, BoundTool]:
         return {name: BoundTool(self.domain, name, self.twin) for name in self.domain.tools}
+
+    @cached_property
+    def faces(self) -> dict[str, FacedTool]:
+        """By declared name."""
+        return {name: FacedTool(tool, tool.spec.face) for name, tool in self.tools.items() if tool.spec.face}
+
+    def declared(self, calls: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+        """An agent's calls as the log holds them, without those that a face refuses."""
+        faces = {face.name: face for face in self.faces.values()}
+        for tool, arguments in calls:
+            with suppress(Refusal):
+                face = faces.get(tool)
+                yield (face.tool.name, face.inward(arguments)) if face else (tool, arguments)
 
     def schemas_only_for(self, kind: str) -> tuple[dict[str, Any], ...]:
         """The domain's tools that the scenario of such a task adds."""

@@ -9,10 +9,11 @@ from typing import Any, Literal, Self
 from ebench.domain import Cell
 from ebench.environment.arguments import Refusal
 from ebench.environment.call_analysis import CallAnalysis, call_analysis
-from ebench.environment.code_mode import CodeSession
+from ebench.environment.code_mode import EXEC_CODE, CodeSession
 from ebench.environment.dialogue import Dialogue
 from ebench.environment.environment import Environment
 from ebench.environment.events import WithEvents
+from ebench.environment.facing import Faced
 from ebench.environment.journal import journal_after
 from ebench.environment.scenario import Event, Scenario
 from ebench.environment.toolbox import Extended, Extra, Outfit, PublicTools, Toolbox
@@ -29,13 +30,15 @@ class Result:
     ok: bool
     value: Any = None
     error: str | None = None
+    body: Any = None
+    """The error in the domain's own shape, if it has one."""
 
     @property
     def text(self) -> str:
         """What a model is shown."""
         if self.ok and isinstance(self.value, str):
             return self.value
-        shown = self.value if self.ok else {"error": self.error}
+        shown = self.value if self.ok else self.body or {"error": self.error}
         return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
 
 
@@ -53,7 +56,9 @@ class Episode:
         grader: Callable[[Activity], Verdict] = lambda _: Verdict(False),
         outfit: Outfit | None = None,
         reference: Callable[[], Iterable[tuple[str, Any]]] = tuple,
+        faces: bool = True,
     ) -> None:
+        """Without `faces`, the tools are as they are declared, which is how programs are written."""
         if mode not in MODES:
             raise InputError(f'"{mode}" is not a mode. {suggest(mode, MODES)}')
         self._environment, self._instruction, self._scenario = environment, instruction, scenario
@@ -63,9 +68,11 @@ class Episode:
         tools: Toolbox = PublicTools(environment, journal, scenario.tools_among(environment.tools))
         self._events = WithEvents(tools, environment, journal, scenario.events) if scenario.events else None
         tools = outfit(self._events or tools, journal) if outfit else self._events or tools
+        self._faced = Faced(tools, journal, environment.faces) if faces and environment.faces else None
+        tools = self._faced or tools
         for extra in self._dialogue.tools():
             tools = Extended(tools, journal, extra)
-        self._code = CodeSession(tools, journal, environment.domain.now) if mode == "code" else None
+        self._code = CodeSession(tools, journal, environment.domain, faces=faces) if mode == "code" else None
         if self._code:
             tools = Extended(tools, journal, Extra(environment.interface.exec_code, self._code.run))
         self._tools = tools
@@ -77,8 +84,9 @@ class Episode:
         """The opening system and user messages, in OpenAI's format."""
         environment = self._environment
         guidance = self._scenario.guidance or environment.interface.guidance
+        context = environment.context(self.journal.actor)
         return [
-            {"role": "system", "content": f"{environment.context(self.journal.actor)}\n\n{guidance}"},
+            {"role": "system", "content": "\n\n".join(filter(None, [context, guidance]))},
             {"role": "user", "content": self._instruction},
         ]
 
@@ -105,13 +113,23 @@ class Episode:
 
     def call(self, tool: str, arguments: Any = None) -> Result:
         """Calls a tool with a mapping, or its JSON. A call that fails changes nothing, and never raises."""
+        return self._attempt(self._tools.call, tool, arguments)
+
+    def call_declared(self, tool: str, arguments: dict[str, Any]) -> Result:
+        """A program's call, with the names and the result that the domain declares. It passes through the face."""
+        if self._faced and tool in self._environment.faces:
+            return self._attempt(self._faced.call_declared, tool, arguments)
+        return self.call(tool, arguments)
+
+    def _attempt(self, call: Callable[[str, Any], Any], tool: str, arguments: Any) -> Result:
         with self._lock:
             try:
                 if self._closed:
                     raise Refusal("This episode is closed.")
-                return Result(True, self._tools.call(tool, arguments))
+                return Result(True, call(tool, arguments))
             except Refusal as refusal:
-                return Result(False, error=str(refusal))
+                shape = None if tool == EXEC_CODE else self._environment.domain.error
+                return Result(False, error=str(refusal), body=shape and refusal.shaped(shape))
 
     def say(self, message: str) -> str | None:
         """Ends a turn without a call. Returns the user's reply, or None if the message closes the episode."""
@@ -141,7 +159,7 @@ class Episode:
 
     def call_analysis(self) -> CallAnalysis:
         with self._lock:
-            return call_analysis(self._environment, self.journal.log, self._reference())
+            return call_analysis(self._environment, self.journal.log, self._environment.declared(self._reference()))
 
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""

@@ -12,6 +12,7 @@ from ebench.domain.names import quoted
 from ebench.domain.sql import parameters, sql_fault, time_limit
 from ebench.environment import statements
 from ebench.environment.access import access
+from ebench.environment.face_problems import face_problems, schema_problems
 from ebench.environment.tools import BoundTool
 from ebench.errors import suggest
 
@@ -37,6 +38,8 @@ def tables_written(domain: Domain, tool: str) -> set[str]:
 
 def unreachable_tables(domain: Domain) -> list[str]:
     """Tables that no tool reads or writes. The prompt shows the acting user, and `decline` takes a desk's cases."""
+    if any(tool.face for tool in domain.tools.values()):
+        return []  # a product's real tools need not cover its tables
     reached = {domain.actor, domain.desk and CASES}
     for name, tool in domain.tools.items():
         for at, sql, _ in _fragments(BoundTool(domain, name)):
@@ -84,6 +87,10 @@ def _columns_near(domain: Domain, sql: str) -> list[str]:
 
 
 def tool_sql_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Problem]:
+    if unreadable := list(schema_problems(domain)):
+        yield from unreadable
+        return
+    yield from face_problems(domain)
     for name in domain.tools:
         tool = BoundTool(domain, name)
         names = [argument.name for argument in tool.arguments]

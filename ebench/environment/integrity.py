@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from ebench.domain import Domain, Reference, Row
 from ebench.domain.names import quoted
-from ebench.environment.arguments import Refusal
+from ebench.environment.arguments import NoSuchRow, Refusal
 from ebench.environment.database import Database, matching
 from ebench.environment.journal import Key
 
@@ -17,7 +17,7 @@ from ebench.environment.journal import Key
 def no_such(domain: Domain, table: str, columns: Iterable[str], values: Key, whose: str = "") -> Refusal:
     fields = domain.tables[table].fields
     pairs = " and ".join(f"{fields[column]} {value!r}" for column, value in zip(columns, values, strict=True))
-    return Refusal(f"There is no {domain.noun(table)}{whose}{' with ' * bool(pairs)}{pairs}.")
+    return NoSuchRow(f"There is no {domain.noun(table)}{whose}{' with ' * bool(pairs)}{pairs}.")
 
 
 def broken_constraint(domain: Domain, error: sqlite3.IntegrityError) -> Refusal:

@@ -37,10 +37,14 @@ class Interface:
         return json.dumps(self.tools)
 
 
-def guidance(on_asking: str = "Nobody will answer a question, so do not ask for confirmation.") -> str:
+def guidance(domain: Domain, on_asking: str = "") -> str:
+    if domain.system_prompt:
+        return on_asking
+    on_asking = on_asking or "Nobody will answer a question, so do not ask for confirmation."
+    own_paging = any(tool.face and tool.paged for tool in domain.tools.values())
+    paging = "Lists may come in pages." if own_paging else "Lists come in pages: `has_more` says whether another follows."
     return (
-        f"Carry out the request with the tools. {on_asking} "
-        "Lists come in pages: `has_more` says whether another follows. You may call several tools in one turn. "
+        f"Carry out the request with the tools. {on_asking} {paging} You may call several tools in one turn. "
         "Change only what the request asks for, and leave optional arguments alone unless it gives them a value. "
         "When you are done, reply without a tool call."
     )
@@ -60,5 +64,5 @@ def interface_of(domain: Domain, tools: Iterable[dict[str, Any]], exec_code: dic
             f"You act for the {noun} {{name}}, whose {field} is {{key}}.",
             f"You act for one {noun}, whose {field} is {{key}}.",
         )
-    context = "\n\n".join(filter(None, [domain.description.strip(), time]))
-    return Interface(context, acting, guidance(), tuple(tools), exec_code)
+    context = "\n\n".join(filter(None, [(domain.system_prompt or domain.description).strip(), time]))
+    return Interface(context, acting, guidance(domain), tuple(tools), exec_code)

@@ -101,7 +101,8 @@ def function_schema(name: str, description: str, /, **arguments: dict[str, Any])
 
 def argument_names(schemas: Iterable[Schema]) -> dict[str, list[str]]:
     """For each tool, its arguments in the order in which code may give them by position."""
-    return {each["function"]["name"]: list(each["function"]["parameters"]["properties"]) for each in schemas}
+    functions = (schema["function"] for schema in schemas)
+    return {function["name"]: list(function["parameters"].get("properties", ())) for function in functions}
 
 
 def call_key(tool: object, arguments: object) -> str:

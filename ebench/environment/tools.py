@@ -8,7 +8,7 @@ from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
 from ebench.domain.values import stored
 from ebench.environment import statements
-from ebench.environment.arguments import Refusal, arguments_of, read_arguments, selecting_columns, shown
+from ebench.environment.arguments import SIZE, START, Refusal, Unbound, arguments_of, read_arguments, selecting_columns, shown
 from ebench.environment.database import Database, fold
 from ebench.environment.integrity import broken_constraint, no_such, settle_references
 from ebench.environment.journal import Journal
@@ -39,6 +39,8 @@ class BoundTool:
         return {"type": "function", "function": function}
 
     def call(self, database: Database, journal: Journal, given: dict[str, Any]) -> Any:
+        if self.spec.kind == "unbound":
+            raise Unbound("This tool is not available here, and nothing was done.")
         values = read_arguments(self.arguments, given) | {"me": journal.actor, "now": self.domain.now}
         try:
             with database.writing(journal) if self.spec.writes else database.reading(journal):
@@ -56,7 +58,7 @@ class BoundTool:
 
     def page_sql(self, names: list[str]) -> str:
         order = statements.order_sql(self.domain, self.spec, names, self._twin)
-        return f"SELECT {self.columns} {self.source} {order} LIMIT {self.spec.page_size} OFFSET :_offset"
+        return f"SELECT {self.columns} {self.source} {order} LIMIT :_limit OFFSET :_offset"
 
     @cached_property
     def keys_shown(self) -> dict[str, str | None]:
@@ -101,7 +103,7 @@ class BoundTool:
                 raise Refusal(guard.message)
 
     def _page(self, database: Database, values: Row) -> dict[str, Any]:
-        page, size = int(values["page"] or 0), self.spec.page_size
+        page, size = int(values["page"] or 0), int(values.get(SIZE) or self.spec.page_size)
         if page < 1:
             raise Refusal("Pages are numbered from 1.")
         if self.spec.kind == "search":
@@ -110,8 +112,8 @@ class BoundTool:
         if not self._page_sql:
             cursor = database.connection.execute(f"SELECT {self.columns} {self.source} LIMIT 0", values)
             self._page_sql = self.page_sql([column[0] for column in cursor.description])
-        offset = min(page - 1, 2**40) * size
-        items = database.rows(self._page_sql, values | {"_offset": offset})
+        offset = int(values.get(START) or min(page - 1, 2**40) * size)
+        items = database.rows(self._page_sql, values | {"_offset": offset, "_limit": size})
         total = offset + len(items)
         if len(items) == size or (offset and not items):
             [(total,)] = database.connection.execute(f"SELECT count(*) {self.source}", values)

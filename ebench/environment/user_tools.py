@@ -52,7 +52,7 @@ def offering(
         ),
     }
     notes = [note for tool, note in _NOTES.items() if tool in tools]
-    words = " ".join([guidance(_ASKING) if ASK_USER in tools else guidance(), *notes])
+    words = " ".join([guidance(domain, _ASKING * (ASK_USER in tools)), *notes]).lstrip()
     return Scenario(
         tools=tuple(schema for tool, schema in schemas.items() if tool in tools),
         requests=requests,

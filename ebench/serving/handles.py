@@ -21,7 +21,7 @@ class Handles:
         self.lines = OpenLines(offer, idle)
         self._plain = offer.tools(None)
         self._argument = "episode"
-        while any(self._argument in tool["parameters"]["properties"] for tool in self._plain):
+        while any(self._argument in tool["parameters"].get("properties", ()) for tool in self._plain):
             self._argument = f"ebench_{self._argument}"
         self.schemas = [self._with_handle(tool) for tool in self._plain]
 
@@ -66,5 +66,5 @@ class Handles:
         )
         properties = {self._argument: {"type": "string", "description": description}}
         required = [*([] if opens else properties), *parameters.get("required", ())]
-        extended = {"properties": properties | parameters["properties"], "required": required}
+        extended = {"properties": properties | parameters.get("properties", {}), "required": required}
         return tool | {"parameters": parameters | extended}

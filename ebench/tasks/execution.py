@@ -89,7 +89,7 @@ class Run:
         arguments, mark = named_arguments(tool, takes, positional, named), len(self.journal.trail)
         spec = self._environment.domain.tools.get(tool)
         writes = spec.writes if spec else True
-        result = self.episode.call(tool, arguments)
+        result = self.episode.call_declared(tool, arguments)
         self._size += weight(cells(arguments) + cells(result.value))
         if self._size > MAX_RESULT_BYTES:
             raise _Stalled(f"its calls hold more than the limit of {MAX_RESULT_BYTES / 1e6:,.0f} MB")

@@ -157,7 +157,8 @@ class Task(Candidate):
             return verdict
         domain, criteria = environment.domain, self.criteria
         written = (*self.scenario.setup, *activity.events, *activity.changes, *criteria.changes)
-        chosen = {name for call in self.reference if call.writes for name in call.arguments}
+        writes = environment.declared((call.tool, call.arguments) for call in self.reference if call.writes)
+        chosen = {name for _, arguments in writes for name in arguments}
         wording = Wording(domain, self.actor, environment.label, written)
         miss = Miss(domain, criteria, activity, verdict, self.decisions, chosen, wording)
         return replace(verdict, first_wrong=miss.first_wrong())

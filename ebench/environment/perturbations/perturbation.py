@@ -12,6 +12,7 @@ from ebench.environment.perturbations.interface import Disguise, Disguised
 from ebench.environment.perturbations.output import Reshaped, page_sizes
 from ebench.environment.perturbations.runtime import Unreliable
 from ebench.environment.toolbox import Toolbox
+from ebench.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,13 @@ class Perturbation:
     environment: Environment
     families: tuple[str, ...] = ()
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        if (reshaping := {"interface", "output"} & {*self.families}) and self.environment.faces:
+            raise InputError(
+                f"{self.environment.domain.name}: its tools have faces, which are shown word for word, so "
+                f"{' and '.join(sorted(reshaping))} cannot be perturbed.\nPerturb intent or runtime."
+            )
 
     @cached_property
     def disguise(self) -> Disguise | None:
@@ -53,5 +61,5 @@ class Perturbation:
         if "output" in self.families:
             tools = Reshaped(tools, journal, domain, self.page_sizes, seed)
         if "runtime" in self.families:
-            tools = Unreliable(tools, journal, domain, seed)
+            tools = Unreliable(tools, journal, self.environment, seed)
         return Disguised(tools, journal, self.disguise) if self.disguise else tools

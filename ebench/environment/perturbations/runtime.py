@@ -3,8 +3,7 @@
 from random import Random
 from typing import Any
 
-from ebench.domain import Domain
-from ebench.environment import Journal, Refusal
+from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.arguments import BadArguments, as_mapping
 from ebench.environment.toolbox import Schema, Toolbox, call_key, function_schema, logged
 from ebench.grading import LoggedCall
@@ -16,11 +15,20 @@ _TIMEOUT_SHARE = 0.1
 _COMMITTED_SHARE = 2 / 3
 
 
+class _Unavailable(Refusal):
+    status = 503
+
+
+class _TimedOut(Refusal):
+    status = 504
+
+
 class Unreliable:
     """Only the first of equal calls can meet a fault, so one retry always helps."""
 
-    def __init__(self, tools: Toolbox, journal: Journal, domain: Domain, seed: str) -> None:
-        self._tools, self._journal, self._domain, self._seed = tools, journal, domain, seed
+    def __init__(self, tools: Toolbox, journal: Journal, environment: Environment, seed: str) -> None:
+        self._tools, self._journal, self._domain, self._seed = tools, journal, environment.domain, seed
+        self._faces = environment.faces
         self._faults: dict[str, LoggedCall] = {}
         self._requests: dict[str, tuple[str, Any]] = {}
         """By id, the key of a call that timed out, and its result if it was committed."""
@@ -49,14 +57,15 @@ class Unreliable:
         result = None
         if chance >= _UNAVAILABLE_SHARE and rng.random() < _COMMITTED_SHARE:
             result = self._tools.call(tool, arguments)
+            result = self._faces[tool].reply(result, {}) if tool in self._faces else result
             self._committed.add(key)
         self._faults[key] = LoggedCall(tool, _readable(arguments), "injected")
         self._journal.log.append(self._faults[key])
         if chance < _UNAVAILABLE_SHARE:
-            raise Refusal(UNAVAILABLE)
+            raise _Unavailable(UNAVAILABLE)
         request = f"req-{rng.getrandbits(40):010x}"
         self._requests[request] = (key, result)
-        raise Refusal(
+        raise _TimedOut(
             f"504: request {request} timed out. It may or may not have been applied; {CHECK_REQUEST} can tell."
         )
 

@@ -13,6 +13,7 @@ from ebench.grading.judging import number_of
 from ebench.tasks.execution import Run, execute, inputs
 from ebench.tasks.free_text import with_free_text
 from ebench.tasks.identity import task_id
+from ebench.tasks.outward import outward_calls, outward_program
 from ebench.tasks.reference import Shown, keys_passed, reference_of
 from ebench.tasks.stated import states
 from ebench.tasks.task import CAPABILITIES, GATES_VERSION, Call, Candidate, Slip, Switch, Task
@@ -109,9 +110,9 @@ class Evidence:
         given["proved_id"] = task_id(self.domain, candidate)
         return Task(
             **given,
-            reference=self.reference,
-            near_misses=tuple(self.slips),
-            solution=f"{header}\n{candidate.witness}",
+            reference=outward_calls(self.environment, self.reference),
+            near_misses=tuple(replace(slip, writes=outward_calls(self.environment, slip.writes)) for slip in self.slips),
+            solution=f"{header}\n{outward_program(self.environment, candidate.witness)}",
             checks=checks,
             gates_version=GATES_VERSION,
         )

@@ -79,12 +79,11 @@ def _scenario(environment: Environment, desk: Desk, handbook: Handbook, level: i
         speaking,
         setup=tuple(Change(HANDBOOK, "insert", None, row) for row in rows) if long else (),
         tools=(*tools, *speaking.tools),
-        guidance="\n\n".join(_guidance(desk, handbook, level, long=long)),
+        guidance="\n\n".join([guidance(domain), *_guidance(desk, handbook, level, long=long)]).lstrip(),
     )
 
 
 def _guidance(desk: Desk, handbook: Handbook, level: int, *, long: bool) -> Iterator[str]:
-    yield guidance()
     yield f"# Handbook\n{' '.join(desk.description.split())} {wording.HOW_TO_WORK}"
     yield from [wording.HOW_TO_ORDER] * (level > 1)
     yield " ".join([wording.HOW_TO_DECIDE, *_how_rules_meet(handbook), *[wording.WHERE_RULES_ARE] * long])
