@@ -31,7 +31,9 @@ class Adapted:
         """Runs the witness, which so has to find everything again. Raises ProgramError."""
         faces, in_code = self._environment.faces, names_in_code(self._environment.domain)
         schemas = [*self._environment.interface.tools, *task.scenario.tools]
-        schemas = [faces[n].schema() if (n := each["function"]["name"]) in faces else each for each in schemas]
+        schemas = [
+            faces[n].schema() if (n := each["function"]["name"]) in faces else each for each in schemas
+        ]
         names = argument_names(schemas)
 
         def call(tool: str, takes: list[str], /, *positional: Any, **named: Any) -> Any:

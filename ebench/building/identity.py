@@ -23,6 +23,9 @@ def environment_fingerprint(environment: Environment) -> str:
                 rows.update(ascii((name, chunk)).encode())
     unseen: Any = {"tables": {"__all__": _ONLY_FOR_FILLING}}
     behaviour = domain.model_dump_json(
-        include={"now", "actor", "tables", "tools", "error"}, exclude=unseen, exclude_defaults=True, by_alias=True
+        include={"now", "actor", "tables", "tools", "error"},
+        exclude=unseen,
+        exclude_defaults=True,
+        by_alias=True,
     )
     return digest(rows.hexdigest(), json.loads(behaviour), asdict(environment.interface))

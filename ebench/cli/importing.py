@@ -9,17 +9,19 @@ from ebench.checking import checked_domain
 from ebench.domain import read_domain
 from ebench.domain.names import printable
 from ebench.errors import InputError
+from ebench.importing.apis import read_api, with_tools
 from ebench.importing.drafting import draft_domain
 from ebench.importing.sources import read_source, snapshot
 
 
 def import_domain(
-    file: Path, spec: str, actor: str | None, data: Path | None, dialect: str | None, tables: str | None
+    file: Path, spec: str, actor: str | None, data: Path | None, dialect: str | None, tables: str | None, tools: Path | None
 ) -> None:
     """Writes the domain, and its rows if they are kept, only once both have passed their checks."""
     only = [name.strip() for name in (tables or "").split(",") if name.strip()]
     if tables is not None and not only:
         raise InputError("--tables names no table.\nWrite it as --tables orders,customers.")
+    api, bound = read_api(tools) if tools else None, None
     source = read_source(spec, dialect, only)
     if data and source.rows is None:
         raise InputError(
@@ -34,6 +36,9 @@ def import_domain(
             draft = Path(scratch) / file.name
             draft.write_text(text, encoding="utf-8")
             try:
+                if api:
+                    bound = with_tools(text, read_domain(draft)[0], api)
+                    draft.write_text(bound.text, encoding="utf-8")
                 if data:
                     faults = snapshot(source, read_domain(draft)[0], draft.with_name(data.name))
                 domain = checked_domain(draft)
@@ -53,6 +58,10 @@ def import_domain(
         )
     _list("Skipped:", source.skipped)
     _list("Faults in the real rows:", faults)
+    if api and bound:
+        _list("In the tools:", api.notes)
+        _list("Unbound, so every call is refused until you complete the stub:", bound.unbound)
+        _list("Bound, but a call that uses one of these arguments is refused:", bound.partly)
     print(f"Wrote {file}: {len(domain.tables)} tables, {len(domain.tools)} tools")
     if data:
         print(

@@ -44,12 +44,18 @@ def init(
     keep_data: Annotated[
         bool, typer.Option("--keep-data", help="Use the source's real rows, not synthetic ones.")
     ] = False,
+    tools: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The real tools: OpenAPI, OpenAI functions or an MCP tool list."),
+    ] = None,
 ) -> None:
     """Write a starter domain to FILE, one drawn from a database, or the files of a project."""
     if source is None and (keep_data or actor is not None):
         raise InputError("--actor and --keep-data need a database.\nName one with --from.")
     if source is None and (dialect, tables) != (None, None):
         raise InputError("--dialect and --tables need a database.\nName one with --from.")
+    if source is None and tools:
+        raise InputError("--tools needs a database to bind them to.\nName one with --from.")
     if source is not None and not file:
         raise InputError("Name the file to write, as in `ebench init shop.yaml --from shop.sqlite`.")
     if not (file or project or prompts):
@@ -74,7 +80,7 @@ def init(
     if file and source is not None:
         from ebench.cli.importing import import_domain
 
-        import_domain(file, source, actor, data[0] if data else None, dialect, tables)
+        import_domain(file, source, actor, data[0] if data else None, dialect, tables, tools)
         del files[file]
     for path, text in files.items():
         try:

@@ -40,7 +40,9 @@ def start(
     system, request = (message["content"] for message in attempt.messages)
     for tool in (schema["function"] for schema in attempt.tools):
         takes = tool["parameters"]
-        names = ", ".join(name + "?" * (name not in takes.get("required", ())) for name in takes.get("properties", ()))
+        names = ", ".join(
+            name + "?" * (name not in takes.get("required", ())) for name in takes.get("properties", ())
+        )
         print(f"{tool['name']}({names})\n    {tool['description']}")
     print(f"\n{system}\n\nThe request:\n{request}\n\nEpisode {episode}")
 

@@ -159,7 +159,14 @@ def tool_problems(domain: Domain) -> Iterator[Problem]:
         at = ("tools", name)
         if not is_identifier(name) or name in ("exec_code", "finish"):
             yield Problem(at, "cannot be a tool's name", "Use letters, digits and _, such as list_orders.")
-        allowed = _KEYS_BY_KIND[tool.kind] | {"kind", "description", "parameters", "guards", "only_for", "face"}
+        allowed = _KEYS_BY_KIND[tool.kind] | {
+            "kind",
+            "description",
+            "parameters",
+            "guards",
+            "only_for",
+            "face",
+        }
         for key in sorted(tool.model_fields_set - allowed):
             yield Problem((*at, key), f"has no meaning for a tool of kind {tool.kind}", "Remove it.")
         for argument, spec in tool.parameters.items():

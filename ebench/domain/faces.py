@@ -69,7 +69,9 @@ class Face(Section):
         found: dict[Path, Slot] = {}
         for path, schema, required in properties_in(self.schema_in_full):
             if len(path) == 1 or (path[:-1] in found and not found[path[:-1]].target):
-                found[path] = Slot(path, flattened(schema), required, takes_null(schema), self.arguments.get(".".join(path)))
+                found[path] = Slot(
+                    path, flattened(schema), required, takes_null(schema), self.arguments.get(".".join(path))
+                )
         return {".".join(path): slot for path, slot in found.items()}
 
     def slot_for(self, *targets: str) -> Slot | None:
@@ -98,7 +100,9 @@ def python_name(name: str) -> str:
     return plain + "_" * (keyword.iskeyword(plain) or hasattr(builtins, plain))
 
 
-def placeholders(template: Any, at: tuple[str | int, ...] = ()) -> Iterator[tuple[str, tuple[str | int, ...]]]:
+def placeholders(
+    template: Any, at: tuple[str | int, ...] = ()
+) -> Iterator[tuple[str, tuple[str | int, ...]]]:
     """Each text that starts with `$`, and its place."""
     if isinstance(template, dict | list):
         for key, inner in template.items() if isinstance(template, dict) else enumerate(template):

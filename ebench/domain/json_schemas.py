@@ -73,7 +73,11 @@ def inlined(schema: Any, root: Any, *, cut_at: int | None = None) -> Any:
             raise BadReference(f"has a {min(dynamic)}, which loops. Replace it with a plain schema")
         written = {}
         for key, value in node.items():
-            if key in (*_BY_NAME, *_INSIDE) and cut_at is not None and (depth >= (cut_at // 2 if large else cut_at) or repeated):
+            if (
+                key in (*_BY_NAME, *_INSIDE)
+                and cut_at is not None
+                and (depth >= (cut_at // 2 if large else cut_at) or repeated)
+            ):
                 continue
             if key in _BY_NAME and isinstance(value, dict):
                 value = {name: write(each, trail, depth + 1) for name, each in value.items()}

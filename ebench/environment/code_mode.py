@@ -37,7 +37,9 @@ def exec_code_schema(domain: Domain) -> Schema:
         notes.append('Arguments may also be given as one dict, as they must be for a name such as "from".')
     if renamed := names_in_code(domain):
         notes.append(f"Here {', '.join(f'{name} is {new}' for name, new in renamed.items())}.")
-    return function_schema(EXEC_CODE, "\n".join(notes), code={"type": "string", "description": "Python source."})
+    return function_schema(
+        EXEC_CODE, "\n".join(notes), code={"type": "string", "description": "Python source."}
+    )
 
 
 class CodeSession:

@@ -159,7 +159,9 @@ class Episode:
 
     def call_analysis(self) -> CallAnalysis:
         with self._lock:
-            return call_analysis(self._environment, self.journal.log, self._environment.declared(self._reference()))
+            return call_analysis(
+                self._environment, self.journal.log, self._environment.declared(self._reference())
+            )
 
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""

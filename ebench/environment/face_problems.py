@@ -44,7 +44,8 @@ def face_problems(domain: Domain) -> Iterator[Problem]:
     if domain.error is not None and "$message" not in dict(placeholders(domain.error)):
         yield Problem(("error",), "has no place for the reason", "Put $message in it.")
     shown = {
-        name: python_name(tool.face.name or name) if tool.face else name for name, tool in domain.tools.items()
+        name: python_name(tool.face.name or name) if tool.face else name
+        for name, tool in domain.tools.items()
     }
     counts = Counter(shown.values())
     for name, tool in domain.tools.items():

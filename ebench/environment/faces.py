@@ -42,7 +42,9 @@ class FacedTool:
         """The paging arguments that must be sent even for the first page."""
         size = self.tool.spec.page_size
         first = dict.fromkeys(POSITIONS, self._position_of(0, size)) | {"$size": size}
-        return {name: value for name, value in first.items() if (s := self.face.slot_for(name)) and s.required}
+        return {
+            name: value for name, value in first.items() if (s := self.face.slot_for(name)) and s.required
+        }
 
     def outward(self, given: dict[str, Any]) -> dict[str, Any]:
         """A declared call's arguments, as the agent would send them. Raises BadArguments."""
@@ -99,12 +101,16 @@ class FacedTool:
     def _defaults(self, slot: Slot) -> bool:
         """An update leaves alone what it is not given."""
         argument = self._arguments[slot.target or ""]
-        return slot.schema.get("default") is not None and not (argument.column and self.tool.spec.kind == "update")
+        return slot.schema.get("default") is not None and not (
+            argument.column and self.tool.spec.kind == "update"
+        )
 
     def _clears(self, slot: Slot) -> bool:
         """Where every argument must be sent, null is the only way to leave one out."""
         argument = self._arguments.get(slot.target or "")
-        return bool(argument and argument.clearable and (argument.required or slot.path not in self.face.nulls))
+        return bool(
+            argument and argument.clearable and (argument.required or slot.path not in self.face.nulls)
+        )
 
     def _leaves(self, sent: dict[str, Any], at: Path = ()) -> Iterator[tuple[Path, Any]]:
         for name, value in sent.items():

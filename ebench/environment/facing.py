@@ -45,7 +45,9 @@ class Faced:
         except Refusal as refusal:
             tried = None if sent is None else face.readable(sent)
             self._log.append(
-                LoggedCall(face.tool.name, tried, "arguments" if isinstance(refusal, BadArguments) else "refused")
+                LoggedCall(
+                    face.tool.name, tried, "arguments" if isinstance(refusal, BadArguments) else "refused"
+                )
             )
             raise
         try:

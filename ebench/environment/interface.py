@@ -42,7 +42,11 @@ def guidance(domain: Domain, on_asking: str = "") -> str:
         return on_asking
     on_asking = on_asking or "Nobody will answer a question, so do not ask for confirmation."
     own_paging = any(tool.face and tool.paged for tool in domain.tools.values())
-    paging = "Lists may come in pages." if own_paging else "Lists come in pages: `has_more` says whether another follows."
+    paging = (
+        "Lists may come in pages."
+        if own_paging
+        else "Lists come in pages: `has_more` says whether another follows."
+    )
     return (
         f"Carry out the request with the tools. {on_asking} {paging} You may call several tools in one turn. "
         "Change only what the request asks for, and leave optional arguments alone unless it gives them a value. "

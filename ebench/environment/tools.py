@@ -8,7 +8,16 @@ from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
 from ebench.domain.values import stored
 from ebench.environment import statements
-from ebench.environment.arguments import SIZE, START, Refusal, Unbound, arguments_of, read_arguments, selecting_columns, shown
+from ebench.environment.arguments import (
+    SIZE,
+    START,
+    Refusal,
+    Unbound,
+    arguments_of,
+    read_arguments,
+    selecting_columns,
+    shown,
+)
 from ebench.environment.database import Database, fold
 from ebench.environment.integrity import broken_constraint, no_such, settle_references
 from ebench.environment.journal import Journal

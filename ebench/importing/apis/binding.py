@@ -46,8 +46,18 @@ class Binding:
     def entry(self) -> dict[str, Any]:
         """The tool, as the YAML has it."""
         verb = self._intent.verb
-        keys = self._read() if verb in ("read", "search") else self._insert() if verb == "insert" else self._change()
-        head = {"kind": keys.pop("kind"), "table": self._intent.table, "description": self._operation.description}
+        keys = (
+            self._read()
+            if verb in ("read", "search")
+            else self._insert()
+            if verb == "insert"
+            else self._change()
+        )
+        head = {
+            "kind": keys.pop("kind"),
+            "table": self._intent.table,
+            "description": self._operation.description,
+        }
         entry = head | {key: value for key, value in {"mine": self._mine, **keys}.items() if value}
         tool = Tool(**entry)
         result, row = envelope(self._operation.returns, tool.paged, self._is_subject)
@@ -62,9 +72,15 @@ class Binding:
         return entry | {"face": {key: value for key, value in face.items() if value and value != "$data"}}
 
     def _owner(self) -> str:
-        columns = [c for c, spec in self._table.columns.items() if spec.references and spec.references == self._domain.actor]
+        columns = [
+            c
+            for c, spec in self._table.columns.items()
+            if spec.references and spec.references == self._domain.actor
+        ]
         if len(columns) != 1:
-            raise NotOrdinary(f"no one column says which {self._domain.plural(self._intent.table)} are the user's")
+            raise NotOrdinary(
+                f"no one column says which {self._domain.plural(self._intent.table)} are the user's"
+            )
         return columns[0]
 
     def _is_subject(self, name: str) -> bool:
@@ -99,11 +115,18 @@ class Binding:
         for column, spec in self._table.columns.items():
             if nested and self._domain.type_of(self._intent.table, column) != "json":
                 continue
-            names = [column, f"{noun} {column}", words(column).removeprefix(f"{noun} "), words(column).removeprefix("is ")]
+            names = [
+                column,
+                f"{noun} {column}",
+                words(column).removeprefix(f"{noun} "),
+                words(column).removeprefix("is "),
+            ]
             if spec.references:
                 only = sum(other.references == spec.references for other in self._table.columns.values()) == 1
                 names += [f"{role(column)} id", *[role(column)] * (kind == "integer")]
-                names += [f"{self._domain.noun(spec.references)} id"] * (only and spec.references != self._intent.table)
+                names += [f"{self._domain.noun(spec.references)} id"] * (
+                    only and spec.references != self._intent.table
+                )
             if any(words(name).replace(" ", "") == words(each).replace(" ", "") for each in names):
                 return column
         return None
@@ -142,7 +165,11 @@ class Binding:
                 self._others[label or ""] = "query"
                 self._keep([column for column in self._given() if column != self._table.label])
         # A filter with a default always applies, so a task must state its value.
-        fixed = [c for p, c in self._columns.items() if self._slots[p].required or self._slots[p].schema.get("default") is not None]
+        fixed = [
+            c
+            for p, c in self._columns.items()
+            if self._slots[p].required or self._slots[p].schema.get("default") is not None
+        ]
         keys = {"by": list(dict.fromkeys(fixed)), "filters": [c for c in self._given() if c not in fixed]}
         return {"kind": "list", **keys, **(self._search() if searching else {}), **self._page_size()}
 
@@ -164,7 +191,11 @@ class Binding:
         schema = next((self._slots[p].schema for p, target in self._others.items() if target == "$size"), {})
         size, most = (schema.get(key) for key in ("default", "maximum"))
         size = size if isinstance(size, int) and size > 0 else _USUAL_PAGE
-        return {"page_size": max(1, min(size, int(most) if isinstance(most, int | float) else size, _LARGEST_PAGE))}
+        return {
+            "page_size": max(
+                1, min(size, int(most) if isinstance(most, int | float) else size, _LARGEST_PAGE)
+            )
+        }
 
     def _insert(self) -> dict[str, Any]:
         takes = [column for column in self._given() if not self._table.columns[column].generated]
@@ -206,7 +237,11 @@ class Binding:
         """Where the description gives no envelope, one that tells whether more follows."""
         position = next((target for target in self._others.values() if target in POSITIONS), None)
         if template is None:
-            more = {"next_cursor": "$next"} if position == "$cursor" else {"total": "$total", "has_more": "$has_more"}
+            more = (
+                {"next_cursor": "$next"}
+                if position == "$cursor"
+                else {"total": "$total", "has_more": "$has_more"}
+            )
             return {"items": "$data", **more} if position else "$data"
         if position == "$cursor" and "$next" not in dict(placeholders(template)):
             return ({"items": template} if template == "$data" else template) | {"next_cursor": "$next"}
@@ -216,7 +251,11 @@ class Binding:
         """By its name in the reply, each column or path that a row shows. Tasks need the key, so it is added."""
         through = self._intent.through
         if through and (parent := self._table.columns[through].references) and self._intent.verb == "read":
-            about = Binding(self._domain, Operation("", "", {}), replace(self._intent, table=parent, through=None, mine=False))
+            about = Binding(
+                self._domain,
+                Operation("", "", {}),
+                replace(self._intent, table=parent, through=None, mine=False),
+            )
             [key, *_] = about._table.primary_key
             paths = about._shown(row).items()
             return {name: through if path == key else f"{through}.{path}" for name, path in paths}
@@ -231,11 +270,15 @@ class Binding:
             if (link := next(links, None)) and (parent := self._table.columns[link].references):
                 table = self._domain.tables[parent]
                 for inner in flattened(schema)["properties"]:
-                    if column := next((c for c in table.columns if same(c, inner) and "." not in inner), None):
-                        shown[f"{name}.{inner}"] = link if (column,) == table.primary_key else f"{link}.{column}"
+                    if column := next(
+                        (c for c in table.columns if same(c, inner) and "." not in inner), None
+                    ):
+                        shown[f"{name}.{inner}"] = (
+                            link if (column,) == table.primary_key else f"{link}.{column}"
+                        )
         columns = self._table.columns.items()
         visible = [c for c, spec in columns if spec.type != "blob" and not re.search(_SECRET, words(c))]
         for column in (*self._table.primary_key, *visible * (not shown)):
-            shown.setdefault(self._table.fields[column], column)
+            shown.setdefault(column.replace(".", "_"), column)
         paths = list(shown.values())
         return {name: path for place, (name, path) in enumerate(shown.items()) if path not in paths[:place]}

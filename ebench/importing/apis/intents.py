@@ -1,7 +1,7 @@
 """Which ordinary thing an operation does to which table, from its method and path or from its name."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ebench.domain import Domain
 from ebench.domain.names import role, singular, words
@@ -81,7 +81,12 @@ class Intents:
         before = names[-2] if len(names) > 1 else ""
         mine = before in ("me", "my", "self") or (before == "user" and f"/user/{names[-1]}" in operation.path)
         parent = self._domain.actor if mine else self.table(before)
-        return self._about(verb, names[-1], parent, mine, many=not one)
+        if found := self._about(verb, names[-1], parent, mine, many=not one):
+            return found
+        # `/pettypes` shows no words, where the name `listPetTypes` does.
+        spelled = same(" ".join(words(operation.name).split()[1:]), names[-1])
+        found = self._by_name(operation.name) if spelled and not parent else None
+        return found and replace(found, verb=verb, many=not one)
 
     def _by_name(self, name: str) -> Intent | None:
         said = words(name).split()

@@ -18,7 +18,10 @@ _OF_A_PAGE = {
     "$offset": r"offset|skip",
     "$size": r"limit|per page|(page )?size",
 }
-_OF_AN_ERROR = {"$message": r"(error )?(message|msg|description)|detail|error|reason", "$status": r"(status )?code|status"}
+_OF_AN_ERROR = {
+    "$message": r"(error )?(message|msg|description)|detail|error|reason",
+    "$status": r"(status )?code|status",
+}
 _ROWS = r"data|items?|results?|records?|content|values?|rows|entries"
 
 
@@ -28,7 +31,9 @@ def envelope(schema: JsonSchema, many: bool, is_subject: Callable[[str], bool]) 
     if many and flat.get("type") == "array":
         return "$data", flattened(flat.get("items"))
     inner = {name: flattened(each) for name, each in flat["properties"].items()}
-    fitting = [n for n, each in inner.items() if (each.get("type") == "array" if many else each["properties"])]
+    fitting = [
+        n for n, each in inner.items() if (each.get("type") == "array" if many else each["properties"])
+    ]
     named = [name for name in fitting if is_subject(name) or re.fullmatch(_ROWS, words(name))]
     if not many and (not named or any(words(name) == "id" for name in inner)):
         return "$data", flat

@@ -20,6 +20,7 @@ from ebench.importing.drafting.writing import comment, flow
 from ebench.tasks.composer.programs import PROVIDED
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TYPES = {"string": "text", "integer": "integer", "number": "decimal", "boolean": "boolean"}
 _LINE = 110
 _DEEPEST = 20  # a domain's YAML has a limit, and a schema starts some levels down
 _IN_PROGRAMS = {*PROVIDED, *dir(builtins), "sql", "named", "cutoff", "tell", "x", "n", "s", "rows", "one"}
@@ -28,15 +29,15 @@ _IN_PROGRAMS = {*PROVIDED, *dir(builtins), "sql", "named", "cutoff", "tell", "x"
 @dataclass(frozen=True)
 class Bound:
     text: str
-    unbound: dict[str, str]
-    """By name, why an operation is a stub."""
-    partly: dict[str, list[str]]
-    """By name, the optional arguments that stand for nothing."""
+    unbound: list[str]
+    """Each operation that is a stub, and why."""
+    partly: list[str]
+    """Each operation with optional arguments that stand for nothing."""
 
 
 def with_tools(text: str, domain: Domain, api: Api) -> Bound:
     """`text` is the YAML that `domain` was read from."""
-    intents, unbound, partly = Intents(domain), {}, {}
+    intents, unbound, partly = Intents(domain), [], []
     lines = ["tools:"]
     names = identifiers(operation.name for operation in api.operations)
     for operation in api.operations:
@@ -45,13 +46,13 @@ def with_tools(text: str, domain: Domain, api: Api) -> Bound:
         try:
             entry = Binding(domain, operation, intents.of(operation)).entry()
             if loose := _unmapped(operation, entry["face"].get("arguments", {})):
-                partly[operation.name] = loose
+                partly.append(f"{operation.name}: {', '.join(loose)}")
                 lines.append("    " + comment(f"A call is refused if it uses: {', '.join(loose)}."))
         except NotOrdinary as reason:
-            unbound[operation.name] = str(reason)
+            unbound.append(f"{operation.name}: {reason}")
             entry = _stub(operation)
             lines.append(f"    {comment(f'Unbound, since {reason}. Every call is refused.')}")
-            lines.append(f"    {comment('To bind it, give it a kind with its keys, and map face.arguments.')}")
+            lines.append(f"    {comment('To complete it, make its kind sql, and add a query or effects.')}")
         called = {"name": operation.name} if name != operation.name else {}
         entry["face"] = called | entry["face"] | {"parameters": _as_written(operation.parameters)}
         lines += [*_block(entry, 2), ""]
@@ -62,15 +63,23 @@ def with_tools(text: str, domain: Domain, api: Api) -> Bound:
 
 def _unmapped(operation: Operation, arguments: dict[str, str]) -> list[str]:
     slots = Face(parameters=operation.parameters, arguments=arguments).slots
-    loose = [p for p, slot in slots.items() if not (slot.target or any(a.startswith(f"{p}.") for a in arguments))]
+    loose = [
+        p for p, slot in slots.items() if not (slot.target or any(a.startswith(f"{p}.") for a in arguments))
+    ]
     return [path for path in loose if not any(path.startswith(f"{other}.") for other in loose)]
 
 
 def _stub(operation: Operation) -> dict[str, Any]:
-    required = [name for name, slot in Face(parameters=operation.parameters).slots.items() if slot.required]
-    outermost = [name for name in required if not any(name.startswith(f"{other}.") for other in required)]
-    face = {"arguments": identifiers(outermost)} if outermost else {}
-    return {"kind": "unbound", "description": operation.description, "face": face}
+    """With its arguments mapped to parameters, so that only the SQL is left to write."""
+    slots = {name: s for name, s in Face(parameters=operation.parameters).slots.items() if len(s.path) == 1}
+    names = identifiers(slots)
+    parameters = {
+        names[name]: {"type": _TYPES.get(str(slot.schema.get("type")), "json")}
+        | ({} if slot.required else {"required": False})
+        for name, slot in slots.items()
+    }
+    head = {"kind": "unbound", "description": operation.description}
+    return head | ({"parameters": parameters, "face": {"arguments": names}} if slots else {"face": {}})
 
 
 def _as_written(schema: dict[str, Any]) -> Any:

@@ -111,7 +111,9 @@ class Evidence:
         return Task(
             **given,
             reference=outward_calls(self.environment, self.reference),
-            near_misses=tuple(replace(slip, writes=outward_calls(self.environment, slip.writes)) for slip in self.slips),
+            near_misses=tuple(
+                replace(slip, writes=outward_calls(self.environment, slip.writes)) for slip in self.slips
+            ),
             solution=f"{header}\n{outward_program(self.environment, candidate.witness)}",
             checks=checks,
             gates_version=GATES_VERSION,

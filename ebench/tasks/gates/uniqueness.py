@@ -33,7 +33,9 @@ def _order_matters(evidence: Evidence) -> str | None:
     for tools in dict.fromkeys(event.before for event in candidate.scenario.events if event.before):
         episode = Episode(evidence.environment, candidate.actor, scenario=candidate.scenario)
         steps = sorted(witness.calls, key=lambda step: step.tool in tools)
-        refused = sum(not episode.call_declared(step.tool, step.arguments).ok for step in steps if step.writes)
+        refused = sum(
+            not episode.call_declared(step.tool, step.arguments).ok for step in steps if step.writes
+        )
         query = partial(evidence.environment.query, episode.journal)
         verdict = judge(evidence.domain, evidence.criteria, episode.activity(), query)
         if refused <= len(witness.refusals) and not verdict.passed:

@@ -37,7 +37,9 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
     oracle = solver_program(environment.domain, opening.name, "oracle", stated)
     witness = solver_program(environment.domain, opening.name, "one by one", stated)
     scenario = Scenario(
-        opening.setup, tools=environment.schemas_only_for("live"), guidance=f"{guidance(environment.domain)} {_NOTE}".lstrip()
+        opening.setup,
+        tools=environment.schemas_only_for("live"),
+        guidance=f"{guidance(environment.domain)} {_NOTE}".lstrip(),
     )
     drawn = Candidate(instruction, opening.actor, oracle, witness, stated, shape=opening.name)
     return (
