@@ -109,7 +109,8 @@ def flattened(schema: Any) -> JsonSchema:
     choices = [each for key in ("anyOf", "oneOf") for each in _listed(schema.get(key))]
     choices = [each for each in choices if flattened(each).get("type") != "null"]
     merged: JsonSchema = {}
-    properties, required = {}, []
+    properties: JsonSchema = {}
+    required: list[str] = []
     for part in (*map(flattened, [*_listed(schema.get("allOf")), *choices * (len(choices) == 1)]), schema):
         merged |= part
         properties |= part["properties"] if isinstance(part.get("properties"), dict) else {}

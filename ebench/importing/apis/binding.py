@@ -100,6 +100,8 @@ class Binding:
         # A wrapper such as `body` or `issue` says nothing, while `owner.id` is `owner_id`.
         outer = [step for step in outer if not (self._is_subject(step) or words(step) in _WRAPPERS)]
         column = self._column(" ".join([*outer, name]), slot.schema)
+        if not column and self._in_path(slot) and self._names_own_key(name):
+            column = self._table.primary_key[0]
         if column and column != self._mine:
             self._columns[path] = column
         elif self._intent.verb in ("read", "search") and not outer:
@@ -108,6 +110,12 @@ class Binding:
             rivals = POSITIONS if target in POSITIONS else (target,)
             if target and not any(taken in rivals for taken in self._others.values()):
                 self._others[path] = target
+
+    def _names_own_key(self, name: str) -> bool:
+        """As `petTypeId` does at the end of `/pettypes/{petTypeId}`, where the table is `types`."""
+        last = self._operation.path.rstrip("/").endswith(f"{{{name}}}") and not self._intent.through
+        own = f" {words(name)}".endswith(f" {self._domain.noun(self._intent.table)} id")
+        return last and own and len(self._table.primary_key) == 1
 
     def _column(self, name: str, schema: JsonSchema) -> str | None:
         noun, kind = self._domain.noun(self._intent.table), schema.get("type")
@@ -257,8 +265,8 @@ class Binding:
                 replace(self._intent, table=parent, through=None, mine=False),
             )
             [key, *_] = about._table.primary_key
-            paths = about._shown(row).items()
-            return {name: through if path == key else f"{through}.{path}" for name, path in paths}
+            theirs = about._shown(row).items()
+            return {name: through if path == key else f"{through}.{path}" for name, path in theirs}
         shown: dict[str, str] = {}
         for name, schema in row["properties"].items():
             if "." in name:

@@ -33,8 +33,8 @@ def read_openapi(root: dict[str, Any]) -> Api:
                 texts = (operation.get(key) for key in ("summary", "description"))
                 description = "\n\n".join(dict.fromkeys(str(text) for text in texts if text))
                 parameters = _parameters(root, item, operation, place)
-                replies = (_reply(root, operation, codes, place) for codes in (r"2..", r"4..|default"))
-                operations.append(Operation(name, description, parameters, *replies, method, path))
+                returns, fails = (_reply(root, operation, codes, place) for codes in (r"2..", r"4..|default"))
+                operations.append(Operation(name, description, parameters, returns, fails, method, path))
         except BadReference as error:
             raise InputError(f"{place} {error}.") from None
     return Api(tuple(operations), tuple(notes))

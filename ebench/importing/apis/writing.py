@@ -117,7 +117,8 @@ def _block(mapping: dict[str, Any], indent: int) -> Iterator[str]:
 def _replacing(text: str, section: str, lines: list[str]) -> str:
     """With the comment above the section gone too."""
     old = text.split("\n")
-    keys = {key.value: key.start_mark.line for key, _ in yaml.compose(text, _LOADER).value}
+    root: Any = yaml.compose(text, _LOADER)
+    keys = {key.value: key.start_mark.line for key, _ in root.value}
     start = keys[section]
     end = min((line for line in keys.values() if line > start), default=len(old))
     while old[start - 1].startswith("#"):

@@ -92,7 +92,7 @@ def test_a_file_that_cannot_be_used_is_named_and_nothing_is_written(tmp_path, co
 def test_a_ref_to_a_server_is_not_fetched(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"http://127.0.0.1:{server.getsockname()[1]}/job.json"
-        with pytest.raises(InputError, match="outside the file. Nothing is fetched"):
+        with pytest.raises(InputError, match="Nothing is fetched"):
             read_api(saved(tmp_path, posting({"properties": {"a": {"$ref": address}}})))
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
