@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,13 +10,19 @@ from ebench.checking import checked_domain
 from ebench.domain import read_domain
 from ebench.domain.names import printable
 from ebench.errors import InputError
-from ebench.importing.apis import read_api, with_tools
+from ebench.importing.apis import read_api, with_enums, with_tools
 from ebench.importing.drafting import draft_domain
 from ebench.importing.sources import read_source, snapshot
 
 
 def import_domain(
-    file: Path, spec: str, actor: str | None, data: Path | None, dialect: str | None, tables: str | None, tools: Path | None
+    file: Path,
+    spec: str,
+    actor: str | None,
+    data: Path | None,
+    dialect: str | None,
+    tables: str | None,
+    tools: Path | None,
 ) -> None:
     """Writes the domain, and its rows if they are kept, only once both have passed their checks."""
     only = [name.strip() for name in (tables or "").split(",") if name.strip()]
@@ -27,7 +34,8 @@ def import_domain(
         raise InputError(
             f"{spec}: --keep-data needs rows, and a DDL file gives none.\nName the database itself."
         )
-    text = draft_domain(source, name=file.stem, actor=actor, data=data.name if data else None)
+    drafted = partial(draft_domain, name=file.stem, actor=actor, data=data.name if data else None)
+    text = drafted(source)
     faults = []
     try:
         # On the same disk, so that the files move at once, and in no folder that would have to be made.
@@ -37,6 +45,7 @@ def import_domain(
             draft.write_text(text, encoding="utf-8")
             try:
                 if api:
+                    draft.write_text(text := drafted(with_enums(source, read_domain(draft)[0], api)), "utf-8")
                     bound = with_tools(text, read_domain(draft)[0], api)
                     draft.write_text(bound.text, encoding="utf-8")
                 if data:

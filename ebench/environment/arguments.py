@@ -122,7 +122,9 @@ def _as_faced(argument: Argument, face: Face) -> Argument:
         return argument
     required = argument.required or slot.required
     clearable = argument.clearable and slot.nullable
-    return replace(argument, required=required, clearable=clearable)
+    listed = slot.schema.get("enum", ()) if argument.type == "text" and not argument.references else ()
+    allowed = [value for value in argument.values or listed if isinstance(value, str) and value in listed]
+    return replace(argument, required=required, clearable=clearable, values=tuple(allowed) or argument.values)
 
 
 def _of_column(domain: Domain, table: str, column: str, /, **details: Any) -> Argument:

@@ -70,7 +70,8 @@ def _argument_problems(at: Location, tool: BoundTool, face: Face) -> Iterator[Pr
         if argument.name not in targets:
             yield Problem(at, f'gives the tool no "{argument.name}"', "Map a property to it, or remove it.")
     for path, slot in face.slots.items():
-        if slot.required and not (slot.target or slot.schema["required"]):
+        around = slot.schema["required"] or any(mapped.startswith(f"{path}.") for mapped in face.arguments)
+        if slot.required and not (slot.target or around):
             yield Problem(at, f'leaves out "{path}", which is required', "Map it to an argument of the tool.")
     if (size := face.slot_for("$size")) and size.required and not face.slot_for(*POSITIONS):
         yield Problem(at, "cannot reach a second page", f"Map a property to one of {', '.join(POSITIONS)}.")

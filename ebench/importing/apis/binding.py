@@ -61,6 +61,8 @@ class Binding:
         entry = head | {key: value for key, value in {"mine": self._mine, **keys}.items() if value}
         tool = Tool(**entry)
         result, row = envelope(self._operation.returns, tool.paged, self._is_subject)
+        if result is None and flattened(self._operation.returns)["properties"]:
+            raise NotOrdinary("its reply holds no list of rows")
         shown = self._shown(row)
         entry["show"] = list(shown.values())
         fields = {field.path: field.name for field in fields_of(self._domain, Tool(**entry))}
@@ -237,7 +239,8 @@ class Binding:
         mapped = {path: self._table.fields[column] for path, column in self._columns.items()} | self._others
         for path, slot in self._slots.items():
             inside = any(path.startswith(f"{taken}.") for taken in mapped)
-            if slot.required and not (path in mapped or inside or slot.schema["required"]):
+            around = slot.schema["required"] or (tool.writes and any(m.startswith(f"{path}.") for m in mapped))
+            if slot.required and not (path in mapped or inside or around):
                 raise NotOrdinary(f'its argument "{path}" is no column of {self._intent.table}')
         return {path: mapped[path] for path in self._slots if mapped.get(path) in (*own, *_PAGING)}
 

@@ -1,6 +1,8 @@
 """Which ordinary thing an operation does to which table, from its method and path or from its name."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ebench.domain import Domain
@@ -17,6 +19,7 @@ _VERBS = {
 _VERB_OF = {word: verb for verb, listed in _VERBS.items() for word in listed.split()}
 _METHODS = {"get": "read", "post": "insert", "put": "update", "patch": "update", "delete": "delete"}
 _FILLERS = {"a", "an", "the", "all", "one", "new", "my", "existing", "single", "detail", "info"}
+_OF_MANY = ("list", "index", "browse")
 _JOINS = r" (?:by|for|to|from|of|in|on|with) "
 # A path may look ordinary where the operation is not, as with DELETE /orders/{id} named cancelOrder.
 _SPECIAL = set(
@@ -50,8 +53,10 @@ def same(one: str, other: str) -> bool:
 
 
 class Intents:
-    def __init__(self, domain: Domain) -> None:
+    def __init__(self, domain: Domain, operations: Sequence[Operation]) -> None:
         self._domain = domain
+        starts = Counter(word for operation in operations for word in words(operation.name).split()[:1])
+        self._prefixes = {word for word, times in starts.items() if times > max(1, len(operations) / 2)}
         self._tables = {stem(domain.noun(table)).replace(" ", ""): table for table in domain.tables}
         self._tables |= {stem(table).replace(" ", ""): table for table in domain.tables}
 
@@ -60,9 +65,13 @@ class Intents:
         said = words(operation.name).split()
         if special := [word for word in (said[0], said[-1]) if word in _SPECIAL and not self.table(word)]:
             raise NotOrdinary(f'the schema does not say what "{special[0]}" does')
-        if found := self._by_path(operation) if operation.path else self._by_name(operation.name):
-            return found
-        raise NotOrdinary("it is no plain read or write of one table")
+        found = self._by_path(operation) if operation.path else self._by_name(operation.name)
+        if not found:
+            raise NotOrdinary("it is no plain read or write of one table")
+        links = sum(bool(column.references) for column in self._domain.tables[found.table].columns.values())
+        if found.verb == "delete" and {"from", "unlink", "detach"} & {*said} and not found.through and links < 2:
+            raise NotOrdinary(f"the schema does not say whether the {self._domain.noun(found.table)} is kept")
+        return found
 
     def table(self, name: str) -> str | None:
         return self._tables.get(stem(name).replace(" ", ""))
@@ -78,15 +87,17 @@ class Intents:
             verb = "update"
         if not names:
             return None
+        spoken = words(operation.name).split()
+        many = not one and (stem(names[-1]) != words(names[-1]) or bool({*_OF_MANY, "find"} & {*spoken}))
         before = names[-2] if len(names) > 1 else ""
         mine = before in ("me", "my", "self") or (before == "user" and f"/user/{names[-1]}" in operation.path)
         parent = self._domain.actor if mine else self.table(before)
-        if found := self._about(verb, names[-1], parent, mine, many=not one):
+        if found := self._about(verb, names[-1], parent, mine, many):
             return found
         # `/pettypes` shows no words, where the name `listPetTypes` does.
-        spelled = same(" ".join(words(operation.name).split()[1:]), names[-1])
+        spelled = same(" ".join(spoken[1:]), names[-1])
         found = self._by_name(operation.name) if spelled and not parent else None
-        return found and replace(found, verb=verb, many=not one)
+        return found and replace(found, verb=verb, many=many)
 
     def _by_name(self, name: str) -> Intent | None:
         said = words(name).split()
@@ -95,9 +106,12 @@ class Intents:
             return None
         verb, mine = _VERB_OF[said[at]], "my" in said
         # `crm_list_deals` starts with a product's name, and `deals_list` with its subject.
-        rest = [word for word in said[at + 1 :] or said[:at] if singular(word) not in _FILLERS]
+        subjects = [word for word in said[:at] if word not in self._prefixes or self.table(word)]
+        rest = [word for word in said[at + 1 :] or subjects if singular(word) not in _FILLERS]
         subject, *others = re.split(_JOINS, " ".join(rest))
-        many = said[at] in ("list", "index", "browse") or stem(subject) != subject
+        many = said[at] in _OF_MANY or stem(subject) != subject
+        if (subjects and not self.table(" ".join(subjects))) or not all(map(self._is_known, others)):
+            return None  # as `undo_delete_job` and `list_jobs_with_no_owner` are not what they seem
         if found := self._about(verb, subject, self.table(others[0]) if others else None, mine, many):
             return found
         parts = subject.split()
@@ -109,6 +123,10 @@ class Intents:
             if found := self._about(verb, second, table, mine, many):
                 return found
         return None
+
+    def _is_known(self, name: str) -> bool:
+        columns = (column for table in self._domain.tables.values() for column in table.columns)
+        return bool(self.table(name)) or any(same(name, c) or same(name, role(c)) for c in columns)
 
     def _about(self, verb: str, subject: str, parent: str | None, mine: bool, many: bool) -> Intent | None:
         table = self.table(subject)

@@ -11,7 +11,7 @@ from ebench.domain.names import words
 from ebench.importing.apis.operations import Operation
 
 _OF_A_PAGE = {
-    "$total": r"total( (count|items|results|elements|records|entries))?",
+    "$total": r"total( (count|items|results|elements|records|entries))?|\w+s count",
     "$has_more": r"(has )?more|has next( page)?",
     "$next": r"next( (page|cursor|offset|token|page token))?|(end )?cursor",
     "$page": r"(current )?page( number)?",

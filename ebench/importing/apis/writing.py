@@ -37,7 +37,7 @@ class Bound:
 
 def with_tools(text: str, domain: Domain, api: Api) -> Bound:
     """`text` is the YAML that `domain` was read from."""
-    intents, unbound, partly = Intents(domain), [], []
+    intents, unbound, partly = Intents(domain, api.operations), [], []
     lines = ["tools:"]
     names = identifiers(operation.name for operation in api.operations)
     for operation in api.operations:

@@ -7,7 +7,7 @@ CREATE TABLE jobs (
   id INTEGER PRIMARY KEY,
   company_id INTEGER NOT NULL REFERENCES companies (id),
   title TEXT NOT NULL,
-  status TEXT NOT NULL CHECK (status IN ('draft', 'open', 'filled')),
+  status TEXT NOT NULL,
   "from" TEXT NOT NULL CHECK ("from" IN ('agency', 'direct')),
   openings INTEGER NOT NULL CHECK (openings BETWEEN 1 AND 9),
   details JSON,

@@ -18,10 +18,12 @@ from tests.serving.conftest import refusal, solve
 def test_a_client_sees_the_tools_word_for_word_and_solves_a_task(functions, tmp_path):
     [task] = proved(functions, "change", 1)
     publish_tasks(Folder(tmp_path), functions, [task])
-    flags = ["serve", "--domain", "board", "--agent", "mine", "--out", str(tmp_path), "--task", task.id]
+    flags = ["serve", "--domain", "starter", "--agent", "mine", "--out", str(tmp_path), "--task", task.id]
 
     async def use():
-        async with Client(StdioServerParameters(command=sys.executable, args=["-m", "ebench", *flags])) as client:
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=["-m", "ebench", *flags])
+        ) as client:
             tools = (await client.list_tools()).tools
             shown = [json.loads(tool.model_dump_json(by_alias=True, exclude_unset=True)) for tool in tools]
             assert [tool for tool in LISTED if tool not in shown] == []

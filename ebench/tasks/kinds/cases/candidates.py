@@ -79,7 +79,9 @@ def _scenario(environment: Environment, desk: Desk, handbook: Handbook, level: i
         speaking,
         setup=tuple(Change(HANDBOOK, "insert", None, row) for row in rows) if long else (),
         tools=(*tools, *speaking.tools),
-        guidance="\n\n".join([guidance(environment.domain), *_guidance(desk, handbook, level, long=long)]).lstrip(),
+        guidance="\n\n".join(
+            [guidance(environment.domain), *_guidance(desk, handbook, level, long=long)]
+        ).lstrip(),
     )
 
 
