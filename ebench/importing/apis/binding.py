@@ -239,7 +239,9 @@ class Binding:
         mapped = {path: self._table.fields[column] for path, column in self._columns.items()} | self._others
         for path, slot in self._slots.items():
             inside = any(path.startswith(f"{taken}.") for taken in mapped)
-            around = slot.schema["required"] or (tool.writes and any(m.startswith(f"{path}.") for m in mapped))
+            around = slot.schema["required"] or (
+                tool.writes and any(m.startswith(f"{path}.") for m in mapped)
+            )
             if slot.required and not (path in mapped or inside or around):
                 raise NotOrdinary(f'its argument "{path}" is no column of {self._intent.table}')
         return {path: mapped[path] for path in self._slots if mapped.get(path) in (*own, *_PAGING)}

@@ -69,7 +69,12 @@ class Intents:
         if not found:
             raise NotOrdinary("it is no plain read or write of one table")
         links = sum(bool(column.references) for column in self._domain.tables[found.table].columns.values())
-        if found.verb == "delete" and {"from", "unlink", "detach"} & {*said} and not found.through and links < 2:
+        if (
+            found.verb == "delete"
+            and {"from", "unlink", "detach"} & {*said}
+            and not found.through
+            and links < 2
+        ):
             raise NotOrdinary(f"the schema does not say whether the {self._domain.noun(found.table)} is kept")
         return found
 

@@ -11,7 +11,9 @@ def operation(name, required="", route=""):
     names = required.split()
     properties = {each: {"type": "integer" if each.lower().endswith("id") else "string"} for each in names}
     method, _, path = route.partition(" ")
-    return Operation(name, "", {"type": "object", "properties": properties, "required": names}, {}, {}, method, path)
+    return Operation(
+        name, "", {"type": "object", "properties": properties, "required": names}, {}, {}, method, path
+    )
 
 
 def bound(domain, one, *others):
