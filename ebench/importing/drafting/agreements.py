@@ -104,7 +104,7 @@ class Agreements:
     def __init__(self, outline: Outline, lineage: Lineage) -> None:
         self._outline, self._lineage = outline, lineage
         self._tenants = {entity for entity in outline if _is(entity, _TENANTS) and not self._logs_in(entity)}
-        self.homes = {entity: self._home(entity) for entity in outline}
+        self.homes = {entity: lineage.members.get(entity) or self._home(entity) for entity in outline}
         """The reference that is picked first, and by which a table's rows are counted."""
         self._found = {entity: [*self._early(entity), *self._late(entity)] for entity in outline}
 
@@ -218,9 +218,10 @@ class Agreements:
         """A reply is under its parent's post, and a chat's last message is one of its own."""
         home = self.homes[entity]
         for hop in self._lineage.late[entity.name]:
-            if hop.required or not self._free(hop):
-                continue
-            for back in self._lineage.hops[hop.parent.name]:
+            member = self._lineage.members.get(hop.parent)
+            for back in self._lineage.hops[hop.parent.name] if self._free(hop) else ():
+                if hop.required and not (member and back.column in member.columns and back.parent is entity):
+                    continue  # it could not be left empty if no row agreed
                 if hop.parent is entity:
                     under = home and back.column in home.columns and not self._is_person(back.parent)
                     thread = _is(entity, f"{_REMARKS}|message|post") and back.required

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
+from ebench.domain.names import role
 from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.sources.source import SourceForeignKey
 
@@ -32,6 +33,8 @@ def is_sure(route: Route) -> bool:
 class Lineage:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
+        self.members = {entity: link for entity in outline if (link := self._membership(entity))}
+        """For staff who need a store, which in turn needs one of them as its manager: the reference to the store."""
         self.hops: dict[str, list[Hop]] = {entity.name: [] for entity in outline}
         """By table, the references that are filled with its rows."""
         self.late: dict[str, list[Hop]] = {entity.name: [] for entity in outline}
@@ -44,16 +47,32 @@ class Lineage:
         self.parents_first = [outline.entities[name] for name in TopologicalSorter(graph).static_order()]
 
     def _is_early(self, entity: Entity, link: SourceForeignKey) -> bool:
-        """The fill breaks a cycle at a nullable reference, if there is one."""
-        if link in self._outline.upward(entity):
+        """The fill breaks a cycle at a nullable reference, if there is one, and never at that of `rows.per`."""
+        if link in self._outline.upward(entity) or link == self.members.get(entity):
             return True
-        seen, waiting = set(), [link.parent]
+        return entity.required(link) and entity.name not in self._needed([link.parent])
+
+    def _needed(self, waiting: list[str]) -> set[str]:
+        """These tables, and all that they reach by required references."""
+        seen = set()
         while waiting:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
                 above = self._outline.entities[name]
-                waiting += [k.parent for k in above.links if above.required(k)]
-        return entity.required(link) and entity.name not in seen
+                waiting += [link.parent for link in above.links if above.required(link)]
+        return seen
+
+    def _membership(self, entity: Entity) -> SourceForeignKey | None:
+        for column, link in self._outline.references(entity).items():
+            parent = self._outline.entities[link.parent]
+            if parent is entity or role(column) != parent.noun or not entity.required(link):
+                continue
+            needs = list(filter(parent.required, parent.links))
+            heads = [back for back in needs if back.parent == entity.name]
+            titled = heads and all(role(back.columns[0]) != entity.noun for back in heads)
+            if titled and entity.name not in self._needed([k.parent for k in needs if k not in heads]):
+                return None if entity.one_to_one(link) else link
+        return None
 
     def routes(self, first: Hop) -> Iterator[Route]:
         """The paths that start with this reference, the shortest first, without going the same way twice."""

@@ -7,15 +7,15 @@ from ebench.domain import Cell, Row
 from ebench.domain.names import words
 from ebench.importing.drafting.lineage import Lineage
 from ebench.importing.drafting.outline import Entity, Outline
-from ebench.importing.drafting.texts import kinds_of
+from ebench.importing.drafting.texts import is_party, kinds_of
 
 _MOST_ROWS = 300  # enough for the countries
+_MOST_UNNAMED = 30  # in a table that is a lookup only by its shape
 _LISTS = r"(.* )?(country|province|time ?zone|permission|reason|code|rate|queue|option)"
 _PRIVATE = (
     r"(first|last|given|family|full|user) ?name|surname|\be ?mail\b|phone$|phone number|mobile|address|birth"
     r"|password|secret|token|api key|credential"
 )
-_PEOPLE = r"(.* )?(user|person|member|customer|client|contact|employee|staff|patient|student|guest|account)"
 
 
 def kept_rows(outline: Outline, lineage: Lineage) -> dict[str, list[Row]]:
@@ -31,16 +31,11 @@ def kept_rows(outline: Outline, lineage: Lineage) -> dict[str, list[Row]]:
 
 def _is_list(outline: Outline, entity: Entity, kept: dict[str, list[Row]]) -> bool:
     texts = [words(column.name) for column in entity.plain if column.type == "text"]
-    if (
-        entity is outline.actor
-        or re.fullmatch(_PEOPLE, entity.noun)
-        or re.search(_PRIVATE, "\n".join(texts), re.M)
-    ):
+    if entity is outline.actor or is_party(entity.noun) or re.search(_PRIVATE, "\n".join(texts), re.M):
         return False
+    short = outline.is_lookup(entity) and len(entity.table.inserted) <= _MOST_UNNAMED
     pairs = entity.joins and all(link.parent in kept for link in entity.links)
-    return bool(
-        pairs or outline.is_lookup(entity) or kinds_of(entity.noun) or re.fullmatch(_LISTS, entity.noun)
-    )
+    return bool(pairs or short or kinds_of(entity.noun) or re.fullmatch(_LISTS, entity.noun))
 
 
 def _completed(entity: Entity) -> list[Row]:

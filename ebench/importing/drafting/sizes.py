@@ -5,6 +5,7 @@ from typing import Any
 
 from ebench.domain import Row
 from ebench.importing.drafting.agreements import Agreements
+from ebench.importing.drafting.lineage import Lineage
 from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.drafting.quantities import declared_range
 from ebench.importing.drafting.texts import kinds_of
@@ -16,15 +17,20 @@ _USERS = 40
 
 
 class Sizes:
-    def __init__(self, outline: Outline, agreements: Agreements, kept: dict[str, list[Row]]) -> None:
+    def __init__(
+        self, outline: Outline, lineage: Lineage, agreements: Agreements, kept: dict[str, list[Row]]
+    ) -> None:
         self._outline, self._agreements, self._homes = outline, agreements, agreements.homes
         self._most = max(min(_TABLE_ROWS, _ALL_ROWS // len(outline.entities)), 20)
         self._counts: dict[str, float] = {}
         self.rows: dict[str, int | dict[str, Any]] = {}
         self.per: dict[str, SourceForeignKey] = {}
-        for entity in sorted(outline, key=lambda e: len(outline.ancestors[e.name] | {e.name})):
+        turns = {entity: turn for turn, entity in enumerate(lineage.parents_first)}
+        for entity in sorted(outline, key=lambda e: (len(outline.ancestors[e.name] | {e.name}), turns[e])):
             if entity.name in kept:
                 self._counts[entity.name] = len(kept[entity.name])
+            elif entity in lineage.members:
+                self._members(entity, lineage.members[entity])
             else:
                 self._size(entity)
         for entity in (*outline, *outline):  # in a cycle, a parent's size is known only now
@@ -56,6 +62,15 @@ class Sizes:
             count = 200 if chosen or not children else 40 if heads else 60
             few = entity.sample and 0 < entity.sample.count <= 30 and not heads
             self._plain(entity, min(20 if few else count, self._most))
+
+    def _members(self, entity: Entity, home: SourceForeignKey) -> None:
+        """Every parent has some, because one of them must head it."""
+        if isinstance(self.rows.get(home.parent), int):
+            self._plain(self._outline.entities[home.parent], min(self._counts[home.parent], 12))
+        high = int(min(6, max(self._capacity(entity) // self._counts[home.parent], 1)))
+        self.per[entity.name] = home
+        self.rows[entity.name] = {"per": home.columns[0], "range": [min(2, high), high]}
+        self._counts[entity.name] = self._counts[home.parent] * (min(2, high) + high) / 2
 
     def _own(self, entity: Entity) -> set[str]:
         """The table itself, if the only cycle that it is in is a reference to itself."""

@@ -30,7 +30,7 @@ class Guesses:
         lineage = Lineage(outline)
         self.kept = kept_rows(outline, lineage)
         self.agreements = Agreements(outline, lineage)
-        self.sizes = Sizes(outline, self.agreements, self.kept)
+        self.sizes = Sizes(outline, lineage, self.agreements, self.kept)
         self.dates = Dates(outline, lineage, self.kept)
 
 

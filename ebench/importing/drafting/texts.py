@@ -56,6 +56,11 @@ _GOODS = r"(.* )?(product|variant|part|good|material|asset)"
 _TITLES = ["{adjective} {thing}", "The {adjective} {thing}", "{thing} of the {adjective} {thing}"]
 
 
+def is_party(noun: str) -> bool:
+    """Whether it names people or firms."""
+    return bool(re.fullmatch(f"{_PEOPLE}|{_FIRMS}|(.* )?(tenant|workspace)", noun))
+
+
 def kinds_of(what: str) -> list[str] | None:
     if " of " in what and not what.startswith("unit"):  # a head of state is no state
         return None

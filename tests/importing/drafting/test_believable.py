@@ -7,8 +7,15 @@ from contextlib import closing
 import pytest
 
 from ebench.assets.database_suites import check_tables
+from ebench.checking import checked_domain
+from ebench.domain.tools import Tool
 from ebench.environment import Environment
+from ebench.environment.arguments import Refusal
+from ebench.environment.database import Database
+from ebench.environment.journal import Journal
+from ebench.environment.tools import BoundTool
 from ebench.environment.twin import Twin
+from ebench.errors import InputError
 from ebench.fill.invariants import broken_invariants
 from ebench.importing.drafting import sizes
 from tests.importing.drafting.drafts import SCHEMAS, database, drafted, filled, query
@@ -26,6 +33,26 @@ def findings(domain, file):
 
 def count(file, rows):
     return query(file, f"SELECT count(*) FROM {rows}")[0][0]
+
+
+def inserted(domain, file, row, times=1):
+    """The refusal that inserting it through a tool meets, if any."""
+    (table,) = domain.tables
+    tool = Tool(kind="insert", table=table, takes=tuple(row), description="Adds one.")
+    domain = domain.model_copy(update={"tools": {"add": tool}})
+    bound, journal = BoundTool(domain, "add"), Journal(None)
+    with (
+        closing(sqlite3.connect(":memory:", isolation_level=None)) as copy,
+        closing(sqlite3.connect(file)) as kept,
+    ):
+        kept.backup(copy)
+        rows = Database(domain, copy)
+        try:
+            for _ in range(times):
+                bound.call(rows, journal, row)
+        except Refusal as refusal:
+            return str(refusal)
+    return ""
 
 
 @pytest.fixture
@@ -116,6 +143,21 @@ def test_all_under_one_account_stays_under_it_though_tables_refer_to_each_other(
     assert "messages.created_at is before reply_to_id.created_at" in str(findings(domain, file)["agreement"])
 
 
+def test_a_store_that_needs_a_manager_is_managed_by_its_own_staff(build):
+    domain, file = build(f"""
+        CREATE TABLE staff ({ID}, last_name text, store_id int NOT NULL, {MADE});
+        CREATE TABLE stores ({ID}, manager_id int NOT NULL UNIQUE REFERENCES staff, {MADE});
+        CREATE TABLE sales ({ID}, store_id int NOT NULL REFERENCES stores, staff_id int NOT NULL REFERENCES staff);
+        ALTER TABLE staff ADD FOREIGN KEY (store_id) REFERENCES stores;
+    """)
+    managed = (
+        "stores s JOIN staff m ON m.id = manager_id AND m.store_id = s.id AND m.created_at >= s.created_at"
+    )
+    assert count(file, managed) == count(file, "stores")
+    assert count(file, "sales s JOIN staff m ON m.id = staff_id WHERE m.store_id <> s.store_id") == 0
+    assert findings(domain, file) == {}
+
+
 def test_paths_that_mean_different_rows_are_left_apart(build):
     domain, _ = build(f"""
         CREATE TABLE addresses ({ID}, street text);
@@ -175,10 +217,11 @@ def test_declared_sizes_hold_for_rows_and_tools(tmp_path):
     assert count(file, f"ports WHERE {fits} AND coalesce(length(description), 0) <= 10") == count(
         file, "ports"
     )
+    port = {"name": "Genoa", "country": "IT", "fee": 9.99}
+    assert inserted(domain, file, port) == ""
+    assert 'length("name") <= 6' in inserted(domain, file, port | {"name": "Antwerp"})
+    assert "break the rule: fee" in inserted(domain, file, port | {"fee": 10})
     with closing(sqlite3.connect(file)) as connection:
-        for change in ("name = 'Rotterdam'", "fee = 10", "fee = -10"):
-            with pytest.raises(sqlite3.IntegrityError):
-                connection.execute(f"UPDATE ports SET {change}")
         connection.executescript(
             "PRAGMA ignore_check_constraints = 1; UPDATE ports SET name = 'Antwerp' WHERE rowid = 1"
         )
@@ -205,6 +248,29 @@ def test_small_types_hold_even_for_keys_and_unique_texts(build):
     assert all(1 <= key <= 127 and key != keys[name] for name, key in twins.items())
 
 
+def test_an_insert_is_refused_once_small_keys_run_out(build):
+    domain, file = build(
+        "CREATE TABLE `tags` (id tinyint AUTO_INCREMENT PRIMARY KEY, note text) ENGINE=InnoDB;"
+    )
+    assert inserted(domain, file, {"note": "x"}, times=10) == ""
+    assert "tags.id has no free value left" in inserted(domain, file, {"note": "x"}, times=127)
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ("type: integer", "max_length is only for text"),
+        ("default: Antwerp", "longer than the max_length of 6"),
+    ],
+)
+def test_a_max_length_that_cannot_hold_is_named(tmp_path, edit, words):
+    drafted(SCHEMAS / "sizes.sql", tmp_path)
+    file = tmp_path / "draft.yaml"
+    file.write_text(file.read_text().replace("max_length: 6", f"{edit}, max_length: 6"))
+    with pytest.raises(InputError, match=words):
+        checked_domain(file)
+
+
 def test_a_size_that_the_sources_own_rows_exceed_is_not_declared(tmp_path):
     script = "CREATE TABLE t (id integer PRIMARY KEY, a varchar(3), b varchar(3)); INSERT INTO t VALUES (1, 'long', 'ok')"
     columns = drafted(database(tmp_path, script), tmp_path).tables["t"].columns
@@ -220,15 +286,17 @@ def test_lookups_keep_their_inserted_rows_and_no_other_table_does(build, tmp_pat
         CREATE TABLE grants (role_code text REFERENCES roles, permission_id int REFERENCES permissions,
             PRIMARY KEY (role_code, permission_id));
         CREATE TABLE sellers ({ID}, name text, email text);
+        CREATE TABLE organizations ({ID}, name text);
         CREATE TABLE gateways ({ID}, name text, api_key text);
         CREATE TABLE goods ({ID}, name text, category_id int NOT NULL REFERENCES categories,
-            seller_id int REFERENCES sellers, gateway_id int REFERENCES gateways, {MADE});
+            seller_id int REFERENCES sellers, gateway_id int REFERENCES gateways, organization_id int);
         INSERT INTO categories (name, parent_id) VALUES ('Tools: "all"', NULL), ('no', 1);
         INSERT INTO categories (name) VALUES ('no') ON CONFLICT DO NOTHING;
         INSERT INTO roles VALUES ('admin'), ('010');
         INSERT INTO permissions (name) VALUES ('read'), ('write');
         INSERT INTO grants VALUES ('admin', 2), ('010', 1);
         INSERT INTO sellers VALUES (1, 'Private Person', 'private@example.com');
+        INSERT INTO organizations VALUES (1, 'Private Ltd');
         INSERT INTO gateways VALUES (1, 'Pay', 'private key');
         INSERT INTO goods (name, category_id) VALUES ('Private good', 1);
     """)
