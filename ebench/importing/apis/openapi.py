@@ -11,7 +11,7 @@ from ebench.importing.apis.operations import Api, Operation
 
 REPLY_DEPTH = 6  # an envelope, a list, a row and its parent, with room for an allOf
 _METHODS = ("get", "post", "put", "patch", "delete")
-_MAX_NAME = 64  # what providers take
+MAX_NAME = 64  # what providers take
 _SHAPE = {"type", "properties", "required", "allOf", "title", "description", "example", "examples", "xml"}
 
 
@@ -48,10 +48,10 @@ def _mapping(value: Any, place: str) -> dict[str, Any]:
 
 def _name(operation: dict[str, Any], method: str, path: str, taken: set[str]) -> str:
     given = str(operation.get("operationId") or f"{method} {path.replace('{', 'by ')}")
-    name = base = re.sub(r"[^A-Za-z0-9_-]+", "_", given).strip("_")[:_MAX_NAME] or method
+    name = base = re.sub(r"[^A-Za-z0-9_-]+", "_", given).strip("_")[:MAX_NAME] or method
     number = 1
     while name in taken or not is_tool_name(name):
-        name = f"{base[: _MAX_NAME - 5]}_{(number := number + 1)}"
+        name = f"{base[: MAX_NAME - 5]}_{(number := number + 1)}"
     return name
 
 

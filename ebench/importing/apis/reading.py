@@ -3,6 +3,8 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +14,13 @@ from ebench.domain.faces import Face, python_name
 from ebench.domain.json_schemas import BadReference, inlined
 from ebench.environment.face_problems import RESERVED_NAMES, is_tool_name, schema_fault_of
 from ebench.errors import InputError
-from ebench.importing.apis.openapi import REPLY_DEPTH, read_openapi
+from ebench.importing.apis.openapi import MAX_NAME, REPLY_DEPTH, read_openapi
 from ebench.importing.apis.operations import Api, Operation
 
 _MAX_BYTES = 30_000_000
 _MAX_VALUES = 3_000_000
 _MAX_DEPTH = 100
+_MANY_TOOLS = 128
 _FORMATS = "--tools takes OpenAPI 3, a list of OpenAI function definitions, or an MCP tool list."
 _SCHEMA_KEYS = ("parameters", "inputSchema", "input_schema")
 
@@ -49,7 +52,14 @@ def read_api(file: Path) -> Api:
         _check(api)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    return api
+    return replace(api, notes=(*api.notes, *_beyond_providers(api)))
+
+
+def _beyond_providers(api: Api) -> Iterator[str]:
+    if len(api.operations) > _MANY_TOOLS:
+        yield f"There are {len(api.operations)} tools. Some providers refuse more than {_MANY_TOOLS}."
+    if odd := [each.name for each in api.operations if "." in each.name or len(each.name) > MAX_NAME]:
+        yield f"Some providers refuse a name with a dot or over {MAX_NAME} characters: {', '.join(odd)}."
 
 
 def _content(file: Path) -> Any:

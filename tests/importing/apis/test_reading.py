@@ -89,6 +89,12 @@ def test_a_file_that_cannot_be_used_is_named_and_nothing_is_written(tmp_path, co
     assert [path.name for path in tmp_path.iterdir()] == ["tools.yaml"]
 
 
+def test_what_a_provider_may_refuse_is_noted(tmp_path):
+    tools = [{"name": "jobs.list"}, {"type": "web_search"}, *({"name": f"t{n}"} for n in range(128))]
+    left_out, many, dotted = read_api(saved(tmp_path, tools)).notes
+    assert "web_search" in left_out and "129 tools" in many and dotted.endswith("jobs.list.")
+
+
 def test_a_ref_to_a_server_is_not_fetched(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"http://127.0.0.1:{server.getsockname()[1]}/job.json"
