@@ -100,8 +100,8 @@ class Intents:
         if found := self._about(verb, names[-1], parent, mine, many):
             return found
         # `/pettypes` shows no words, where the name `listPetTypes` does.
-        spelled = same(" ".join(spoken[1:]), names[-1])
-        found = self._by_name(operation.name) if spelled and not parent else None
+        subject = " ".join(spoken[1:])
+        found = self._by_name(f"list {subject}") if same(subject, names[-1]) and not parent else None
         return found and replace(found, verb=verb, many=many)
 
     def _by_name(self, name: str) -> Intent | None:

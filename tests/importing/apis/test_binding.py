@@ -36,6 +36,8 @@ def bound(domain, one, *others):
         ("remove_skill_from_job", "skill_id job_id", "", "delete job_skills"),
         ("a", "id", "get /v2/companies/{id}/jobs", "list jobs"),
         ("a", "q", "get /companies/search", "search companies"),
+        ("getCompanyJob", "companyJobId", "get /companyjobs/{companyJobId}", "get jobs"),
+        ("updateJobStatus", "jobId status", "put /jobstatuses/{jobId}", None),
         ("list_jobs_with_no_skills", "", "", None),
         ("list_open_jobs", "", "", None),
         ("undo_delete_job", "job_id", "", None),
