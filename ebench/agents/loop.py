@@ -19,9 +19,10 @@ from ebench.models.usage import Usage
 if TYPE_CHECKING:
     from ebench.environment import Episode, Result
 
-_CUT_OFF = json.dumps(
+CUT_OFF = json.dumps(
     {"error": "Your reply was cut off at the output limit, so none of its calls ran. Send fewer at once."}
 )
+GARBLED = "That tool call was not valid, so it did not run."
 
 
 @dataclass
@@ -98,7 +99,7 @@ async def converse(
         messages.append(message)
         if reply.garbled:
             talk.calls, talk.failed_calls = talk.calls + 1, talk.failed_calls + 1
-            messages.append({"role": "user", "content": "That tool call was not valid, so it did not run."})
+            messages.append({"role": "user", "content": GARBLED})
             continue
         if not message.get("tool_calls"):
             words = str(message.get("content") or "").strip()
@@ -112,7 +113,7 @@ async def converse(
         if reply.stop == "output_limit":  # a server may close the last call's JSON, so that it looks whole
             for call in message["tool_calls"]:
                 talk.calls, talk.failed_calls = talk.calls + 1, talk.failed_calls + 1
-                messages.append({"role": "tool", "tool_call_id": call["id"], "content": _CUT_OFF})
+                messages.append({"role": "tool", "tool_call_id": call["id"], "content": CUT_OFF})
             continue
         # In order, because the calls of one turn may write, and a stored trial must replay.
         for call in message["tool_calls"]:

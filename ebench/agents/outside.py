@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Set
 from copy import deepcopy
 from typing import Any
 
@@ -47,14 +47,11 @@ class Attempt:
             if len(self._calls) == self._limit:
                 self._ran_out = True
                 raise OutOfTurns(f"This episode allows {self._limit} calls.")
-            result = self._episode.call(tool, arguments)
+            # What is run is what is kept, so that the trial replays.
+            text = encodable(arguments) if isinstance(arguments, str) else _as_json(arguments)
+            result = self._episode.call(tool, text)
             self._calls.append((tool, result.ok))
             call_id = f"call{len(self._calls):05d}"
-            text = (
-                arguments
-                if isinstance(arguments, str)
-                else json.dumps(arguments or {}, default=str, skipkeys=True)
-            )
             call = {"id": call_id, "type": "function", "function": {"name": str(tool), "arguments": text}}
             self._transcript += [
                 {"role": "assistant", "content": None, "tool_calls": [call]},
@@ -78,6 +75,20 @@ class Attempt:
         self._usage.append(Usage(fresh, cached, output, None if cost is None else float(cost)))
         if cost and self._charge:
             self._charge(float(cost))
+
+
+def _as_json(arguments: object) -> str:
+    def plain(value: object) -> object:
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, Set):
+            return sorted(value, key=str)
+        return value.tolist() if hasattr(value, "tolist") else str(value)  # NumPy's numbers and arrays
+
+    try:
+        return json.dumps({} if arguments is None else arguments, default=plain, skipkeys=True)
+    except (ValueError, RecursionError):
+        return f"(a {type(arguments).__name__} that JSON cannot hold)"
 
 
 def ran_out(attempt: Attempt) -> bool:

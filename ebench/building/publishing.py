@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ebench.authoring.bill import summed
 from ebench.building.identity import environment_fingerprint
-from ebench.building.specs import domain_json
+from ebench.building.specs import BuildSpec, domain_json
 from ebench.building.stages import PendingBuild
 from ebench.environment import Environment
 from ebench.errors import InputError
@@ -44,17 +44,34 @@ def publish(pending: PendingBuild) -> Build:
     """Gathers the stages into a build, and makes it the current one, unless its shares were made to measure."""
     database, tasks = pending.passed("database") / DATABASE, pending.passed("validated_tasks")
     environment = Environment(pending.domain, database)
-    # Trials are kept by fingerprint, and an outside agent answers for every build that has its own.
-    fingerprint = digest(environment_fingerprint(environment), pending.spec.kind)
-    described = pending.spec.model_dump(include={"name", "tasks", "seed", "scale"})
-    content = (domain_json(pending.domain), read_json(tasks / TASKS))
-    path = pending.folder.build_path(digest(fingerprint, described, *content)[:12])
+    fingerprint = _fingerprint(environment, pending.spec.kind)
+    path = pending.folder.build_path(_build_id(fingerprint, pending.spec, domain_json(pending.domain), tasks))
     write_build(pending, path, environment, fingerprint, tasks / TASKS, tasks / JUDGEMENTS)
     build = Build(path)
     if not pending.spec.shares:
         pending.folder.make_current(build, pending.fingerprints["validated_tasks"])
     shutil.rmtree(pending.folder.failed_path(pending.spec.name), ignore_errors=True)
     return build
+
+
+def is_true_to_id(build: Build) -> bool:
+    """Whether its id is the hash of its rows, tools, prompt and tasks. Checksums can be written anew; this cannot."""
+    domain = (build.path / DOMAIN).read_text(encoding="utf-8")
+    fingerprint = _fingerprint(build.environment, "change" if build.kind == MIXED else build.kind)
+    return (fingerprint, _build_id(fingerprint, build.manifest, domain, build.path)) == (
+        build.fingerprint,
+        build.id,
+    )
+
+
+def _fingerprint(environment: Environment, kind: str) -> str:
+    """Trials are kept by fingerprint, and an outside agent answers for every build that has its own."""
+    return digest(environment_fingerprint(environment), kind)
+
+
+def _build_id(fingerprint: str, facts: BuildSpec | Manifest, domain: str, tasks: Path) -> str:
+    described = {name: getattr(facts, name) for name in ("name", "tasks", "seed", "scale")}
+    return digest(fingerprint, described, domain, read_json(tasks / TASKS))[:12]
 
 
 def write_build(

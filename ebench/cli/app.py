@@ -22,6 +22,7 @@ from ebench.cli import (
     tasks,
     trial,
     ui,
+    verify,
 )
 from ebench.cli.collector import rare_collections
 from ebench.errors import InputError, Unfinished
@@ -35,6 +36,7 @@ app.command()(nightly.nightly)
 app.command()(report.report)
 app.command()(compare.compare)
 app.command()(trial.trial)
+app.command()(verify.verify)
 app.command()(serve.serve)
 app.command()(disputes.regrade)
 app.command()(disputes.retire)
@@ -58,7 +60,7 @@ def _root(
 ) -> None:
     """Build benchmarks of tool-using LLM agents from YAML, and run them.
 
-    Exit codes: 0 done; 1 a check failed or results are incomplete; 2 bad usage or input.
+    Exit codes: 0 done; 1 a check or a gate failed, or results are incomplete; 2 bad usage or input.
     """
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Exit, Option
 
 from ebench.cli.console import plain_table, show
 from ebench.cli.options import DEFAULT_OUT, Domains, Out, Pinned
@@ -24,10 +26,20 @@ def compare(
     b: Annotated[str, Argument(metavar="B", help=_SELECTOR)],
     domain: Domains = None,
     build: Pinned = None,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the comparison as JSON, and nothing else.")
+    ] = False,
+    fail_on_drop: Annotated[
+        bool,
+        Option(
+            "--fail-on-drop", help="Exit with 1 if B is below A beyond noise, or if either is incomplete."
+        ),
+    ] = False,
     out: Out = DEFAULT_OUT,
 ) -> None:
     """Compare two models, modes, labels or perturbations, on the tasks that both finished."""
-    from ebench.scoring.comparison import compared, pairings
+    from ebench.scoring.comparison import compared, dropped, pairings, unfinished
+    from ebench.scoring.regressions import drop_wording
     from ebench.scoring.scores import preferred_builds
     from ebench.scoring.selectors import Side, select_pair
     from ebench.scoring.verdicts import current_builds
@@ -56,33 +68,80 @@ def compare(
         )
         raise InputError(f'"{a}" and "{b}" {cause}.\nRun both on one build.')
 
-    for letter, side, series in zip("AB", pair, (ours[0], theirs[0]), strict=True):
-        print(f"{letter}: {side.selector(sides)}{' (a scripted baseline)' * series.subject.baseline}")
     # Questions are no part of the benchmark, so they count in the conclusion only if there is nothing else.
     main = [each for each in found if each.build.kind != QUESTION] or found
     apart = {each.build.name: compared([each]) for each in found if each not in main}
-    rows = [(each.build.name, compared([each])) for each in main]
-    whole = compared(main)
-    if len(rows) > 1:
-        rows.append(("all questions" if main[0].build.kind == QUESTION else "overall", whole))
-    _show_table("domain", [*rows, *apart.items()])
-    if len(kinds := sorted({task.kind for each in main for task in each.shared})) > 1:
-        _show_table("kind", [(kind, compared(main, kind)) for kind in kinds])
-    print(f"\nDifferences are in points of Avg@k. {_conclusion(whole.gap)}")
+    domains, whole = {each.build.name: compared([each]) for each in main}, compared(main)
+    kinds = {
+        kind: compared(main, kind) for kind in sorted({task.kind for each in main for task in each.shared})
+    }
+
+    notes = []
     if len(kinds) == 1 and any(len(each.build.kinds) > 1 for each in main):
-        print(f"Every task that both finished is of the kind {kinds[0]}.")
+        notes.append(f"Every task that both finished is of the kind {next(iter(kinds))}.")
     if apart:
-        print("Questions are listed apart, and have no say in that.")
+        notes.append("Questions are listed apart, and have no say in that.")
     if unshared := sum(len(each.a.keys() ^ each.b.keys()) for each in found):
-        print(f"Tasks left out, because only one side finished them: {unshared}.")
+        notes.append(f"Tasks left out, because only one side finished them: {unshared}.")
     if retired := sum(len(retired_tasks(folder, each.build)) for each in found):
-        print(f"Tasks left out, because they are retired: {retired}.")
+        notes.append(f"Tasks left out, because they are retired: {retired}.")
     tried = {build.name for build in builds if build.fingerprint in ran[0] | ran[1]}
-    for name in sorted(tried - {each.build.name for each in found}):
-        print(f"{name} is left out: no task was finished by both in one environment.")
+    for name in (left_out := sorted(tried - {each.build.name for each in found})):
+        notes.append(f"{name} is left out: no task was finished by both in one environment.")
     for each in found:
         if not build and each.build.id not in current_builds(folder):
-            print(f"{each.build.name} is compared on build {each.build.id}, which is not the current one.")
+            notes.append(
+                f"{each.build.name} is compared on build {each.build.id}, which is not the current one."
+            )
+
+    named = {
+        letter: {**asdict(side), "selector": side.selector(sides), "baseline": series.subject.baseline}
+        for letter, side, series in zip("ab", pair, (ours[0], theirs[0]), strict=True)
+    }
+    if not as_json:
+        for letter, side in named.items():
+            print(f"{letter.upper()}: {side['selector']}{' (a scripted baseline)' * side['baseline']}")
+        total = "all questions" if main[0].build.kind == QUESTION else "overall"
+        _show_table("domain", [*domains.items(), *[(total, whole)] * (len(domains) > 1), *apart.items()])
+        if len(kinds) > 1:
+            _show_table("kind", [*kinds.items()])
+        print(f"\nDifferences are in points of Avg@k. {_conclusion(whole.gap)}", *notes, sep="\n")
+        if not fail_on_drop:
+            return
+
+    drop, used = dropped(main), [*(each.build for each in found), *builds]
+    lacking = {"a": unfinished(ours, used), "b": unfinished(theirs, used)}
+    faults = ["B is below A beyond noise."] * drop.regressed + [
+        f"{letter.upper()} is incomplete: {count} of its tasks in {name} lack an evaluated trial."
+        for letter, counts in lacking.items()
+        for name, count in counts.items()
+    ]
+    faults += [f"{name} could not be compared. To do without it, give --domain." for name in left_out]
+    if as_json:
+        document = {
+            **named,
+            "builds": {each.build.name: each.build.id for each in found},
+            "overall": _figures(whole),
+            "domains": _each(domains),
+            "kinds": _each(kinds),
+            "questions": _each(apart),
+            "drop": asdict(drop) | {"regressed": drop.regressed},
+            "unfinished": lacking,
+            "faults": faults,
+            "notes": notes,
+        }
+        print(json.dumps(document, indent=2, allow_nan=False))
+    else:
+        print(f"\n{drop_wording(drop, 'A')}", *(f"Gate failed: {fault}" for fault in faults), sep="\n")
+    raise Exit(1 if fail_on_drop and faults else 0)
+
+
+def _each(rows: Mapping[str, Compared]) -> dict[str, dict[str, float]]:
+    return {name: _figures(row) for name, row in rows.items()}
+
+
+def _figures(row: Compared) -> dict[str, float]:
+    return {"a": row.a, "b": row.b, **asdict(row.gap), "a_better": row.a_better, "b_better": row.b_better}
 
 
 def _show_table(by: str, rows: Sequence[tuple[str, Compared]]) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from ebench.cli.options import DEFAULT_OUT, Domains, Out, Pinned, To
-from ebench.cli.tasks import selected_builds
+from ebench.cli.options import DEFAULT_OUT, AllowRealData, ConfigFile, Domains, Out, Pinned, To
+from ebench.cli.tasks import chosen_domains, selected_builds
 from ebench.cli.traces import traces
 
 app = typer.Typer(no_args_is_help=True, help="Write what the output folder holds to one file.")
@@ -22,6 +22,38 @@ def build(to: To, domain: Domains = None, build: Pinned = None, out: Out = DEFAU
     builds = selected_builds(Folder(out).existing(), domain, build)
     export_archive(builds, to)
     print(f"Wrote {to}: {', '.join(f'{each.name} ({build_label(each)})' for each in builds)}")
+
+
+@app.command()
+def results(
+    to: To,
+    domain: Domains = None,
+    build: Pinned = None,
+    allow_real_data: AllowRealData = False,
+    out: Out = DEFAULT_OUT,
+    config: ConfigFile = None,
+) -> None:
+    """Write scores with their builds and trials as one archive, which `ebench verify` replays anywhere."""
+    from ebench.config import load_config
+    from ebench.running.real_data import build_label, refuse_export
+    from ebench.scoring.exporting import export_results
+    from ebench.store import Folder
+    from ebench.store.files import checksum
+
+    folder = Folder(out).existing()
+    names = chosen_domains(folder, domain)
+    offered = selected_builds(folder, domain, build) if build else folder.builds()
+    allowed = allow_real_data or load_config(config).allow_real_data
+    builds, scores = export_results(
+        folder, [each for each in offered if each.name in names], to, None if allowed else refuse_export
+    )
+    labels = ", ".join(f"{each.name} ({build_label(each)})" for each in builds)
+    print(
+        f"Wrote {to}: {len(scores):,} scores and {sum(each.trials for each in scores):,} trials, on {labels}"
+    )
+    if incomplete := sum(not each.complete for each in scores):
+        print(f"Incomplete scores among them: {incomplete}.")
+    print(f"SHA-256: {checksum(to)}")
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """`ebench build` and `ebench run`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -102,6 +103,14 @@ def run(
     allow_real_data: AllowRealData = False,
     label: Label = None,
     build: Pinned = None,
+    fail_under: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Exit with 1 if an agent's Avg@k on a domain is below this fraction."),
+    ] = None,
+    junit: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Write JUnit XML, with a test case for each task."),
+    ] = None,
     out: Out = DEFAULT_OUT,
     config: ConfigFile = None,
 ) -> None:
@@ -109,11 +118,14 @@ def run(
     from ebench.cli.build_step import build_domains
     from ebench.cli.dry_run import show_estimates
     from ebench.cli.evaluation_step import evaluate, update_report
+    from ebench.cli.gate_step import Demands
     from ebench.cli.level_table import show_run_levels
     from ebench.cli.score_table import show_scores
     from ebench.cli.session import open_session
     from ebench.running.request import check_agents, requests_for
 
+    demands = Demands(fail_under, junit)
+    demands.prepare(dry_run=dry_run)
     flags = RunConfig(
         domains=domain,
         tasks=tasks,
@@ -149,7 +161,7 @@ def run(
         scores = evaluate(session, requests)
         show_scores(scores)  # whatever becomes of the report
         show_run_levels(session.folder, scores)
-        report = update_report(session) if scores else None
-    if report:
-        print(f"Report: {report}")
+        if scores and (report := update_report(session)):
+            session.say(f"Report: {report}")
+        demands.apply(session, requests, scores)
     raise typer.Exit(session.exit_code)

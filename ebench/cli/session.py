@@ -28,6 +28,7 @@ _FIXED_AT_START = {"trials", "limit", "concurrency", "budget", "probe", "allow_r
 class Session:
     def __init__(self, stack: ExitStack, out: Path, config_file: Path | None, flags: RunConfig) -> None:
         self.exit_code = 0
+        self.failures: list[str] = []
         self.unflagged = load_config(config_file)
         self.config = self.unflagged.with_settings(flags)
         self.folder = Folder(out)
@@ -53,7 +54,8 @@ class Session:
     def passed(self, subject: str, run: Run) -> bool:
         """Tells a run's failures, which fail the command."""
         for failure in run.failures:
-            self.warn(f"{subject}: {failure}")
+            self.failures.append(f"{subject}: {failure}")
+            self.warn(self.failures[-1])
             self.exit_code = 1
         return not run.failures
 

@@ -97,3 +97,5 @@ class WrittenTask(Section):
     """A program that does the same with the public tools alone."""
     tags: Many[Capability] = ()
     """Its capabilities."""
+    must_pass: bool = False
+    """Any trial of it that does not pass fails `ebench run` and a night, and `--limit` never leaves it out."""

@@ -26,6 +26,15 @@ def refuse_remote(domain: str, agent: Model) -> None:
         )
 
 
+def refuse_export(build: Build) -> None:
+    """An archive of results is made to be handed on."""
+    if build.real_data:
+        raise InputError(
+            f"{build.name} holds real data, and the archive would hold every row. Nothing was written.\n"
+            "To write it, pass --allow-real-data, or set `allow_real_data: true` in benchmark.yaml."
+        )
+
+
 def refuse_remote_scheduler(scheduler: str) -> None:
     if not is_loopback(urlsplit(f"//{scheduler.rpartition('/')[2]}").hostname or ""):
         raise InputError(

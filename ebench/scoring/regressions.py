@@ -9,6 +9,7 @@ from ebench.scoring.metrics import Tally
 from ebench.scoring.night_levels import level_findings
 from ebench.scoring.records import Score
 from ebench.scoring.scores import all_scores
+from ebench.scoring.shortfalls import must_pass_failures, must_pass_unplayed
 from ebench.scoring.verdicts import judged
 from ebench.store.agents import read_agent
 from ebench.store.builds import Build
@@ -60,7 +61,7 @@ def regression(folder: Folder, night: Night, build: Build, slug: str) -> Regress
         nightly = f"{len(labels)} earlier night{'s' * (len(labels) > 1)}"
         against = f'the label "{night.against}"' if night.against else nightly
         changed = ", under other settings" if reference[0].subject.agent != slug else ""
-        return Regression(drop, _wording(drop, against + changed))
+        return Regression(drop, drop_wording(drop, against + changed))
     if night.against:
         text = f'nightly.against is "{night.against}", but that label has no trials of this agent on these tasks.'
         return Regression(None, text, lacks_pin=True)
@@ -85,13 +86,19 @@ def night_report(folder: Folder, night: Night, failures: Mapping[tuple[str, str]
             if not row.complete:
                 troubles.append("incomplete")
                 words.append(f"{row.not_evaluated} of {row.trials} trials were not evaluated.")
-            found = regression(folder, night, folder.build(night.builds[domain]), slug)
+            build = folder.build(night.builds[domain])
+            found = regression(folder, night, build, slug)
             words.append(found.text)
             drop = found.drop
             if found.regressed:
                 troubles.append("regressed")
             if found.lacks_pin and not failure:
                 troubles.append("failed")
+            if not row.baseline:  # some are meant to fail
+                faults = [*must_pass_failures(row, build)]
+                faults += ["It passed no trial."] * (_passed_nothing(row) and not found.regressed)
+                words += [*faults, *must_pass_unplayed(row, build)]
+                troubles += ["failed"] * bool(faults)
         for _, trouble, sentence in (each for each in levels if each[0] == (domain, slug)):
             words.append(sentence)
             if trouble and trouble not in troubles:
@@ -100,12 +107,18 @@ def night_report(folder: Folder, night: Night, failures: Mapping[tuple[str, str]
             Finding(
                 domain=domain,
                 agent=slug,
-                troubles=tuple(troubles),
+                troubles=tuple(dict.fromkeys(troubles)),
                 text=" ".join(words),
                 newly_failing=drop.newly_failing if drop else (),
+                passed_nothing=bool(row and _passed_nothing(row)),
+                compared=drop is not None,
             )
         )
     return Report(faults=night.faults, findings=tuple(findings))
+
+
+def _passed_nothing(score: Score) -> bool:
+    return score.complete and score.avg.value == 0
 
 
 def _reference(folder: Folder, night: Night, build: Build, slug: str) -> list[Series]:
@@ -145,9 +158,10 @@ def _tallies(pooled: Sequence[Series], build: Build) -> dict[str, Tally]:
     return {task: Tally(count["passed"], count["failed"]) for task, count in sorted(outcomes.items())}
 
 
-def _wording(drop: Drop, against: str) -> str:
+def drop_wording(drop: Drop, against: str) -> str:
+    calm = "No drop beyond noise" if drop.now else "Nothing passed, and no drop can be shown"
     words = [
-        f"{'Regressed' if drop.regressed else 'No drop beyond noise'} against {against}: "
+        f"{'Regressed' if drop.regressed else calm} against {against}: "
         f"{drop.before:.1%} then, {drop.now:.1%} now, on {drop.tasks} shared task{'s' * (drop.tasks > 1)} "
         f"(p = {drop.p_value:.2g}, flagged at {drop.alpha:.2g})."
     ]

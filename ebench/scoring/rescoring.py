@@ -7,8 +7,8 @@ from ebench.scoring.calibrations import calibration_of, calibrations
 from ebench.scoring.levels import calibrated_levels
 from ebench.scoring.records import Score
 from ebench.scoring.scores import AllRetiredError, score
+from ebench.scoring.verdicts import trial_id
 from ebench.store.builds import Build
-from ebench.store.files import digest
 from ebench.store.folder import Folder
 from ebench.store.plans import Plan, scored_rows
 from ebench.store.series import Record, Series
@@ -62,7 +62,7 @@ def _outcomes(series: Series, build: Build) -> dict[str, str]:
 def _compared(series: Series, result: Score, verdicts: Sequence[Record], before: dict[str, str]) -> Rescoring:
     graded = [record for record in verdicts if record["evaluated"]]
     flips = [
-        Flip(digest(series.key, record["task_id"], record["trial"])[:12], record["task_id"], was, now)
+        Flip(trial_id(series, record), record["task_id"], was, now)
         for record in sorted(graded, key=lambda record: (record["task_id"], record["trial"]))
         if (now := record["outcome"]) != (was := before.get(record["attempt"]) or now)
     ]

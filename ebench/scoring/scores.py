@@ -132,8 +132,9 @@ def _scope(build: Build, retired: set[str], plan: Plan, done: set[tuple[str, int
         return all((task, number) in done for number in range(1, plan.trials + 1))
 
     planned = [task.id for task in plan.tasks(build) if task.id not in retired]
-    finished = list(takewhile(whole, (task.id for task in plan.eligible(build) if task.id not in retired)))
-    if not finished or len(finished) < len(planned):
+    leading = takewhile(whole, (task.id for task in plan.eligible(build) if task.id not in retired))
+    finished = list(dict.fromkeys([*leading, *planned]))
+    if not finished or not all(map(whole, planned)):
         return planned, plan.trials
     each = plan.trials
     while all((task, each + 1) in done for task in finished):

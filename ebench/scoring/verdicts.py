@@ -109,6 +109,10 @@ def _stage(series: Series, build: Build, record: Record) -> Stage | None:
     return failing_stage(task, record["diagnosis"], record["stage"], perturbed=perturbed)
 
 
+def trial_id(series: Series, record: Record) -> str:
+    return digest(series.key, record["task_id"], record["trial"])[:12]
+
+
 def heading(series: Series, build: Build) -> Record:
     """The columns that say whose trials or scores a row holds."""
     names = {"model", "mode", "label", "agent", "baseline"}
@@ -139,10 +143,11 @@ def read_trials(folder: Folder) -> pd.DataFrame:
             records = judged(series, build, list(_FACTS), scored_rows(series, build, "verdicts") or ())
             shared = heading(series, build) | {"current": build.id in current}
             for record in standing(record for record in records if record["task_id"] not in listed):
-                trial_id = digest(series.key, record["task_id"], record["trial"])[:12]
                 task = outlined(build)[record["task_id"]]
                 facts = {"kind": task.kind, "level": task.level, "pair": task.pair}
-                rows.append(record | shared | facts | {"id": trial_id, "reference_calls": task.calls})
+                rows.append(
+                    record | shared | facts | {"id": trial_id(series, record), "reference_calls": task.calls}
+                )
             listed.update(build.task_ids)
     return as_frame(rows, _TRIAL, ["domain", "model", "mode", "label", "agent", "build", "task_id", "trial"])
 

@@ -3,7 +3,8 @@
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ebench.domain import Domain, Problem
@@ -22,16 +23,33 @@ from ebench.store.files import creating, replacing, slug
 from ebench.store.folder import Folder
 
 MAX_BYTES = 20 * 2**30
+UNREADABLE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError)
 _Problems = Callable[[Domain], Iterable[Problem]]
 
 
+class UnusableArchive(InputError):
+    def __init__(self, file: Path, cause: str) -> None:
+        super().__init__(
+            f"{file} cannot be used as a build: {cause}.\nWrite it again with `ebench export build`."
+        )
+        self.cause = cause
+
+
 def export_archive(builds: Sequence[Build], to: Path) -> None:
+    with archive_of(builds, to):
+        pass
+
+
+@contextmanager
+def archive_of(builds: Sequence[Build], to: Path) -> Iterator[zipfile.ZipFile]:
+    """The archive, still open for more. It takes its place only if the block ends well."""
     with replacing(to) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
         for build in builds:
             if not build.intact:
                 raise InputError(f"{build.path} no longer matches its checksums.\nBuild it again.")
             for name in (MANIFEST, *build.manifest.checksums):
                 archive.write(build.path / name, f"{build.id}/{name}")
+        yield archive
 
 
 def import_archive(folder: Folder, file: Path, problems: _Problems) -> list[Build]:
@@ -49,11 +67,8 @@ def import_archive(folder: Folder, file: Path, problems: _Problems) -> list[Buil
                 raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
             folder.create()
             builds = [_unpack(folder, archive, build_id, problems) for build_id in ids]
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError) as error:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"{file} cannot be used as a build: {cause}.\nWrite it again with `ebench export build`."
-        ) from None
+    except UNREADABLE as error:
+        raise UnusableArchive(file, str(error).partition("\n")[0].rstrip(".")) from None
     return builds
 
 

@@ -16,6 +16,7 @@ from ebench.store.damage import damaged
 from ebench.store.files import Stored, altered, if_intact, restore
 from ebench.store.records import parse, read_ids, read_json, read_records
 from ebench.tasks import Judgement, Task
+from ebench.tasks.task import WRITTEN
 
 MANIFEST = "manifest.json"
 DOMAIN = "domain.json"
@@ -120,6 +121,13 @@ class Build:
     def task_ids(self) -> tuple[str, ...]:
         """In the order of `tasks`, at a small part of the cost."""
         return tuple(dict.fromkeys(read_ids(self._verified(TASKS))))
+
+    @cached_property
+    def must_pass(self) -> dict[str, str]:
+        """By id, the names of the written tasks that are marked so. The mark is no part of a task."""
+        names = {name for name, task in self.domain.tasks.items() if task.must_pass}
+        tasks = self.tasks if names else ()
+        return {task.id: task.shape for task in tasks if task.source == WRITTEN and task.shape in names}
 
     @cached_property
     def judgements(self) -> tuple[Judgement, ...]:

@@ -18,6 +18,8 @@ class Finding(BaseModel):
     """Any of regressed, failed and incomplete."""
     text: str
     newly_failing: tuple[str, ...] = ()
+    passed_nothing: bool = False
+    compared: bool = True
 
 
 class Report(BaseModel):
@@ -30,8 +32,16 @@ class Report(BaseModel):
         return sorted(found | {"failed"} if self.faults else found)
 
     def text(self, label: str) -> str:
-        heading = f"{label}: {', '.join(self.troubles) or 'complete, with no regression found'}"
+        heading = f"{label}: {', '.join(self.troubles) or self._untroubled()}"
         return "\n".join([heading, *self.faults, *(finding.text for finding in self.findings)])
+
+    def _untroubled(self) -> str:
+        """A night on which no drop could have shown must not reassure."""
+        if idle := sorted({finding.agent for finding in self.findings if finding.passed_nothing}):
+            return f"complete, but {', '.join(idle)} passed no trial"
+        if not any(finding.compared for finding in self.findings):
+            return "complete, with nothing to compare it to"
+        return "complete, with no regression found"
 
 
 class Night(Stored):

@@ -26,9 +26,9 @@ class Plan(Stored):
         return [task for task in build.tasks if self.kind in (None, task.kind)]
 
     def tasks(self, build: Build) -> list[Task]:
-        """A limit that would split a pair takes in the partner."""
+        """A limit that would split a pair takes in the partner, and none leaves out a must-pass task."""
         eligible = self.eligible(build)
-        first = {task.id for task in eligible[: self.limit]}
+        first = {task.id for task in eligible[: self.limit]} | build.must_pass.keys()
         return [task for task in eligible if task.id in first or task.pair in first]
 
 

@@ -93,4 +93,4 @@ def test_an_archive_is_estimated_played_and_run_at_night_elsewhere(build, tmp_pa
                 succeed("play", "call", episode, call.tool, json.dumps(call.arguments))
             assert json.loads(succeed("play", "finish", episode))["passed"], task.kind
         (tmp_path / "benchmark.yaml").write_text("build: kinds.zip\nmodels: baseline/reference\ntrials: 1\n")
-        assert "complete, with no regression found" in succeed("nightly")
+        assert "complete, with nothing to compare it to" in succeed("nightly")

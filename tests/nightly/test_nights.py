@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ebench.agents import Agent
 from ebench.building.specs import register_spec, specs_for
 from ebench.cli import main
 from ebench.config import load_config
@@ -12,12 +13,15 @@ from ebench.pipelines.runner import Runner
 from ebench.pipelines.webhook import notify
 from ebench.running.nights import plan_night
 from ebench.scoring.frames import read_scores
+from ebench.scoring.regressions import night_report
 from ebench.store import Folder
+from ebench.store.agents import register_agent
 from ebench.store.archives import export_archive
-from ebench.store.nights import Night, Report, nights
+from ebench.store.nights import Night, Report, nights, save_night
 from ebench.store.pins import pin
 from tests.agents.builds import publish
 from tests.pipeline.project import STARTER
+from tests.store.outcomes import store
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -50,6 +54,28 @@ def test_a_degraded_model_exits_with_1_and_is_reported_with_its_tasks(
     assert "The smallest drop that it could detect" in capsys.readouterr().out
     assert list(read_scores(folder).avg) == [1, 0]
     assert not any(b"s3cr3t" in file.read_bytes() for file in folder.root.rglob("*") if file.is_file())
+
+
+@pytest.mark.parametrize(
+    ("model", "words", "heading"),
+    [
+        ("acme/big", ["FF", "FF"], "failed"),
+        ("baseline/idle", ["FF", "FF"], "complete, but {agent} passed no trial"),
+        ("acme/big", ["PF"], "complete, with nothing to compare it to"),
+        ("acme/big", ["PF", "PF"], "complete, with no regression found"),
+    ],
+)
+def test_only_a_night_that_could_have_shown_a_drop_reassures(folder, build, model, words, heading):
+    agent = Agent(model=model)
+    register_agent(folder, agent)
+    for day, word in enumerate(words, 1):
+        facts = {"builds": {build.name: build.id}, "agents": (agent.slug,)}
+        night = Night(label=f"night-{day}", started=NOW.replace(day=day), scheduled=False, **facts)
+        save_night(folder, night)
+        store(folder, build, [word] * 3, model, label=night.label)
+    text = night_report(folder, night, {}).text("night")
+    assert text.splitlines()[0] == f"night: {heading.format(agent=agent.slug)}"
+    assert ("No drop beyond noise" in text) == ("no regression" in heading)
 
 
 @pytest.mark.slow
