@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from junitparser import JUnitXml
 
 from ebench.agents import Agent
 from ebench.agents.loop import play
@@ -24,7 +25,7 @@ from ebench.store.records import write_records
 from ebench.store.retired import retire
 from ebench.tasks import Task
 from tests.agents.builds import publish, publish_tasks
-from tests.agents.servers import call
+from tests.agents.servers import call, fails, says
 from tests.ci.played import played
 from tests.cli.test_commands import command
 from tests.releases.make import HERE
@@ -252,3 +253,32 @@ def test_a_build_without_one_of_its_tasks_cannot_keep_its_id(tmp_path):
         sums = build.manifest.checksums | {TASKS: checksum(build.path / TASKS)}
         save(build.path / MANIFEST, build.manifest.model_copy(update={"checksums": sums}))
     assert "tasks that its id stands for" in verified(exported(folder), expect=1)
+
+
+@pytest.mark.slow
+def test_a_served_models_incomplete_run_fails_the_gate_and_is_confirmed_as_a_range(
+    folder, build, server, tmp_path, monkeypatch
+):
+    def respond(request):
+        [task] = (task for task in build.tasks if task.instruction == request["messages"][1]["content"])
+        if task == build.tasks[1]:
+            return fails(500)
+        if len(request["messages"]) > 2:
+            return says(" Done.\n")
+        return says(
+            calls=[call("exec_code", {"code": task.solution}, id=None), call("nothing", "{", id=None)]
+        )
+
+    monkeypatch.chdir(tmp_path)
+    server.respond = respond
+    model = {"model": "openai/test", "api_base": server.url, "retries": 0}
+    Path("benchmark.yaml").write_text(
+        json.dumps({"models": [model], "modes": "code", "trials": 1, "limit": 3})
+    )
+    code, printed = command(
+        "run", "--out", "out", "--build", build.id, "--fail-under", "0", "--junit", "j.xml"
+    )
+    assert (code, "Gate failed" in printed, "Gate passed" in printed) == (1, True, False), printed
+    assert [len(case.result) for suite in JUnitXml.fromfile("j.xml") for case in suite] == [0, 1, 0]
+    printed = verified(exported(folder))
+    assert "66.7% to 100.0% (incomplete)" in printed and "reads differently" not in printed
