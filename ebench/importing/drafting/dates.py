@@ -35,12 +35,17 @@ def _named(column: SourceColumn, pattern: str) -> bool:
     return bool(re.search(pattern, words(column.name)))
 
 
+def is_stamp(column: SourceColumn) -> bool:
+    """Whether it says when the row was made or saved."""
+    named = _stage(column) == _MADE or _named(column, "^(date )?(updat|modif)")
+    return named and column.type in ("date", "datetime")
+
+
 def is_always_set(entity: Entity, column: SourceColumn) -> bool:
     """Schemas often let `created_at` be empty, though it never is."""
     if not column.nullable or column.type not in ("date", "datetime") or column.name in entity.limits.joint:
         return not column.nullable
-    stamped = column.default_now or _stage(column) == _MADE or _named(column, "^(date )?(updat|modif)")
-    return stamped and not samples.null_share(entity, column)
+    return (column.default_now or is_stamp(column)) and not samples.null_share(entity, column)
 
 
 def _timeline(entity: Entity) -> list[SourceColumn]:

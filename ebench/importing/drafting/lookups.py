@@ -1,10 +1,11 @@
 """The rows that a file inserts into its lookup tables, which are part of the product and not its users' data."""
 
 import re
-from itertools import count
+from itertools import count, filterfalse
 
 from ebench.domain import Cell, Row
 from ebench.domain.names import words
+from ebench.importing.drafting.dates import is_stamp
 from ebench.importing.drafting.lineage import Lineage
 from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.drafting.texts import is_party, kinds_of
@@ -45,7 +46,8 @@ def _completed(entity: Entity) -> list[Row]:
     rows = []
     for given in entity.table.inserted:
         row: Row = {}
-        for column in columns:
+        # A dump's stamps may be later than the domain's `now`, and than the rows that refer to these.
+        for column in filterfalse(is_stamp, columns):
             numbered = column.name == entity.surrogate and column.type == "integer"
             if numbered and given.get(column.name) is None:
                 row[column.name] = next(n for n in serial if ((column.name,), (n,)) not in taken)

@@ -1,6 +1,7 @@
 """The rows that a script inserts, as far as they are literals."""
 
 import codecs
+import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ from ebench.importing.sources.clauses import Clause
 from ebench.importing.sources.expressions import literal
 from ebench.importing.sources.outline import Gathered, resolved
 from ebench.importing.sources.rows import spelled
-from ebench.importing.sources.source import SAMPLE_ROWS
+from ebench.importing.sources.source import SAMPLE_ROWS, SourceColumn
 
 _ESCAPE = re.compile(r"\\([bfnrtv\\])")
 
@@ -31,8 +32,18 @@ def insert(table: Gathered, rest: Clause) -> None:
             for name, cell in zip(columns, cells, strict=True):
                 with suppress(ValueError):
                     value = literal(str(cell), cell.dialect) if isinstance(cell, Clause) else cell
-                    row[name] = spelled(table.columns[name].type, value)
+                    row[name] = spelled(table.columns[name].type, _array(table.columns[name], value))
             table.inserted.append(row)
+
+
+def _array(column: SourceColumn, value: object) -> object:
+    """PostgreSQL's `{a,"b c"}` as a list, if it is flat."""
+    if not (
+        column.declared.endswith(("]", "array")) and (flat := re.fullmatch(r"\{([^{}\r\n]*)\}", str(value)))
+    ):
+        return value
+    items = next(csv.reader([flat[1]], escapechar="\\", skipinitialspace=True))
+    return [int(item) for item in items] if "int" in column.declared else items
 
 
 def _values(rest: Clause) -> Iterator[list[Cell | Clause]]:

@@ -1,5 +1,6 @@
 """A draft's rows fit together, and the checks on the database say so when they do not."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -275,6 +276,17 @@ def test_a_size_that_the_sources_own_rows_exceed_is_not_declared(tmp_path):
     script = "CREATE TABLE t (id integer PRIMARY KEY, a varchar(3), b varchar(3)); INSERT INTO t VALUES (1, 'long', 'ok')"
     columns = drafted(database(tmp_path, script), tmp_path).tables["t"].columns
     assert (columns["a"].max_length, columns["b"].max_length) == (None, 3)
+
+
+def test_a_dumped_lookup_keeps_its_arrays_and_is_older_than_the_rows_that_use_it(build):
+    _, file = build(f"""
+        CREATE TABLE roles ({ID}, name text, rights text[] DEFAULT '{{}}', created_at timestamp NOT NULL);
+        CREATE TABLE invitations ({ID}, role_id int NOT NULL REFERENCES roles, {MADE});
+        INSERT INTO roles VALUES (7, 'Agent', '{{read,"write, often"}}', '2031-01-01 00:00:00');
+    """)
+    ((key, rights),) = query(file, "SELECT id, rights FROM roles")
+    assert (key, json.loads(rights)) == (7, ["read", "write, often"])
+    assert count(file, "invitations i JOIN roles r ON r.id = role_id WHERE i.created_at < r.created_at") == 0
 
 
 def test_lookups_keep_their_inserted_rows_and_no_other_table_does(build, tmp_path):
