@@ -10,8 +10,9 @@ from typing import Any
 
 from sqlglot.dialects import SQLite
 
-from ebench.domain.names import identifiers, quoted, role, words
+from ebench.domain.names import identifiers, quoted, role
 from ebench.importing.drafting.lineage import Hop, Lineage, Route, is_sure
+from ebench.importing.drafting.nouns import meaning
 from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.sources.source import SourceForeignKey
 
@@ -100,6 +101,10 @@ def _is(entity: Entity, nouns: str) -> bool:
     return bool(re.fullmatch(rf"(.* )?({nouns})", entity.noun))
 
 
+def _has(entity: Entity, names: str) -> bool:
+    return any(re.fullmatch(names, meaning(column, entity.noun)) for column in entity.plain)
+
+
 class Agreements:
     def __init__(self, outline: Outline, lineage: Lineage) -> None:
         self._outline, self._lineage = outline, lineage
@@ -125,7 +130,7 @@ class Agreements:
         return dict(zip(identifiers(entries).values(), entries.values(), strict=True))
 
     def _logs_in(self, entity: Entity) -> bool:
-        named = any(re.search(r"password|user ?name|login", words(column.name)) for column in entity.plain)
+        named = _has(entity, r"(encrypted |hashed )?password( hash| digest)?|user ?name|login")
         return named or (entity is self._outline.actor and entity.noun == "account")
 
     def _free(self, hop: Hop) -> bool:
@@ -211,7 +216,9 @@ class Agreements:
         return direct or not any(_is(step.parent, _BROAD) for step in steps)
 
     def _is_person(self, entity: Entity) -> bool:
-        named = any(re.search(r"(first|last) ?name|e ?mail", words(column.name)) for column in entity.plain)
+        named = _has(entity, r"(first|last) ?name") or (
+            _has(entity, r"e ?mail( address)?") and _has(entity, r"(full )?name")
+        )
         return named or self._logs_in(entity) or _is(entity, f"{_ANYONE}|customer|client|contact")
 
     def _late(self, entity: Entity) -> Iterator[Agreement]:

@@ -160,7 +160,7 @@ class Dates:
         return fill | {"skew": 3} if deep and parents and not distinct else fill
 
     def _is_event(self, entity: Entity) -> bool:
-        personal = any(_named(column, r"name|e ?mail") for column in entity.plain)
+        personal = any(_named(column, r"(name|e ?mail)$") for column in entity.plain)
         return entity in self._born and not personal
 
     def _parents(self, entity: Entity) -> list[str]:

@@ -159,6 +159,16 @@ def test_a_store_that_needs_a_manager_is_managed_by_its_own_staff(build):
     assert findings(domain, file) == {}
 
 
+def test_a_column_about_email_does_not_make_a_chat_a_person(build):
+    _, file = build(f"""
+        CREATE TABLE chats ({ID}, subject text, email text, last_email_sent_at timestamp);
+        CREATE TABLE messages ({ID}, chat_id int NOT NULL REFERENCES chats);
+        CREATE TABLE mentions ({ID}, chat_id int NOT NULL REFERENCES chats,
+            message_id int NOT NULL REFERENCES messages);
+    """)
+    assert count(file, "mentions n JOIN messages m ON m.id = message_id WHERE m.chat_id <> n.chat_id") == 0
+
+
 def test_paths_that_mean_different_rows_are_left_apart(build):
     domain, _ = build(f"""
         CREATE TABLE addresses ({ID}, street text);
