@@ -11,7 +11,7 @@ test: install
 	$(VENV)/bin/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 test-slow: install
-	$(VENV)/bin/python -m pytest -m slow $(ARGS)
+	$(VENV)/bin/python -m pytest -m slow -n 2 --dist loadfile $(ARGS)
 
 ui: install
 	$(VENV)/bin/ebench ui $(ARGS)

@@ -20,6 +20,7 @@ SETTING_OF = {
     "level": "levels",
 }
 PLACES = {"domain", "out", "config"}  # a partition, and the resources `store` and `models`
+ENDINGS = {"fail_under", "junit"}  # the command's exit code and its file for CI, which a launch does not have
 
 
 def launchpad(*kinds):
@@ -34,7 +35,7 @@ def launch(project, partition="shop", **settings):
 
 @pytest.mark.parametrize(("command", "kinds"), [("build", [Authoring]), ("run", [Authoring, Evaluation])])
 def test_every_flag_is_a_field_of_the_launchpad(command, kinds):
-    flags = {flag.name for flag in typer.main.get_command(app).commands[command].params} - PLACES
+    flags = {flag.name for flag in typer.main.get_command(app).commands[command].params} - PLACES - ENDINGS
     assert {SETTING_OF.get(flag, flag) for flag in flags} <= set(launchpad(*kinds))
 
 

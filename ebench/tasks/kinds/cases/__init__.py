@@ -8,7 +8,10 @@ from ebench.tasks.kinds.cases.proof import rules_decide
 from ebench.tasks.kinds.kind import MAX_FRUITLESS, Entry, Kind
 from ebench.tasks.levels import decisions_at
 
-_LARGE, _LARGE_DRAWS = 7, 12  # such an inbox tries thousands of requests, so a few show that there are too few
+_LARGE, _LARGE_DRAWS = (
+    7,
+    12,
+)  # such an inbox tries thousands of requests, so a few show that there are too few
 
 CASES = Kind(
     "cases",
@@ -21,5 +24,7 @@ CASES = Kind(
     paired=True,
     habits=(IGNORES_RULES.habit, ALWAYS_DECLINES.habit),
     patience=lambda level: _LARGE_DRAWS if (level or 0) >= _LARGE else MAX_FRUITLESS,
-    takes=lambda level: f"Level {level} needs {decisions_at(level)} requests, and rules that can grant the last.",
+    takes=lambda level: (
+        f"Level {level} needs {decisions_at(level)} requests, and rules that can grant the last."
+    ),
 )
