@@ -175,10 +175,14 @@ class _Restoration:
 
     def _pair(self) -> None:
         groups: defaultdict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for side, indexes in enumerate((self._inserts, self._deletes)):
+        sides = (self._inserts, self._deletes)
+        inserted, deleted = ({self._changes[index].table for index in indexes} for indexes in sides)
+        # The rows of other tables come back under their own key.
+        renamed = {table for table in inserted & deleted if self._tables[table].generated}
+        for side, indexes in enumerate(sides):
             for index in indexes:
                 change = self._changes[index]
-                if self._tables[change.table].generated:  # the others come back under their own key
+                if change.table in renamed:
                     groups[self._content(change.table, change.row)][side].append(index)
         options = [(a, b) for inserts, deletes in groups.values() for a in inserts for b in deletes]
         if any(all(group) and sum(map(len, group)) > 2 for group in groups.values()):

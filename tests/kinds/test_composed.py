@@ -1,15 +1,18 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from ebench.building.draws import Draws
 from ebench.building.mix import Share
 from ebench.compute.mapping import HERE
+from ebench.environment.journal import journal_after
 from ebench.sandbox.subset import for_monty
 from ebench.tasks import compose
 from ebench.tasks.composer.sizing import decisions_for
+from ebench.tasks.composer.stream import Composer
 from ebench.tasks.composer.wording import echoes, fluent_conjunction, for_one
 from ebench.tasks.context import context_tokens
 from ebench.tasks.execution import execute
@@ -95,6 +98,29 @@ def test_a_slip_that_starts_at_its_own_job_ends_as_one_that_does_every_job(whole
             quick, whole_run = evidence.slipped(switch), execute(starter, task, "oracle", switch.name)
             assert (quick.changes, quick.calls) == (whole_run.changes, whole_run.calls)
             assert quick.activity.log == whole_run.activity.log
+
+
+def test_the_quick_test_of_a_slip_agrees_with_the_grader(whole):
+    starter = whole("starter")
+    for task in proved(starter, "change", 7, 3):
+        evidence = Evidence(starter, task)
+        runs = [evidence.witness, *map(evidence.slipped, task.switches)]
+        accepted = [evidence.accepts(run) for run in runs]
+        assert accepted == [evidence.verdict(run).passed for run in runs]
+        assert set(accepted) == {True, False}
+
+
+def test_a_later_job_is_drawn_on_the_rows_that_the_earlier_ones_left(whole):
+    starter = whole("starter")
+    task = proved(starter, "change", 7, 3)[0]
+    composition, changes = Composer(starter).composition(Random(0), task.actor), task.criteria.changes
+    sql, found = f"SELECT *, :me FROM {changes[0].table}", []
+    for done in ((), changes[:1], ()):
+        journal = journal_after(starter.domain, task.actor, done)
+        composition = composition.after(journal)
+        found.append(composition.query("rows", sql, {}))
+        assert found[-1] == composition.query("rows", sql, {}) == starter.query(journal, sql)
+    assert found[0] == found[2] != found[1]
 
 
 def test_the_programs_of_several_jobs_need_no_python_sandbox(whole):

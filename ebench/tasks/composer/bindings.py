@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count
 from random import Random
 from typing import Any, Self, TypeVar
@@ -14,6 +15,7 @@ from ebench.domain.parts import Part
 from ebench.domain.sql import parameters
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.access import tables_read
+from ebench.environment.memo import Memo
 from ebench.errors import InputError
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.sizing import Sizing
@@ -165,15 +167,22 @@ class Composition:
         """None where no level was asked for."""
         self._changed: set[str] = set()
         self._constants = constants
+        self._memo: Memo | None = None
+        """The environment has its own for untouched data."""
         self._numbers = count(1)
 
-    def for_job(self, sizing: Sizing, journal: Journal | None = None) -> Self:
-        """An attempt at one job of a task with a level. `journal` holds what the earlier jobs did."""
+    def for_job(self, sizing: Sizing) -> Self:
+        """An attempt at one job of a task with a level."""
         job = copy(self)
         job.sizing, job.picked = sizing, set()
-        if journal and journal.rows:
-            job.journal, job._constants, job._changed = journal, {}, {table for table, _ in journal.rows}
         return job
+
+    def after(self, journal: Journal) -> Self:
+        """The same on the data as earlier jobs left them. Its attempts share the results of their queries."""
+        later = copy(self)
+        later.journal, later._changed = journal, {table for table, _ in journal.rows}
+        later._constants, later._memo = {}, Memo()
+        return later
 
     def tables_read(self, part: Part) -> Collection[str]:
         per_row = part.kind in ("condition", "measure")
@@ -205,8 +214,10 @@ class Composition:
         if not constant and any(binding.value is None for binding in scope.values()):
             raise DeadEnd  # a row that the task creates cannot be read
         values = {name: binding.value for name, binding in scope.items()} | {"rows": list(rows)}
+        given = sql_parameters(values)
+        run = partial(self.environment.query, self.journal, with_sets(sql), given)
         try:
-            found = self.environment.query(self.journal, with_sets(sql), sql_parameters(values))
+            found = self._memo.rows(sql, given, run) if self._memo else run()
         except Refusal as error:
             raise InputError(f"{self.domain.name}: parts.{name}: {error}") from None
         if constant:

@@ -1,5 +1,6 @@
 """A candidate's runs and the criteria that follow from them, which the gates share."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import cached_property
@@ -75,8 +76,18 @@ class Evidence:
 
     def accepts(self, run: Run) -> bool:
         """Whether it passes, without the cost of explaining why most runs do not."""
-        possible = self.criteria.allowed or passes(self.domain, self.expected, run.changes)
+        possible = self.criteria.allowed or (
+            self._growth(run.changes) == self._growth(self.expected)
+            and passes(self.domain, self.expected, run.changes)
+        )
         return bool(possible) and self.verdict(run).passed
+
+    def _growth(self, changes: tuple[Change, ...]) -> Counter[str]:
+        """How many rows each table gains, where grading counts every new row. Equal diffs agree in that."""
+        counted = [change for change in changes if not self.domain.tables[change.table].void]
+        growth = Counter(change.table for change in counted if change.op == "insert")
+        growth.subtract(change.table for change in counted if change.op == "delete")
+        return growth
 
     def states(self, value: Cell) -> bool:
         """Whether the user says it, at first or in a reply."""

@@ -1,12 +1,15 @@
 """Requests of a given size: one job or, at high levels, several that build on one another."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 from random import Random
 
+from ebench.domain import Row
 from ebench.environment import Environment, Scenario
-from ebench.environment.journal import Place, journal_after
+from ebench.environment.journal import Journal, Place, journal_after
 from ebench.grading import Change
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.actions import main_tables
@@ -32,7 +35,9 @@ _FIRST_BRANCHING_LEVEL = 5
 _PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
 _ATTEMPTS = 6  # at one action, each for another user
 _SEEKING = 5  # later jobs that are turned down for not depending on the earlier ones
+_MISREADINGS = 6  # near misses that prove no clause. Each costs a run of its job and of all later ones
 _composer = lru_cache(maxsize=2)(Composer)
+_Rows = dict[Place, tuple[Row | None, Row | None]]  # as in a journal
 
 
 def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
@@ -79,12 +84,11 @@ class _Sequence:
     def __post_init__(self) -> None:
         self._jobs: list[Job] = []
         self._changes: tuple[Change, ...] = ()
-        self._journal = self.composition.journal
         self._weighed = self._writes = 0
         self._made: set[str] = set()
-        self._slips: list[Switch] = []
-        self._telling: list[set[Place]] = []
-        """For each clause, the rows that show whether a solver heeded it."""
+        self._rehearsals: list[tuple[Candidate, Run]] = []
+        self._telling: list[_Rows] = []
+        """For each clause, the rows that show whether a solver heeded it, as one who did not leaves them."""
         self._dependent, self._seeking = False, _SEEKING
 
     def candidate(self) -> Candidate:
@@ -100,14 +104,13 @@ class _Sequence:
                 jobs = (f"{place}. {job.text}" for place, job in enumerate(self._jobs, 1))
                 opening = wording.say(rng, wording.IN_ORDER, {"n": len(self._jobs)})
                 instruction = "\n\n".join([opening, *jobs])
-                return with_only(
-                    candidate_of(self.composition, self._jobs, instruction, self._dependent), self._slips
-                )
+                whole = candidate_of(self.composition, self._jobs, instruction, self._dependent)
+                return with_only(whole, list(islice(self._misreadings(), _MISREADINGS)))
         raise DeadEnd
 
     def _add(self, name: str, sizing: Sizing) -> None:
         environment = self.composition.environment
-        composition = self.composition.for_job(sizing, self._journal)
+        composition = self.composition.for_job(sizing)
         request = _request(composition, name, self.level)
         job = request.job()
         if job.weighed < sizing.decisions.start:
@@ -129,20 +132,49 @@ class _Sequence:
         )
         if must_depend and not depends:
             raise DeadEnd
-        telling = [rows - set(run.journal.changed_since(0)) for rows in self._telling]
-        if not all(telling):
-            raise DeadEnd  # it would write over all that an earlier clause decides
-        slips = slips_of(environment, in_turn, lambda other: self._writes_of(other) == self._writes_of(run))
-        heeded = (other for switch, other in slips.items() if switch.clause and not other.refusals)
+        telling = self._telling_after(in_turn, run)
+        clauses = self._slips_of(with_only(in_turn, ()), run)
+        heeded = (other for other in clauses.values() if not other.refusals)
         self._telling = [*telling, *filter(None, (_rows_apart(run, other) for other in heeded))]
-        self._slips += slips
+        self._rehearsals.append((in_turn, run))
         self._jobs.append(job)
         self._changes += run.changes
-        self._journal = journal_after(environment.domain, run.journal.actor, self._changes)
+        self.composition = composition.after(journal_after(environment.domain, alone.actor, self._changes))
         self._weighed += run.weighed
         self._writes += len(run.steps)
         self._made |= self._writes_of(run)
         self._dependent |= depends
+
+    def _slips_of(self, job: Candidate, run: Run) -> dict[Switch, Run]:
+        right = self._writes_of(run)
+        return slips_of(self.composition.environment, job, lambda other: self._writes_of(other) == right)
+
+    def _misreadings(self) -> Iterator[Switch]:
+        """Those of the last jobs come first, since little has to be done again after them."""
+        for job, run in reversed(self._rehearsals):
+            others = tuple(switch for switch in job.switches if not switch.clause)
+            yield from self._slips_of(replace(job, switches=others), run)
+
+    def _telling_after(self, job: Candidate, run: Run) -> list[_Rows]:
+        """Raises DeadEnd if a job may write over all that an earlier clause decides.
+
+        It may do so only for a solver who ignored the clause: by unpinning what was wrongly pinned, say. One run
+        after all such mistakes together finds most of that. The gates find the rest, but lose every job with it.
+        """
+        written = set(run.journal.changed_since(0))
+        tables = {table for table, _ in written}
+        at_risk = [rows for rows in self._telling if tables.issuperset(table for table, _ in rows)]
+        if mistaken := {place: row for rows in at_risk for place, row in rows.items()}:
+            setup = Journal(job.actor, self.composition.journal.rows | mistaken).changes(
+                self.composition.domain
+            )
+            after_them = replace(job, scenario=Scenario(setup=setup))
+            misled = execute(self.composition.environment, after_them, "oracle", "")
+            written.update(misled.journal.changed_since(0))
+        telling = [{place: rows[place] for place in rows if place not in written} for rows in self._telling]
+        if not all(telling):
+            raise DeadEnd
+        return telling
 
     def _differs(self, in_turn: Run, at_first: Run) -> bool:
         """Whether a job picks other rows for coming later. It is not enough that some are done by then."""
@@ -175,9 +207,13 @@ class _Sequence:
         return any(row(change) in changed for change in run.changes)
 
 
-def _rows_apart(one: Run, other: Run) -> set[Place]:
-    mine, theirs = one.journal.rows, other.journal.rows
-    return {place for place in mine.keys() | theirs.keys() if mine.get(place) != theirs.get(place)}
+def _rows_apart(right: Run, other: Run) -> _Rows:
+    """Each row on which two runs differ: as the build has it, and as the other leaves it."""
+    mine, theirs = right.journal.rows, other.journal.rows
+    untouched = {place: (built, built) for place, (built, _) in mine.items()}
+    return {
+        place: row for place, row in (untouched | theirs).items() if row != mine.get(place, (row[0],) * 2)
+    }
 
 
 CHANGE = Kind(

@@ -40,10 +40,12 @@ def demands(level: int) -> Iterator[Demand]:
     """One for each attempt. They fall, for a user who has too few large lists to fill the level."""
     whole = decisions_for(level)[0]
     small = min(whole // 12, _SMALLEST)
-    yield from [Demand(level, whole // 6, level)] * 60
-    yield from [Demand(level, whole // 12, level)] * 40
-    yield from [Demand(level, whole // 16, 7)] * 40
-    yield from [Demand(level, small, 5)] * 150
+    yield from [Demand(level, whole // 6, level)] * 25
+    yield from [Demand(level, whole // 6, 7)] * 25
+    yield from [Demand(level, whole // 6, 5)] * 25
+    yield from [Demand(level, whole // 12, 7)] * 25
+    yield from [Demand(level, whole // 12, 5)] * 40
+    yield from [Demand(level, small, 5)] * 300
 
 
 def patience(level: int | None) -> int:
@@ -62,7 +64,7 @@ def for_a_busy_user(composer: Composer, rng: Random, users: Sequence[Cell], leve
         sizes = (len(composition.query(name, sql, {})) for name, sql in lists.items())
         return sum(min(size, decisions_for(level)[0] // 4) for size in sizes)
 
-    few = rng.choices(users, k=2 ** (level - FIRST_SEQUENCE_LEVEL))
+    few = rng.choices(users, k=3 ** (level - FIRST_SEQUENCE_LEVEL))
     return max((composer.composition(rng, user) for user in few), key=rows)
 
 
