@@ -9,7 +9,7 @@ from ebench.domain.names import quoted
 from ebench.environment import Environment
 from ebench.store.files import digest
 
-_ONLY_FOR_FILLING = {"rows": True, "columns": {"__all__": {"fill"}}}
+_ONLY_FOR_BUILDING = {"rows": True, "columns": {"__all__": {"fill", "internal"}}}
 
 
 def environment_fingerprint(environment: Environment) -> str:
@@ -21,7 +21,7 @@ def environment_fingerprint(environment: Environment) -> str:
             cursor = connection.execute(f"SELECT * FROM {quoted(name)} ORDER BY {key}")
             while chunk := cursor.fetchmany(1000):
                 rows.update(ascii((name, chunk)).encode())
-    unseen: Any = {"tables": {"__all__": _ONLY_FOR_FILLING}}
+    unseen: Any = {"tables": {"__all__": _ONLY_FOR_BUILDING}}
     behaviour = domain.model_dump_json(
         include={"now", "actor", "tables", "tools", "error"},
         exclude=unseen,

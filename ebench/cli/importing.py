@@ -12,6 +12,7 @@ from ebench.domain.names import printable
 from ebench.errors import InputError
 from ebench.importing.apis import read_api, with_enums, with_tools
 from ebench.importing.drafting import draft_domain
+from ebench.importing.drafting.links import with_named_links
 from ebench.importing.sources import read_source, snapshot
 
 
@@ -49,7 +50,9 @@ def import_domain(
                     bound = with_tools(text, read_domain(draft)[0], api)
                     draft.write_text(bound.text, encoding="utf-8")
                 if data:
-                    faults = snapshot(source, read_domain(draft)[0], draft.with_name(data.name))
+                    faults = snapshot(
+                        with_named_links(source), read_domain(draft)[0], draft.with_name(data.name)
+                    )
                 domain = checked_domain(draft)
             except InputError as error:
                 cause = str(error).replace(str(draft), str(file))

@@ -23,7 +23,7 @@ _KEYS_BY_KIND = {
     "list": _LISTS,
     "search": _LISTS | {"match"},
     "insert": {"table", "mine", "show", "computed", "takes", "set", "effects"},
-    "update": _READS | {"takes", "set", "effects"},
+    "update": _READS | {"takes", "clears", "set", "effects"},
     "delete": _READS | {"effects"},
     "sql": {"query", "effects", "sort", "page_size"},
     "unbound": set(),
@@ -202,6 +202,10 @@ def _table_tool_problems(domain: Domain, at: Location, tool: Tool, name: str) ->
         yield Problem(at, "has nothing to search in", f"Add match, or give {name} a label.")
     if tool.kind == "update" and not (tool.takes or tool.set):
         yield Problem(at, 'needs the key "takes" or "set"')
+    for column in tool.clears:
+        nullable = column in table.columns and table.columns[column].nullable
+        if tool.kind == "update" and not (column in tool.takes and nullable):
+            yield Problem((*at, "clears"), f'names "{column}", which is not a nullable column that it takes')
     if tool.kind == "insert":
         for column, spec in table.columns.items():
             given = column in (*tool.takes, *tool.set, tool.mine) or spec.default is not None

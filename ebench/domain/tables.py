@@ -45,6 +45,8 @@ class Column(Section):
     """Not graded in a new row, unless the instruction states it."""
     bookkeeping: bool = False
     """The product keeps it and no user would miss its old value (when a row was saved), so it is never graded."""
+    internal: bool = False
+    """No user speaks of it (`updated_at`, `lock_version`), so derived parts neither pick rows by it nor set it."""
     fill: Fill | None = None
 
 

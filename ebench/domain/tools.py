@@ -60,6 +60,8 @@ class Tool(Section):
     """Rows on a page."""
     takes: Many[str] = ()
     """Columns that an insert or update writes, each an argument."""
+    clears: Many[str] = ()
+    """Those of an update's `takes` that null empties. For any other, null counts as left out."""
     parameters: dict[str, Parameter] = {}
     set: dict[str, str] = {}
     """Columns that an insert or update computes, each an SQL expression."""

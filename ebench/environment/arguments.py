@@ -60,6 +60,8 @@ class Argument:
     """The table whose surrogate keys it takes."""
     column: str | None = None
     clearable: bool = False
+    offers_null: bool = False
+    """Whether its schema says that it is clearable."""
 
     def schema(self) -> dict[str, Any]:
         notes = [self.description] if self.description else []
@@ -73,6 +75,10 @@ class Argument:
             schema["enum"] = list(self.values)
         elif self.values:
             notes.append(f"One of: {', '.join(map(json.dumps, self.values))}.")
+        if self.offers_null:
+            notes.append(f"Null clears it{'' if self.required else '; leave it out to keep it'}.")
+            schema["type"] = [schema["type"], "null"]
+            schema |= {"enum": [*schema["enum"], None]} if "enum" in schema else {}
         return schema | {"description": " ".join(notes)} if notes else schema
 
     def read(self, value: object) -> Cell:
@@ -121,7 +127,8 @@ def _as_faced(argument: Argument, face: Face) -> Argument:
     if not (slot := face.slot_for(argument.name)):
         return argument
     required = argument.required or slot.required
-    clearable = argument.clearable and slot.nullable
+    # Where every argument must be sent, null is the only way to leave one out.
+    clearable = argument.clearable and slot.nullable and (argument.required or slot.path not in face.nulls)
     listed = slot.schema.get("enum", ()) if argument.type == "text" and not argument.references else ()
     allowed = [value for value in argument.values or listed if isinstance(value, str) and value in listed]
     return replace(argument, required=required, clearable=clearable, values=tuple(allowed) or argument.values)
@@ -147,8 +154,11 @@ def _written(domain: Domain, tool: Tool, table: str, column: str, also_selects: 
         return _of_column(domain, table, column, required=required, default=default, column=column)
     name = "new_" * also_selects + domain.tables[table].fields[column]
     alone = len(tool.takes) == 1
-    clearable = alone and spec.nullable
-    return _of_column(domain, table, column, name=name, required=alone, column=column, clearable=clearable)
+    nulls = {
+        "clearable": (alone and spec.nullable) or column in tool.clears,
+        "offers_null": column in tool.clears,
+    }
+    return _of_column(domain, table, column, name=name, required=alone, column=column, **nulls)
 
 
 def _of_parameter(domain: Domain, name: str, spec: Parameter) -> Argument:

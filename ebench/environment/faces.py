@@ -106,11 +106,8 @@ class FacedTool:
         )
 
     def _clears(self, slot: Slot) -> bool:
-        """Where every argument must be sent, null is the only way to leave one out."""
         argument = self._arguments.get(slot.target or "")
-        return bool(
-            argument and argument.clearable and (argument.required or slot.path not in self.face.nulls)
-        )
+        return bool(argument and argument.clearable)
 
     def _leaves(self, sent: dict[str, Any], at: Path = ()) -> Iterator[tuple[Path, Any]]:
         for name, value in sent.items():

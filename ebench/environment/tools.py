@@ -51,6 +51,7 @@ class BoundTool:
         if self.spec.kind == "unbound":
             raise Unbound("This tool is not available here, and nothing was done.")
         values = read_arguments(self.arguments, given) | {"me": journal.actor, "now": self.domain.now}
+        values |= {f"_sent_{a.name}": True for a in self.arguments if a.clearable and a.name in given}
         try:
             with database.writing(journal) if self.spec.writes else database.reading(journal):
                 self._require_references(database, values)
@@ -170,7 +171,7 @@ class BoundTool:
         cells = {
             argument.column: values[argument.name]
             for argument in self.arguments
-            if argument.column and (values[argument.name] is not None or argument.clearable)
+            if argument.column and (values[argument.name] is not None or f"_sent_{argument.name}" in values)
         }
         for column, expression in self.spec.set.items():
             [(value,)] = database.connection.execute(f"SELECT ({expression}\n) {on_row}", values)

@@ -44,6 +44,8 @@ def reworded(derived: Part, entry: Part) -> Part:
     wording = [key for key in WORDING[derived.kind] if key != "opening"]
     if changes.keys() & wording:
         changes = dict.fromkeys(wording, ()) | changes
+    if derived.kind in FILTERS and not derived.weight:
+        changes.setdefault("weight", 1)  # it was guessed to be of no use, and its author knows better
     changes["takes"] = derived.takes | {
         name: derived.takes[name].model_copy(
             update={key: getattr(want, key) for key in want.model_fields_set}

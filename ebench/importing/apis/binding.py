@@ -232,7 +232,9 @@ class Binding:
         if not takes:
             raise NotOrdinary(f"no argument is a column of {self._intent.table} to change")
         self._keep([*by, *takes])
-        return {"kind": "update", "by": by, "takes": takes}
+        nullable = {column for path, column in self._columns.items() if self._slots[path].nullable}
+        clears = [column for column in takes if column in nullable and self._table.columns[column].nullable]
+        return {"kind": "update", "by": by, "takes": takes, "clears": clears}
 
     def _arguments(self, tool: Tool) -> dict[str, str]:
         own = {argument.name for argument in arguments_of(self._domain, tool)}

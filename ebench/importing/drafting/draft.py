@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from ebench.domain.values import stored
+from ebench.importing.drafting.links import link_names, with_named_links
 from ebench.importing.drafting.outline import Outline
 from ebench.importing.drafting.tables import Guesses, table_entry
 from ebench.importing.drafting.tools import draft_tools
@@ -19,7 +20,7 @@ _NEVER = "2200"  # a later year stands for "no end", as 9999-01-01 does
 
 def draft_domain(source: Source, *, name: str, actor: str | None, data: str | None) -> str:
     """Commented YAML. `actor` is a table, "none", or None to detect one. `data` is the file of real rows."""
-    outline = Outline(source, actor, real_rows=data is not None)
+    outline = Outline(with_named_links(source), actor, real_rows=data is not None)
     guesses = Guesses(outline) if data is None else None
     tools, deletes = draft_tools(outline)
     tables = {entity.name: table_entry(outline, entity, guesses, deletes) for entity in outline}
@@ -55,6 +56,8 @@ def _head(source: Source, outline: Outline, name: str, data: str | None) -> Iter
         yield comment("Of the rows that the file inserts, those of lookup tables are kept, under `rows`.")
     if outline.left_out:
         yield comment(f"Left out as bookkeeping: {', '.join(outline.left_out)}.")
+    for table, names in link_names(source).items():
+        yield comment(f"In {table}, {_series([f'{old} is called {new}' for old, new in names.items()])}.")
     yield from (comment(f"Skipped: {line}") for line in source.skipped)
     yield f"name: {flow(name)}"
     main = sorted(outline, key=lambda entity: -len(outline.children(entity)))[:5]

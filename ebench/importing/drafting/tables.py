@@ -8,6 +8,7 @@ from ebench.domain.values import stored
 from ebench.importing.drafting import samples
 from ebench.importing.drafting.agreements import Agreements, sql_name
 from ebench.importing.drafting.dates import Dates, is_always_set
+from ebench.importing.drafting.internals import is_internal
 from ebench.importing.drafting.lineage import Lineage
 from ebench.importing.drafting.lookups import kept_rows
 from ebench.importing.drafting.nouns import is_free_text
@@ -56,6 +57,7 @@ def table_entry(
             entry["on_delete"] = rule
             notes += ["the source refuses the delete"] * (link.on_delete == "refuse")
         entry |= _constraints(entity, column)
+        entry |= {"internal": True} if is_internal(outline, entity, column) else {}
         entry |= _declared_size(entity, column, entry) if guesses else {}
         if guesses and not kept and column.name == entity.label and outline.is_lookup(entity):
             entry["unique"] = True  # or a short list of made-up names would repeat itself

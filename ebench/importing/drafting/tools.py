@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ebench.domain.names import identifiers, quoted, role, words
+from ebench.importing.drafting.internals import SECRET, is_internal
 from ebench.importing.drafting.nouns import is_free_text
 from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.drafting.tables import DeleteRules, default_of, is_generated
@@ -15,7 +16,12 @@ from ebench.importing.sources.source import SourceColumn
 MOST_TOOLS = 40
 _PAGE = 10
 _BROWSED = 200  # tables in one query: SQLite allows 500 parts in a UNION
-_SECRET = r"password|digest|\bhash\b|token|secret|salt"
+_MOST_EDITED = 5
+_LAST_RESORT = 9
+_PROGRESS = r"\b(status|state|stage|phase)$"
+_ASSIGNED = r"assign|\b(owner|rep|agent|manager|reviewer|handler|responsible)\b"
+_AUTHOR = r"creat|author|sender|reporter|requester"
+_INBORN = r"\b(kind|type|gender|sex|source|channel|currency|method)$"
 _STAMP = r"creat|updat|modif|added|joined|insert"
 
 
@@ -131,7 +137,7 @@ def _delete_rules(outline: Outline, entity: Entity, trail: tuple[Entity, ...] = 
 
 
 def _visible(entity: Entity) -> list[SourceColumn]:
-    hidden = [c for c in entity.plain if c.type == "blob" or re.search(_SECRET, words(c.name))]
+    hidden = [c for c in entity.plain if c.type == "blob" or re.search(SECRET, words(c.name))]
     return [c for c in entity.table.columns if c not in hidden or c.name in entity.table.primary_key]
 
 
@@ -146,30 +152,47 @@ def _with_labels(outline: Outline, entity: Entity, columns: list[str]) -> list[s
 
 
 def _editable(outline: Outline, entity: Entity) -> list[str]:
-    """Columns to which one might give the same value in many rows."""
+    """Columns to which one might give the same value in many rows, those that matter most first."""
     fixed = {c for group in entity.groups for c in group} | entity.limits.joint | {entity.label}
     fixed |= {(outline.owner(entity) or "").partition(".")[0]}
     fixed |= {c for link in entity.links if not outline.simple(link) for c in link.columns}
-    home, links, found = outline.home(entity), outline.references(entity), []
-    for column in _visible(entity):
-        what = words(column.name)
-        if column.name in fixed or is_generated(entity, column) or is_free_text(column):
-            continue
-        if link := links.get(column.name):
-            named = outline.entities[link.parent].label and link.parent != entity.name
-            movable = entity.label or column.nullable or outline.is_lookup(outline.entities[link.parent])
-            found += [(3 if link == home else 1, column.name)] * bool(named and movable)
-        elif column.values or column.type == "boolean" or (column.type == "text" and kinds_of(what)):
-            found += [(0, column.name)] * (not is_place(entity, what))
-        elif column.type in ("integer", "decimal") and not re.search(
-            r"\b(id|count|total|bytes|number)$", what
-        ):
-            found.append(
-                (2 if re.search("price|quantity|rat|limit|priority|discount", what) else 4, column.name)
-            )
-        elif column.type == "date" and re.search("due|requir|expir|end", what):
-            found.append((3, column.name))
-    return [name for _, name in sorted(found, key=lambda pair: pair[0])[:3]]
+    ranks = {
+        column.name: rank
+        for column in _visible(entity)
+        if not (column.name in fixed or is_generated(entity, column) or is_free_text(column))
+        if not is_internal(outline, entity, column) and (rank := _rank(outline, entity, column)) is not None
+    }
+    ranked = sorted(ranks, key=lambda name: ranks[name])
+    return [name for name in ranked if ranks[name] < _LAST_RESORT][:_MOST_EDITED] or ranked[:2]
+
+
+def _rank(outline: Outline, entity: Entity, column: SourceColumn) -> int | None:
+    what = role(column.name)
+    if link := outline.references(entity).get(column.name):
+        parent = outline.entities[link.parent]
+        if not parent.label or parent is entity or re.search(_AUTHOR, what):
+            return None
+        if re.search(_PROGRESS, what):
+            return 0
+        if re.search(_ASSIGNED, what):
+            return 1
+        if link == outline.home(entity):  # a stay does not pass to another guest
+            return _LAST_RESORT if entity.label else None
+        if outline.is_lookup(parent):
+            return 3
+        return 4 if entity.label else _LAST_RESORT if column.nullable else None
+    if column.values or column.type == "boolean" or (column.type == "text" and kinds_of(words(column.name))):
+        if is_place(entity, words(column.name)):
+            return None
+        return 0 if re.search(_PROGRESS, what) else _LAST_RESORT if re.search(_INBORN, what) else 2
+    if column.type in ("integer", "decimal") and not re.search(
+        r"\b(id|count|total|bytes|number)$", words(column.name)
+    ):
+        if re.search(_PROGRESS, what):
+            return 0
+        return 3 if re.search(r"price|quantity|\brat(e|ing)|limit|priority|discount", what) else _LAST_RESORT
+    due = re.search(r"due|deadline|requir|expir", what) and column.type in ("date", "datetime")
+    return 3 if due else None
 
 
 def _offers(outline: Outline, entity: Entity) -> Iterator[Offer]:
@@ -211,12 +234,16 @@ def _offers(outline: Outline, entity: Entity) -> Iterator[Offer]:
     if lookup:
         return
     others = [
-        c for c, k in links.items() if c != owner and not (k == home and by_home) and not entity.one_to_one(k)
+        c
+        for c, k in links.items()
+        if c != owner and not (k == home and by_home) and not entity.one_to_one(k)
+        if not is_internal(outline, entity, table.column(c))
     ]
     for place, column in enumerate(others[:2]):
         parent = outline.entities[links[column].parent]
         if parent.label and (entity.label or entity.joins or parent is outline.actor or not by_home):
-            yield listing(5 + 5 * place, (column,), mine, True)
+            tagging = entity.joins and outline.is_lookup(parent)
+            yield listing(0 if tagging else 5 + 5 * place, (column,), mine, True)
     # Rows that other people's rows point at, or that are listed under a shared parent, are open to all.
     inner = all((outline.owner(c) or "").startswith(f"{k.columns[0]}.") for c, k in outline.children(entity))
     private = mine if inner and not (direct and by_home) else {}
@@ -238,9 +265,9 @@ def _offers(outline: Outline, entity: Entity) -> Iterator[Offer]:
         return
     wait = 4 if outline.actor and not owner else 0
     if takes := _editable(outline, entity):
-        yield offer(
-            wait, f"update {noun}", "update", f"Changes one of {whose} {plural}.", **mine, takes=takes
-        )
+        clears = [c for c in takes if table.column(c).nullable and _may_be_cleared(table.column(c))]
+        description = f"Changes one of {whose} {plural}."
+        yield offer(wait, f"update {noun}", "update", description, **mine, takes=takes, clears=clears)
     if (rules := _delete_rules(outline, entity)) is not None:
         going = sorted({outline.entities[name].plural for (name, _), r in rules.items() if r == "cascade"})
         description = f"Deletes one of {whose} {plural}{', with its ' * bool(going)}{' and '.join(going)}."
@@ -248,14 +275,21 @@ def _offers(outline: Outline, entity: Entity) -> Iterator[Offer]:
         ends = sorted(entity.pair, key=lambda column: not (home and column in home.columns))
         by = [c for c in ends if c != owner] if entity.joins and ends != key else []
         yield offer(wait + 2 * len(going), f"delete {noun}", "delete", description, **mine, by=by)
-    takes, stamps = _insertion(entity, owner, home.columns if home else ())
+    takes, stamps = _insertion(outline, entity, owner, home.columns if home else ())
     simple = all(c in links or c == entity.label or table.column(c).values for c in takes)
     if takes:
         delay = wait + (0 if entity.joins else 3 if simple else 12)
         yield offer(delay, f"add {noun}", "insert", f"Adds one {noun}.", **mine, takes=takes, set=stamps)
 
 
-def _insertion(entity: Entity, owner: str | None, first: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
+def _may_be_cleared(column: SourceColumn) -> bool:
+    """Schemas often let a flag or a status be empty, though nobody would empty one."""
+    return column.type != "boolean" and column.default is None and not re.search(_PROGRESS, role(column.name))
+
+
+def _insertion(
+    outline: Outline, entity: Entity, owner: str | None, first: tuple[str, ...]
+) -> tuple[list[str], dict[str, str]]:
     takes, stamps = [], {}
     for column in entity.table.columns:
         if column.name == owner or is_generated(entity, column):
@@ -265,5 +299,20 @@ def _insertion(entity: Entity, owner: str | None, first: tuple[str, ...]) -> tup
         if timed and (column.default_now or (not column.nullable and re.search(_STAMP, words(column.name)))):
             stamps[column.name] = ":now" if column.type == "datetime" else "date(:now)"
         elif defining or (not column.nullable and default_of(entity, column) is None):
-            takes.append(column.name)
+            if not defining and (kept := _kept_by_product(outline, entity, column)):
+                stamps[column.name] = kept
+            else:
+                takes.append(column.name)
     return sorted(takes, key=lambda column: column not in first), stamps
+
+
+def _kept_by_product(outline: Outline, entity: Entity, column: SourceColumn) -> str | None:
+    """The SQL for a required internal column of a new row, where any value will do."""
+    bound = {name for group in entity.groups for name in group} | entity.limits.columns
+    if column.name in bound or not is_internal(outline, entity, column):
+        return None
+    if link := outline.references(entity).get(column.name):
+        return ":me" if outline.entities[link.parent] is outline.actor else None
+    if words(column.name).endswith(" id"):
+        return None
+    return {"integer": "0", "text": "''", "datetime": ":now", "date": "date(:now)"}.get(column.type)

@@ -18,7 +18,12 @@ def draw_field(composition: Composition, row: Binding, key: Cell) -> tuple[str, 
     table = row.table or ""
     spec, options = composition.domain.tables[table], []
     for name, column in spec.columns.items():
-        hidden = column.references or column.free_text or name in (spec.label, *spec.primary_key)
+        hidden = (
+            column.references
+            or column.free_text
+            or column.internal
+            or name in (spec.label, *spec.primary_key)
+        )
         if hidden or composition.domain.type_of(table, name) not in ("text", "integer", "decimal"):
             continue
         part = Part(kind="measure", of=table, sql=f"x.{quoted(name)}", code=f'x["{spec.fields[name]}"]')

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from ebench.domain import Domain
-from ebench.domain.names import plural, quoted, role, words
+from ebench.domain.names import plural, role, words
 from ebench.domain.parts import Part, Want
 from ebench.environment.arguments import Argument
 from ebench.environment.tools import BoundTool
 from ebench.tasks.derived import phrases, relations
 from ebench.tasks.derived.already import already_so
+from ebench.tasks.derived.values import stated_sql
 from ebench.tasks.derived.views import View, key_of, take_name, variable, views
 
+_SELDOM = 0.4  # the weight of emptying a column, and of going through labels
 _NEW_NAMES = (
     "Shortlist",
     "For Later",
@@ -65,23 +67,45 @@ def _actions(tool: BoundTool, listings: list[View]) -> Iterator[tuple[str, Part]
     # People add songs to a playlist, not playlists to a song: the owned or first-named side stays fixed.
     owned = (tool.spec.mine or "").partition(".")[0]
     each = ([a for a in loops if _column(tool, a) != owned] or loops)[-1]
+    if (
+        len(required) == len(loops) == 2
+        and not updating
+        and relations.is_tag(tool.domain, _target(tool, each) or "")
+    ):
+        # People put one label on many things more often than many labels on one.
+        [thing] = (argument for argument in loops if argument is not each)
+        yield from _action(f"{tool.name}.{thing.name}", tool, thing, [each], False, listings)
     optional = [a for a in tool.arguments if updating and a.column and not a.required]
     for name, extra in ({f"{tool.name}.{a.name}": [a] for a in optional} or {tool.name: []}).items():
         others = [argument for argument in (*required, *extra) if argument is not each]
+        if any(
+            a.column and tool.domain.tables[tool.spec.table or ""].columns[a.column].internal for a in others
+        ):
+            continue
+        written = [argument for argument in others if argument.column]
+        if len(written) == 1 and written[0].clearable and written[0].offers_null:
+            rest = [argument for argument in others if not argument.column]
+            yield from _action(f"{name}.clear", tool, each, rest, False, listings, written[0])
         has_flag = any(argument.type == "boolean" for argument in others)
         for suffix, flag in ({".on": True, ".off": False} if has_flag else {"": False}).items():
             yield from _action(name + suffix, tool, each, others, flag, listings)
 
 
 def _action(
-    name: str, tool: BoundTool, each: Argument, others: list[Argument], flag: bool, listings: list[View]
+    name: str,
+    tool: BoundTool,
+    each: Argument,
+    others: list[Argument],
+    flag: bool,
+    listings: list[View],
+    cleared: Argument | None = None,
 ) -> Iterator[tuple[str, Part]]:
     """The action, if it makes sense, and for an update the condition that a row needs none."""
     domain, spec, table = tool.domain, tool.spec, _target(tool, each) or ""
     rows = variable(domain.plural(table))
     takes = {take_name(a): Want(row=a.references) for a in others if a.references}
     states: dict[str, Any] = {}
-    dates: list[str] = []
+    dates: list[tuple[str, str]] = []
     for argument in others:
         column = _column(tool, argument)
         if argument.references or argument.type == "boolean":
@@ -93,14 +117,9 @@ def _action(
                 spec.table
             ].label:
                 return  # one value for many rows makes no sense
-            states[argument.name] = f"SELECT {quoted(argument.column)} FROM {quoted(spec.table)}"
-            if argument.type in (
-                "date",
-                "datetime",
-                "time",
-            ):  # from one row, so that an end follows its start
-                states[argument.name] += f" WHERE {' AND '.join(dates)}" * bool(dates)
-                dates.append(f"{quoted(argument.column)} = :{argument.name}")
+            timed = argument.type in ("date", "datetime", "time")
+            states[argument.name] = stated_sql(domain, spec.table, argument.column, dates * timed)
+            dates += [(argument.column, argument.name)] * timed
         else:
             return
     via = None if table == spec.table and not each.references else _column(tool, each)
@@ -113,13 +132,16 @@ def _action(
     ]
     want: dict[str, Any] = {"set": table}
     if spec.kind == "insert" and same and same[0].once_each:
-        want |= {"skip": same[0].name, "skipping": "skipping any that are already there"}
+        want |= {"skip": same[0].name, "skipping": _skipping(domain, others)}
     elif spec.kind in ("update", "delete") and (via or spec.mine):
         if not same:
             return
         want["sources"] = tuple(view.name for view in same)
     values = {a.name: str(flag) if a.type == "boolean" else take_name(a) for a in others} | {each.name: "one"}
+    written: dict[str, str | bool | None]
     written = {a.column: flag if a.type == "boolean" else take_name(a) for a in others if a.column}
+    if cleared:
+        values[cleared.name], written[cleared.column or ""] = "None", None
     if spec.kind == "update" and (done := already_so(tool, written, same[0] if via else None)):
         want["already"] = f"{name}.already"
         yield want["already"], done.model_copy(update={"takes": takes, "states": states})
@@ -130,9 +152,17 @@ def _action(
             takes=takes | {rows: Want(**want)},
             states=states,
             code=f"for one in {rows}:\n    {tool.name}({', '.join(f'{k}={v}' for k, v in values.items())})",
-            phrase=(_phrase(tool, table, others, flag, bool(via)),),
+            phrase=(_phrase(tool, table, others, flag, bool(via), cleared),),
+            weight=_SELDOM if cleared or (via and relations.is_tag(domain, table)) else 1,
         ),
     )
+
+
+def _skipping(domain: Domain, others: list[Argument]) -> str:
+    tagging = any(
+        argument.references and relations.is_tag(domain, argument.references) for argument in others
+    )
+    return f"skipping any that {'have it already' if tagging else 'are already there'}"
 
 
 def _written(arguments: list[Argument], kind: str) -> set[str]:
@@ -148,7 +178,9 @@ def _is_place(domain: Domain, table: str, owners: list[Argument], item: str) -> 
     return evident and relations.goes_unsaid(domain, table, owner, item)
 
 
-def _phrase(tool: BoundTool, item: str, others: list[Argument], flag: bool, linked: bool) -> str:
+def _phrase(
+    tool: BoundTool, item: str, others: list[Argument], flag: bool, linked: bool, cleared: Argument | None
+) -> str:
     domain, spec, table = tool.domain, tool.spec, tool.spec.table or ""
     rows = f"{{{variable(domain.plural(item))}}}"
 
@@ -169,10 +201,29 @@ def _phrase(tool: BoundTool, item: str, others: list[Argument], flag: bool, link
     place = f"{'my' if spec.mine and not owners else 'the'} {domain.plural(table)}" if table else ""
     evident = _is_place(domain, table, fixed, item)
     place = owners if evident else f"{place}{f' of {owners}' * bool(owners)}"
+    owner = fixed[0].references if len(fixed) == 1 and table else None
+    title = relations.title_in(domain, table, owner, item) if owner else None
+    place = f"the {plural(title)} of {owners}" if title else place
+    if evident and not new and relations.is_tag(domain, owner or "") and spec.kind in ("insert", "delete"):
+        return (
+            f"add {owners} to each of {rows}"
+            if spec.kind == "insert"
+            else f"remove {owners} from each of {rows}"
+        )
+    if cleared:
+        what = setting(cleared)[0]
+        return f"clear the {what} of each of {rows}{f' in {place}' * linked}"
     if spec.kind == "update" and [argument.type for argument in new] == ["boolean"]:
         return f"mark {rows} as {'not ' * (not flag)}{setting(new[0])[0].strip(chr(34))}{f' in {place}' * linked}"
     parent = new[0].references if spec.kind == "update" and not linked and len(new) == 1 else None
-    if parent and relations.is_only_tie(domain, table, new[0].column or ""):
+    moved = (
+        parent
+        and relations.holds_things(domain, parent)
+        and relations.is_namesake(domain, table, new[0].column or "")
+    )
+    if parent and (moved or relations.is_only_tie(domain, table, new[0].column or "")):
+        if relations.is_quality(domain, parent):
+            return f"give {rows} {{{take_name(new[0])}}}"
         verb = "move" if relations.holds_things(domain, parent) else "assign"
         return f"{verb} {rows} to {{{take_name(new[0])}}}"
     if spec.kind == "update" and new:
@@ -184,7 +235,11 @@ def _phrase(tool: BoundTool, item: str, others: list[Argument], flag: bool, link
         return f"remove {rows} from {place}"
     if spec.kind == "insert":
         paired = evident and relations.partner(domain, table, fixed[0].column or "")
-        if paired or ((evident or (spec.mine and not owners)) and not domain.tables[table].surrogate):
+        if (
+            paired
+            or title
+            or ((evident or (spec.mine and not owners)) and not domain.tables[table].surrogate)
+        ):
             return f"add {rows} to {place}{f' with {details}' * bool(new)}"
     if table and any(a.column and relations.needs_role(domain, table, a.column) for a in fixed):
         owners = " and ".join(f"{{{take_name(a)}}} as {setting(a)[0]}" for a in fixed)

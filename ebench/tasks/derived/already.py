@@ -9,13 +9,18 @@ from ebench.tasks.derived.listings import own_key, pages_code
 from ebench.tasks.derived.views import View
 
 
-def already_so(tool: BoundTool, written: Mapping[str, str | bool], listing: View | None) -> Part | None:
-    """`written` gives each column's flag, or its binding's name. With a listing, the update is of a link row.
+def already_so(
+    tool: BoundTool, written: Mapping[str, str | bool | None], listing: View | None
+) -> Part | None:
+    """`written` gives each column's flag, its binding's name, or None. With a listing, the update is of a link row.
 
     None if every call changes something, such as a time stamp, or if the listing does not show a column.
     """
     domain, table = tool.domain, tool.spec.table or ""
-    wanted = {c: (f":{v}", v) if isinstance(v, str) else (str(int(v)), str(v)) for c, v in written.items()}
+    wanted = {
+        c: (f":{v}", v) if isinstance(v, str) else ("NULL" if v is None else str(int(v)), str(v))
+        for c, v in written.items()
+    }
     for column, sql in tool.spec.set.items():
         # SQLGlot is slow to import, and playing a task has no use for it.
         from ebench.tasks.conjuncts import column_test

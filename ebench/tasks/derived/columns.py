@@ -30,9 +30,11 @@ def cell_parts(
     domain: Domain, name: str, cell: tuple[str, str], sql: str, code: str, **shared: Any
 ) -> Iterator[tuple[str, Part]]:
     """The parts about one cell (a table and a path), which `sql` and `code` read for the row `x`."""
+    if any(domain.tables[table].columns[step].internal for table, step in domain.follow(*cell)):
+        return
     owner, column = domain.follow(*cell)[-1]
     spec, kind = domain.tables[owner].columns[column], domain.type_of(owner, column)
-    what = phrases.column_words(domain, *cell)
+    what = phrases.cell_words(domain, shared["of"], *cell)
     takes = shared.pop("takes", {})
     words: dict[str, Any]
 
@@ -48,7 +50,9 @@ def cell_parts(
     if spec.references:
         one, many = variable(role(column)), variable(plural(role(column)))
         belongs = cell == (shared["of"], column) and relations.is_only_tie(domain, owner, column)
-        relation = "that belong to " if belongs else phrases.reference_phrase(what, "")
+        quality = relations.is_quality(domain, spec.references)  # people name a status, and filter for none
+        tie = "that have " if quality else "that belong to "
+        relation = tie if belongs else phrases.reference_phrase(what, "")
         words = {"phrase": f"{relation}{{{one}}}"}
         yield (
             name,
@@ -58,7 +62,13 @@ def cell_parts(
         wanted = {many: Want(set=spec.references, size=(2, 40))}
         yield (
             f"{name}.each",
-            condition(f"coalesce({sql} IN :{many}, 0)", f"{code} in {many}", wanted, **words),
+            condition(
+                f"coalesce({sql} IN :{many}, 0)",
+                f"{code} in {many}",
+                wanted,
+                weight=int(not quality),
+                **words,
+            ),
         )
     elif spec.generated or spec.free_text or domain.origins[owner, column] != (owner, column):
         return

@@ -13,7 +13,12 @@ from ebench.tasks.derived.restrictions import aside, restrictions
 from ebench.tasks.derived.views import View, take_name, variable, views
 
 Named = Iterator[tuple[str, Part]]
-_NO_TOTAL = r"(.* )?(number|no|id|position|rank|sequence|year|level|priority|rating|percent(age)?|rate)"
+_NO_TOTAL = (
+    r"(.* )?(number|no|id|position|rank|sequence|year|level|priority|rating|percent(age)?|rate|unit price)"
+)
+_ROUNDABOUT = (
+    0.2  # the weight of a way to rows that few would take, such as "the stays listed in the charges"
+)
 
 
 def listing_parts(domain: Domain) -> Named:
@@ -86,6 +91,10 @@ def _listed(domain: Domain, view: View, noun: str, **owners: str) -> str:
             if "{name}" in noun:
                 relation = relation.replace("that were", "that was").replace("that report", "that reports")
             return f"the {noun} {relation}"
+        if relations.is_quality(domain, parent := view.required[0].references or "") or relations.is_tag(
+            domain, parent
+        ):
+            return f"the {noun} with {'one of ' * bool(owners)}{of[0]}"
     mine = view.tool.spec.mine and not of
     return f"{'my' if mine else 'the'} {noun}{' of ' * bool(of)}{' and '.join(of)}{stated}"
 
@@ -97,18 +106,32 @@ def _phrase(domain: Domain, view: View, **owners: str) -> str:
     parents = [a for a in view.required if a.references]
     whole = _listed(domain, view, domain.plural(listed), **owners)
     renamed = not domain.noun(view.table).endswith(role(view.via).split()[-1])
+    renamed |= role(view.via).endswith(f" {domain.noun(view.table)}")  # as "manager employee" does
     if renamed or relations.needs_role(domain, listed, view.via):
         return f"the {rows} listed as {phrases.noun_phrase(role(view.via))} in {whole}"
     if view.once_each and len(parents) == len(view.required) == 1:
         owner = parents[0].references or ""
+        slot = owners.get(parents[0].name, take_name(parents[0]))
+        if title := relations.standing(domain, listed, view.table, owner):
+            return f"the {rows} with {'one of ' * bool(owners)}{{{slot}}} as {title}"
         named = domain.noun(owner).split()[-1] in f"{words(listed)} {domain.noun(listed)}"
         if named and owner != domain.actor and relations.goes_unsaid(domain, listed, owner, view.table):
-            slot = owners.get(parents[0].name, take_name(parents[0]))
             if relations.holds_things(domain, owner):
                 return f"the {rows} in {{{slot}}}"
             if relations.is_nameless(domain, listed, owner, view.table):
+                if relations.is_tag(domain, owner):
+                    return f"the {rows} with {'one of ' * bool(owners)}{{{slot}}}"
                 return f"the {rows} of {{{slot}}}"
+        if title := relations.title_in(domain, listed, owner, view.table):
+            return f"the {plural(title)} of {{{slot}}}"
     return whole if domain.plural(listed).endswith(rows) else f"the {rows} listed in {whole}"
+
+
+def _weight(domain: Domain, view: View) -> float:
+    """Rows with names of their own are no list of their parents: nobody asks for "the regions in the stores"."""
+    if view.once_each or (view.tool.spec.mine and not view.required):
+        return 1
+    return 0 if domain.tables[view.tool.spec.table or ""].label else _ROUNDABOUT
 
 
 def _sources(domain: Domain, view: View) -> Named:
@@ -116,6 +139,7 @@ def _sources(domain: Domain, view: View) -> Named:
         key, phrase = _key_sql(domain, view), phrase + aside(domain, view)
         if view.via and not details.get("states"):  # on a table's own rows, its columns say it better
             details |= {"inside": (f"that are among {phrase}",), "outside": (f"that are not among {phrase}",)}
+        details.setdefault("weight", _weight(domain, view))
         return Part(
             kind="source",
             of=view.table,
@@ -144,7 +168,8 @@ def _sources(domain: Domain, view: View) -> Named:
         rows = f"for one in {many} for r in {pages_code(view, **{parent.name: 'one'})}"
         takes = {many: Want(set=parent.references, size=(2, 25))}
         phrase = _phrase(domain, view, **{parent.name: many})
-        yield f"{view.name}.each", source(phrase, rows, sql, takes=takes, tags=("dependency",))
+        weight = 0 if relations.is_quality(domain, parent.references) else _weight(domain, view)
+        yield f"{view.name}.each", source(phrase, rows, sql, takes=takes, tags=("dependency",), weight=weight)
 
 
 def _amounts(domain: Domain, view: View) -> Iterator[tuple[str, str]]:
@@ -152,7 +177,7 @@ def _amounts(domain: Domain, view: View) -> Iterator[tuple[str, str]]:
     table = domain.tables[view.tool.spec.table or ""]
     for field in view.tool.fields:
         column = table.columns.get(field.path or "")
-        plain = column and not (column.references or column.generated or column.nullable)
+        plain = column and not (column.references or column.generated or column.nullable or column.internal)
         if (
             field.path
             and plain
@@ -174,18 +199,27 @@ def _aggregates(
         where = said + where if where.startswith(" among") else where + said
     counted = relations.counted_as(domain, listed, by)
     counts = phrases.count_phrases(domain.noun(counted), domain.plural(counted), where)
-    if counted != listed and relations.holds_things(domain, counted):
+    own, other = relations.parent_of(domain, listed, by), relations.partner(domain, listed, by)
+    far = relations.parent_of(domain, listed, other) if other else None
+    if far and (title := relations.title_in(domain, listed, own, far)):
+        counts = phrases.count_phrases(title, plural(title), where)
+    elif far and (title := relations.standing(domain, listed, far, own)):
+        counts = phrases.count_phrases(domain.noun(far), domain.plural(far), f" with them as {title}{where}")
+    elif counted != listed and relations.holds_things(domain, counted):
         counts = {
             key: text.replace("that have", "that are in").replace("with the", "in the", 1)
             for key, text in counts.items()
         }
     counts = {key: text + counting for key, text in counts.items()}
-    yield f"{name}.count", Part(sql=f"(SELECT count(*) {source})", code=f"len({rows})", **counts, **shared)
+    # Nobody picks a status by how many have it, and few count within one other row.
+    apt = 0 if relations.is_quality(domain, shared["of"]) else _ROUNDABOUT if shared.get("takes") else 1
+    sql = f"(SELECT count(*) {source})"
+    yield f"{name}.count", Part(sql=sql, code=f"len({rows})", weight=apt, **counts, **shared)
     for column, field in _amounts(domain, view):
         what = f"combined {phrases.column_words(domain, listed, column)} over their {domain.plural(listed)}{where}"
         sql = f"(SELECT coalesce(sum(l.{quoted(column)}), 0) {source})"
         code = f'sum([r["{field}"] for r in {rows}])'
-        weight = 0 if re.fullmatch(_NO_TOTAL, words(column)) else 0.4
+        weight = 0 if re.fullmatch(_NO_TOTAL, words(column)) else 0.4 * apt
         totals: dict[str, Any] = {key: text + counting for key, text in phrases.number_phrases(what).items()}
         yield f"{name}.total.{column}", Part(sql=sql, code=code, weight=weight, **totals, **shared)
 

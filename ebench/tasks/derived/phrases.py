@@ -9,12 +9,25 @@ from ebench.domain.names import role, singular, words
 _UNITS = r"(?:milli)?seconds|minutes|hours|days|weeks|months|years|cents|bytes|grams|meters|miles"
 _UNCOUNTED = r"(.* )?(stock|inventory|history|data|media|news|feedback|equipment)"
 
+_NO_SUBJECT = r"id|at|on|by|to|from|for|of|in|with"
+# Said of a linked row, these would be taken for its own.
+_ANY_ROW_HAS = r"(date )?(creat|updat|modif|insert).*|(is )?(active|enabled)|name|title|type|kind|date"
+
 
 def column_words(domain: Domain, table: str, path: str) -> str:
     """`InvoiceDate` of an invoice is its "date"; `album_id.released_on` is "album's released on"."""
     *links, (owner, column) = domain.follow(table, path)
-    own = words(column).removeprefix(f"{domain.noun(owner)} ")
+    own = re.sub(rf"^{re.escape(domain.noun(owner))} (?!({_NO_SUBJECT})\b)", "", words(column))
     return "".join(re.sub(r" id$", "", words(link)) + "'s " for _, link in links) + own
+
+
+def cell_words(domain: Domain, subject: str, table: str, path: str) -> str:
+    """A cell of `table` as said of a row of `subject`: a team has a "membership's role", but a book in a list a "rating"."""
+    what = column_words(domain, table, path)
+    own = {column_words(domain, subject, c).removeprefix("is ") for c in domain.tables[subject].columns}
+    stands_for_it = domain.noun(table).split()[-1] in (*domain.noun(subject).split(), "item", "line")
+    mistakable = not stands_for_it or what.removeprefix("is ") in own or re.fullmatch(_ANY_ROW_HAS, what)
+    return f"{domain.noun(table)}'s {what}" if table != subject and mistakable else what
 
 
 def _is_plural(what: str) -> bool:
@@ -32,18 +45,19 @@ def number_phrases(what: str) -> dict[str, Any]:
     if measured := re.fullmatch(rf"(?!combined )(.+?)(?: in)? ({_UNITS})", what):
         name, unit = measured.groups()
         name = re.sub(r"^estimated$", "estimate", name)
-        if not re.search(r"(ed|ing|able|al|max|min|\bof)$", name):  # "billable hours" has no noun to lead
+        if not re.search(r"(ed|ing|able|al|max|min|\bof|'s)$", name):  # "billable hours" has no noun to lead
             what, amount = f"{name} in {unit}", f"{{n}} {singular(unit)}{{s}}"
         else:
             name = what
     if _is_plural(what):
         at_most = f"that have at most {_counted(singular(what), what)}"
         return count_phrases(singular(what), what) | {"at_most": at_most}
+    subject = f"whose {name} are" if re.search(rf"'s ({_UNITS})$", name) else f"whose {name} is"
     return {
-        "at_least": f"whose {name} is at least {amount}",
-        "more_than": f"whose {name} is above {amount}",
-        "at_most": f"whose {name} is at most {amount}",
-        "less_than": f"whose {name} is below {amount}",
+        "at_least": f"{subject} at least {amount}",
+        "more_than": f"{subject} above {amount}",
+        "at_most": f"{subject} at most {amount}",
+        "less_than": f"{subject} below {amount}",
         "most": f"with the highest {what}",
         "least": f"with the lowest {what}",
     }
@@ -66,6 +80,14 @@ def date_noun(what: str) -> str:
 
 def time_phrases(what: str) -> dict[str, Any]:
     what = re.sub(r"^last update$", "last updated", what)
+    if owned := re.fullmatch(r"(.+)'s (created|updated|added)(?: at| on)?", what):
+        return {
+            "type": "time",
+            "at_least": f"whose {owned[1]} was {owned[2]} on or after {{n}}",
+            "less_than": f"whose {owned[1]} was {owned[2]} before {{n}}",
+            "most": f"whose {owned[1]} was {owned[2]} most recently",
+            "least": f"whose {owned[1]} was {owned[2]} longest ago",
+        }
     event = re.fullmatch(r"((?:last |first )?\w+ed|sent|paid|sold|seen)(?: at| on)?", what)
     date = re.sub(r"(?<=ed)$", " date", date_noun(what))
     subject = f"that were {event[1]}" if event else f"whose {date} is"
@@ -120,6 +142,13 @@ def noun_phrase(what: str) -> str:
 
 
 def flag_phrases(what: str) -> dict[str, Any]:
+    owner, _, own = what.rpartition("'s ")
+    if owner:
+        verbs = {"that have": "has", "that are": "is", "that": ""}
+        return {
+            key: re.sub("^that( have| are)?", lambda m: f"whose {owner} {verbs[m[0]]}".strip(), phrase)
+            for key, phrase in flag_phrases(own).items()
+        }
     if what.startswith("has "):
         return {"phrase": f"that have {what[4:]}", "opposite": f"that have no {what[4:]}"}
     if what.startswith("can "):

@@ -10,10 +10,43 @@ _CONTAINERS = (
     r"|group|team|department|class|course|project|category|genre|region|warehouse|store|office|room|channel)"
 )
 
+_QUALITIES = r"(.* )?(status|state|stage|priority|severity|type|kind|level|tier|role|rating)"
+_PERSONS = (
+    r"(?!(order|offer|transfer|answer|filter|folder|number|banner|poster|color|error|cover)$)\w+(er|or|ee|ant)"
+    r"|chief|captain|admin|lead|head|host|guest|coach|judge|agent|contact"
+)
+
 
 def holds_things(domain: Domain, table: str) -> bool:
     """Whether people say "in" of a row: in a playlist, but not in an actor."""
     return bool(re.fullmatch(_CONTAINERS, domain.noun(table)))
+
+
+def is_quality(domain: Domain, table: str) -> bool:
+    """Whether people say that something has such a row, as it has a status."""
+    return bool(re.fullmatch(_QUALITIES, domain.noun(table)))
+
+
+def is_tag(domain: Domain, table: str) -> bool:
+    """Whether people put such a row on things, and not things in it."""
+    return domain.noun(table).split()[-1] in ("tag", "label", "keyword")
+
+
+def title_in(domain: Domain, table: str, owner: str, item: str) -> str | None:
+    """What a link table makes its items to their owner: `kitchen_chief` makes cooks a kitchen's "chief"."""
+    title = domain.noun(table).removeprefix(f"{domain.noun(owner)} ")
+    named = title != domain.noun(table) and not is_nameless(domain, table, owner, item)
+    rival = any(domain.noun(other) == title for other in domain.tables)
+    rival |= any(role(column) == title for column in domain.tables[owner].columns)
+    paired = table in _pairings(domain, owner, item) and owner != item
+    return title if named and paired and not rival and re.fullmatch(_PERSONS, title) else None
+
+
+def standing(domain: Domain, table: str, owner: str, item: str) -> str | None:
+    """As `title_in`, but beside `kitchen_chief` even `kitchen_cook` must say what it makes a cook: a "cook"."""
+    titled = any(title_in(domain, other, owner, item) for other in _pairings(domain, owner, item))
+    plain = titled and is_nameless(domain, table, owner, item)
+    return domain.noun(item) if plain else title_in(domain, table, owner, item)
 
 
 def references_to(domain: Domain, table: str, parent: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ebench.domain import Domain
+from ebench.domain import Cell, Domain
 from ebench.domain.names import identifiers, role
 from ebench.environment.arguments import Argument, selecting_columns
 from ebench.environment.statements import field_name
@@ -68,15 +68,15 @@ class View:
     def with_arguments(self, sql: str, /, **bound: str) -> str:
         """The tool's SQL with required arguments under their takes' names, others at their defaults, or as `bound`."""
         names = {
-            a.name: f":{take_name(a)}" if a.required else _literal(a) for a in self.tool.arguments
+            a.name: f":{take_name(a)}" if a.required else literal(a.default) for a in self.tool.arguments
         } | bound
         return with_values(sql, names)
 
 
-def _literal(argument: Argument) -> str:
-    if isinstance(argument.default, str):
-        return "'" + argument.default.replace("'", "''") + "'"
-    return "NULL" if argument.default is None else str(argument.default)
+def literal(value: Cell) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    return "NULL" if value is None else str(value)
 
 
 def views(domain: Domain, *kinds: str) -> Iterator[View]:
@@ -88,7 +88,9 @@ def views(domain: Domain, *kinds: str) -> Iterator[View]:
         if key_of(domain, spec.table) in shown:
             yield View(tool, spec.table, None, shown)
         for via, column in domain.tables[spec.table].columns.items():
-            if column.references and via in shown and via != spec.mine and via not in (spec.by or ()):
+            if column.references and via in shown and via not in (spec.mine, *(spec.by or ())):
+                if column.internal:
+                    continue
                 inner = {p.removeprefix(f"{via}."): f for p, f in shown.items() if p.startswith(f"{via}.")}
                 key = domain.tables[column.references].primary_key[0]
                 yield View(tool, column.references, via, inner | {key: shown[via]})

@@ -34,11 +34,11 @@ def club(tmp_path_factory):
         ("delete_team_athlete", "phrase", "remove {athletes} from {team}"),
         ("list_team_athletes.athlete_id", "phrase", "the athletes in {team}"),
         ("list_team_athletes.count", "most", "with the most athletes"),
-        ("list_team_athletes_by_athlete.count", "at_least", "that are in at least {n} team{s}"),
         # A second link between the same tables has to be named.
-        ("delete_team_captain", "phrase", "remove {athletes} from the team captains of {team}"),
-        ("list_team_captains.athlete_id", "phrase", "the athletes listed in the team captains of {team}"),
-        ("list_team_captains.count", "most", "with the most team captains"),
+        ("delete_team_captain", "phrase", "remove {athletes} from the captains of {team}"),
+        ("list_team_captains.athlete_id", "phrase", "the captains of {team}"),
+        ("list_team_captains.count", "most", "with the most captains"),
+        ("list_team_athletes_by_athlete.count", "most", "with the most teams with them as athlete"),
         # So has one of two references to a table.
         ("list_games", "phrase", "the games whose home team is {home_team}"),
         ("list_games.count", "most", "with the most games with them as home team"),
@@ -63,6 +63,7 @@ def test_conditions_that_nobody_would_state_are_not_drawn(club):
 def test_an_insert_states_an_end_that_follows_its_start(club):
     parts, file = club
     states = parts["add_team_captain"].states
+    states = {name: sql.replace(":now", "'2026-01-15'") for name, sql in states.items()}
     for (start,) in query(file, states["starts_on"])[:20]:
         assert min(query(file, states["ends_on"].replace(":starts_on", f"'{start}'")))[0] > start
 
