@@ -140,6 +140,15 @@ def test_null_leaves_a_column_alone_where_every_argument_must_be_sent(functions)
     assert change.row == change.before | {"status": "open"}
 
 
+def test_null_clears_a_column_where_the_operation_allows_null(rest):
+    episode, [job, *_] = Episode(rest, None), ids(rest, "jobs", "status != 'open' AND details NOT NULL")
+    assert episode.call("updateJob", {"id": job, "job": {"status": "open"}}).ok
+    assert episode.changes()[0].row["details"] is not None
+    assert episode.call("updateJob", {"id": job, "job": {"details": None}}).ok
+    [change] = episode.changes()
+    assert change.row == change.before | {"status": "open", "details": None}
+
+
 def test_code_calls_tools_whose_names_python_lacks(functions, rest):
     with Episode(functions, None, mode="code") as episode:
         assert "list-jobs is list_jobs, import is import_" in episode.tools[-1]["function"]["description"]
