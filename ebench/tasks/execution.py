@@ -23,7 +23,7 @@ from ebench.tasks.task import Candidate
 
 TELL = "tell"  # how an oracle gives what the closing message must hold
 TRIED = "_tried"  # how an oracle reports on clauses that are too many to run it again for each
-_MAX_CALLS = 4000
+_MAX_CALLS, _MAX_LEVELLED_CALLS = 1000, 4000  # the first decides which tasks the default build has
 _HOST_SECONDS = 30  # of CPU for one program's calls together, which the sandbox's own clock leaves out
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
@@ -47,8 +47,10 @@ class Step:
 class Run:
     """One program's episode. Its methods are the functions that the program is given."""
 
-    def __init__(self, environment: Environment, actor: Cell, scenario: Scenario, slipping: bool) -> None:
-        self._environment, self._slipping = environment, slipping
+    def __init__(
+        self, environment: Environment, actor: Cell, scenario: Scenario, slipping: bool, max_calls: int
+    ) -> None:
+        self._environment, self._slipping, self._max_calls = environment, slipping, max_calls
         self.episode = Episode(environment, actor, scenario=scenario)
         self.journal, self.meets_events = self.episode.journal, bool(scenario.events)
         self.calls: list[Step] = []
@@ -84,8 +86,8 @@ class Run:
         return self.activity.changes
 
     def call(self, tool: str, takes: list[str], /, *positional: Any, **named: Any) -> Any:
-        if len(self.calls) == _MAX_CALLS:
-            raise Refusal(f"More than {_MAX_CALLS} calls.")
+        if len(self.calls) == self._max_calls:
+            raise Refusal(f"More than {self._max_calls} calls.")
         arguments, mark = named_arguments(tool, takes, positional, named), len(self.journal.trail)
         spec = self._environment.domain.tools.get(tool)
         writes = spec.writes if spec else True
@@ -161,7 +163,8 @@ def execute(
     )
     # An oracle knows what is to come, so for it the events have taken place.
     played = replace(scenario, events=()) if program == "oracle" and scenario.events else scenario
-    run = Run(environment, given["me"], played, slipping=slip is not None)
+    limit = _MAX_LEVELLED_CALLS if candidate.level else _MAX_CALLS
+    run = Run(environment, given["me"], played, slipping=slip is not None, max_calls=limit)
     reads = {name for name, tool in environment.domain.tools.items() if not tool.writes}
     functions: dict[str, Callable[..., Any]] = {
         tool: partial(run.call, tool, takes)

@@ -73,7 +73,8 @@ def test_one_domain_yields_a_thousand_tasks(tmp_path):
 
 def test_the_readme_quotes_a_task_of_the_default_build(built):
     readme = (PAGE.parents[1] / "README.md").read_text(encoding="utf-8")
-    quoted = " ".join(line[2:] for line in readme.splitlines() if line.startswith("> "))
+    first = next(part for part in readme.split("\n\n") if part.startswith("> "))
+    quoted = " ".join(line[2:] for line in first.splitlines())
     [task] = [task for task in ebench.load(built[0], "music").tasks if task.instruction == quoted]
     assert f"takes {len(task.reference)} calls" in readme
 

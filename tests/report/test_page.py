@@ -189,7 +189,7 @@ def test_a_figure_by_kind_or_level_leads_to_its_trials_and_a_trial_to_its_partne
     page.goto(write_report(folder).as_uri())
     page.locator(".breakdown").filter(has_text="by kind").get_by_role("link", name="75.0%").click()
     expect(page.locator("#found")).to_have_text("4 of 6 trials")
-    page.get_by_label("Level").select_option("1")
+    page.get_by_label("Level", exact=True).select_option("1")
     expect(page.locator("#lines .clamp")).to_contain_text(["Pile 2", "Pile 3"])
     page.get_by_role("link", name="Pile 3").click()
     expect(page.locator(".scenario")).to_contain_text("only there: the request")
