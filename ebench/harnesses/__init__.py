@@ -1,0 +1,1 @@
+"""Tasks in other harnesses and trainers. Each module needs the extra of its name."""
