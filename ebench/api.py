@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 
     from ebench.scoring.frames import By
     from ebench.store import Build
+    from ebench.tasks import Task
 
 
 def load(out: str | os.PathLike[str], domain: str, *, build: str | None = None) -> Build:
@@ -18,6 +20,28 @@ def load(out: str | os.PathLike[str], domain: str, *, build: str | None = None) 
     from ebench.store import Folder
 
     return chosen_build(Folder(out), domain, build)
+
+
+def stream(
+    domain: str | os.PathLike[str],
+    kind: str = "change",
+    level: int | None = None,
+    *,
+    seed: int = 0,
+    split: str = "train",
+    share: tuple[int, int] = (0, 1),
+) -> Iterator[Task]:
+    """Proven tasks without end. Partners follow one another. `share` is (worker, workers), counted from 0."""
+    from ebench.training.stream import stream
+
+    return stream(os.fspath(domain), kind, level, seed, split, share)
+
+
+def task(address: str) -> Task:
+    """The task that has this `address`, from a stream or a build."""
+    from ebench.training.stream import task_at
+
+    return task_at(address)
 
 
 def trials(out: str | os.PathLike[str] = "ebench-out") -> pd.DataFrame:

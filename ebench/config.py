@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
-from ebench.agents.spec import Agent, Family
+from ebench.agents.spec import Agent
 from ebench.authoring.roles import Roles, served_at
 from ebench.compute.settings import Compute
 from ebench.domain import Document, Many, Section, read_document
 from ebench.domain.kinds import KindName
+from ebench.environment.perturbations import Family
 from ebench.models.spec import BASELINE, BASELINES, PYTHON, Count, Model, by_name
 from ebench.run_config import RunConfig, Settings
 from ebench.schedule import Nightly

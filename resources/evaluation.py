@@ -6,7 +6,7 @@ from typing import get_args
 import dagster as dg
 from pydantic import Field
 
-from ebench.agents.spec import Family
+from ebench.environment.perturbations import Family
 from ebench.resources.models import Models
 from ebench.run_config import EvaluationSettings
 

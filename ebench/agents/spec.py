@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator
 
+from ebench.environment.perturbations import Family
 from ebench.models.spec import (
     Count,
     Model,
@@ -20,8 +21,6 @@ _TURNS_PER_CALL = 3  # of the reference
 SANDBOX = (
     "cpython"  # part of who an agent in code mode is, so that trials on another are never pooled with its own
 )
-
-Family = Literal["interface", "intent", "output", "runtime"]
 
 
 class Agent(Model):

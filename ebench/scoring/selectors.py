@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from ebench.agents.spec import Family
+from ebench.environment.perturbations import Family
 from ebench.errors import InputError, suggest
 from ebench.store.series import DEFAULT_LABEL, Series
 

@@ -1,6 +1,7 @@
 """A build: one domain's environment and tasks, in a folder that never changes and needs no YAML."""
 
 import shutil
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -142,7 +143,7 @@ class Build:
         if task_id not in self._records:
             raise InputError(f'{self.name} has no task "{task_id}". {suggest(task_id, self._records)}')
         if isinstance(task := self._records[task_id], str):
-            task = self._records[task_id] = parse(Task, task)
+            task = self._records[task_id] = replace(parse(Task, task), origin=BuildRows(self.path.absolute()))
         return task
 
     def episode(self, task_id: str, mode: Mode = "tools") -> Episode:
@@ -158,6 +159,26 @@ class Build:
         if altered(self.path, {name: self.manifest.checksums.get(name, "")}):
             raise damaged(self.path / name, "it was changed or removed after the build")
         return self.path / name
+
+
+@dataclass(frozen=True)
+class BuildRows:
+    """The origin of a build's tasks."""
+
+    path: Path
+
+    @property
+    def environment(self) -> Environment:
+        return _shared_environment(self.path)
+
+    @property
+    def place(self) -> dict[str, str | int | None]:
+        return {"build": str(self.path)}
+
+
+@lru_cache(maxsize=8)
+def _shared_environment(path: Path) -> Environment:
+    return Build(path).environment
 
 
 def discard_if_damaged(path: Path) -> None:

@@ -11,12 +11,14 @@ from typing import Any, Literal, Self
 from ebench.domain import Cell, Row
 from ebench.environment import Environment, Episode, Mode, Scenario
 from ebench.environment.journal import journal_after
-from ebench.environment.perturbations import Perturbation
+from ebench.environment.perturbations import Perturbation, perturbation_of
+from ebench.errors import InputError
 from ebench.grading import Activity, Change, Criteria, NearMiss, Verdict, judge
 from ebench.grading.answers import answer_row
 from ebench.grading.decisions import Decision, Miss
 from ebench.grading.wording import Wording
 from ebench.sandbox.parsing import parse
+from ebench.tasks.origin import Origin, UnstoredOrigin, address_of
 
 CAPABILITIES = ("full_data", "filtering", "aggregation", "dependency", "boundary", "cascade")
 WRITTEN = "written"  # the source of a task that a user wrote out; its shape is its name
@@ -123,6 +125,18 @@ class Task(Candidate):
     checks: tuple[str, ...] = ()
     """Those of CHECKS that it passed."""
     gates_version: int = GATES_VERSION
+    origin: UnstoredOrigin = field(default=None, compare=False, repr=False)
+
+    @property
+    def address(self) -> str:
+        """A short text, from which `ebench.task` gives this task in any process."""
+        return address_of(self._origin, self.id)
+
+    @property
+    def _origin(self) -> Origin:
+        if not self.origin:
+            raise InputError(f"Task {self.id} came from neither a build nor a stream, so it has no rows.")
+        return self.origin
 
     @property
     def changes(self) -> tuple[Change, ...]:
@@ -135,6 +149,14 @@ class Task(Candidate):
         for value in (*self.stated.values(), *constants):
             if isinstance(value, str) and value and value in self.instruction:
                 yield value
+
+    def open(
+        self, mode: Mode = "tools", perturbation: str | Sequence[str] | None = None, perturb_seed: int = 0
+    ) -> Episode:
+        """A fresh attempt. `perturbation` names one family or several, as `ebench run --perturb` does."""
+        environment = self._origin.environment
+        families = (perturbation,) if isinstance(perturbation, str) else tuple(perturbation or ())
+        return self.episode(environment, mode, perturbation_of(environment, families, perturb_seed))
 
     def episode(
         self, environment: Environment, mode: Mode = "tools", perturbation: Perturbation | None = None

@@ -17,7 +17,6 @@ from ebench.tasks import Task
 from ebench.tasks.identity import diff_of
 from ebench.tasks.split import split_of
 from ebench.training.recording import recorded
-from ebench.training.stream import training_tasks
 from ebench.training.teacher import taught
 from ebench.training.trace import Trace, is_grounded, replays
 from ebench.training.trace_sets import (
@@ -28,6 +27,7 @@ from ebench.training.trace_sets import (
     traces_path,
     write_traces,
 )
+from ebench.training.trace_tasks import training_tasks
 
 _AT_ONCE = 16
 _FAULTS = {

@@ -1,5 +1,5 @@
 """Seeded perturbations of what an agent meets (ToolRobustBench). None changes what a task asks for."""
 
-from ebench.environment.perturbations.perturbation import Perturbation
+from ebench.environment.perturbations.perturbation import Family, Perturbation, perturbation_of
 
-__all__ = ["Perturbation"]
+__all__ = ["Family", "Perturbation", "perturbation_of"]

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from random import Random
+from typing import Literal, get_args
 
 from ebench.domain.inbox import HANDBOOK
 from ebench.environment import Environment, Journal, Scenario
@@ -12,7 +13,9 @@ from ebench.environment.perturbations.interface import Disguise, Disguised
 from ebench.environment.perturbations.output import Reshaped, page_sizes
 from ebench.environment.perturbations.runtime import Unreliable
 from ebench.environment.toolbox import Toolbox
-from ebench.errors import InputError
+from ebench.errors import InputError, suggest
+
+Family = Literal["interface", "intent", "output", "runtime"]
 
 
 @dataclass(frozen=True)
@@ -63,3 +66,11 @@ class Perturbation:
         if "runtime" in self.families:
             tools = Unreliable(tools, journal, self.environment, seed)
         return Disguised(tools, journal, self.disguise) if self.disguise else tools
+
+
+@lru_cache(maxsize=32)  # a disguise costs more than an episode
+def perturbation_of(environment: Environment, families: tuple[str, ...], seed: int) -> Perturbation:
+    for family in families:
+        if family not in get_args(Family):
+            raise InputError(f'"{family}" is not a perturbation. {suggest(family, get_args(Family))}')
+    return Perturbation(environment, families, seed)
