@@ -20,6 +20,7 @@ def _on_default(measure: Callable[[Path], list[rollouts.Row]], repeats: int) -> 
 
 MEASURES: dict[str, Measure] = {
     "episode": episodes.episode,
+    "steps": episodes.steps,
     "episode_scaling": episodes.episode_scaling,
     "live": episodes.live,
     "sandbox": sandbox.sandbox,

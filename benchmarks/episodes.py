@@ -1,5 +1,6 @@
 """Opening, playing and grading episodes, on a build's own tasks with their reference calls."""
 
+import json
 import multiprocessing
 import time
 from collections.abc import Iterator
@@ -15,12 +16,14 @@ import ebench
 from benchmarks.machine import Failed
 from benchmarks.suite import Row, Suite, ratio
 from ebench.environment import Episode
+from ebench.messages import Message
 from ebench.store import Build
-from ebench.tasks import Task
+from ebench.tasks.task import Call, Task
 
 _PASSES = 3
 _LIVE = 1000
 _STRIDE = 10
+_CLOSING = {"role": "assistant", "content": "Done."}
 
 
 def episode(suite: Suite) -> Iterator[Row]:
@@ -38,6 +41,25 @@ def episode(suite: Suite) -> Iterator[Row]:
             f"{len(episodes):,}",
         )
         yield Row(f"one tool call: {domain}", "0.2 ms", _spread(calls), f"{len(calls):,}")
+
+
+def steps(suite: Suite) -> Iterator[Row]:
+    """`step` calls a second in one process, each with one reference call as JSON text, and a closing message.
+
+    Every task is played three times. The time includes opening and grading the episodes.
+    """
+    for domain in suite.default.domains:
+        build = ebench.load(suite.folder(suite.default), domain)
+        _play(build, 0)
+        plays = [(task, [*map(_turn, task.reference), _CLOSING]) for task in build.tasks] * _PASSES
+        start = time.perf_counter()
+        for task, turns in plays:
+            attempt = build.episode(task.id)
+            for turn in turns:
+                attempt.step(turn)
+            _require_pass(task, attempt)
+        seconds, count = time.perf_counter() - start, sum(len(turns) for _, turns in plays)
+        yield Row(f"`step` calls a second: {domain}", "5,000", f"{count / seconds:,.0f}", f"{count:,}")
 
 
 def episode_scaling(suite: Suite) -> Iterator[Row]:
@@ -87,6 +109,11 @@ def _play(build: Build, passes: int) -> tuple[list[float], list[float]]:
         episodes.append(1000 * (marks[0] - start + time.perf_counter() - marks[-1]))
         calls += [1000 * (end - begin) for begin, end in pairwise(marks[1:])]
     return episodes[1:], calls[len(build.tasks[0].reference) - 1 :]  # the first loaded the database
+
+
+def _turn(call: Call) -> Message:
+    function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
+    return {"role": "assistant", "tool_calls": [{"id": "call", "type": "function", "function": function}]}
 
 
 def _live_megabytes(out: Path, domain: str) -> float:

@@ -22,11 +22,11 @@ from statistics import median
 from typing import Any
 
 from ebench.agents import Agent
-from ebench.agents.loop import converse
+from ebench.agents.loop import Tools, converse
 from ebench.cli.collector import rare_collections
+from ebench.messages import Message
 from ebench.models.client import Client
 from ebench.models.library import load_litellm
-from ebench.models.messages import Message
 from ebench.running.planning import pending
 from ebench.running.rollouts import roll_out
 from ebench.scoring.scores import score
@@ -154,7 +154,7 @@ async def _turn_times(
             opening += [_calling(call, key), {"role": "tool", "tool_call_id": key, "content": text}]
 
     async def through_loop() -> list[Message]:
-        talk = await converse(client, opening, tools, lambda *_: result, turns=turns)
+        talk = await converse(client, opening, tools, Tools(lambda *_: result), turns=turns)
         if talk.stop != "turn_limit":
             raise RuntimeError(f"The conversation broke off: {talk.error}")
         return talk.messages

@@ -25,11 +25,9 @@ def rollout(task_id: str) -> tuple[list[dict], float]:
         messages = episode.messages
         for _ in range(50):
             messages.append(reply := policy(messages, episode.tools))
-            if not reply.get("tool_calls"):
+            messages += episode.step(reply)
+            if episode.done:
                 break
-            for call in reply["tool_calls"]:
-                result = episode.call(call["function"]["name"], call["function"]["arguments"])
-                messages.append({"role": "tool", "tool_call_id": call["id"], "content": result.text})
         return messages, float(episode.grade().passed)
 
 

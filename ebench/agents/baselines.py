@@ -12,7 +12,7 @@ from ebench.agents.adapted import adapted_turns
 from ebench.agents.spec import Agent
 from ebench.environment.code_mode import EXEC_CODE, names_in_code
 from ebench.environment.perturbations import Perturbation
-from ebench.models.messages import Message
+from ebench.messages import Message
 from ebench.models.protocol import Reply
 
 if TYPE_CHECKING:

@@ -21,8 +21,8 @@ from ebench.agents.outside import Attempt, finished, ran_out, stopped
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
 from ebench.errors import InputError, suggest
+from ebench.messages import Stop
 from ebench.models.keys import without_keys
-from ebench.models.messages import Stop
 from ebench.models.spec import PYTHON, Model
 
 if TYPE_CHECKING:

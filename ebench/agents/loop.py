@@ -7,22 +7,22 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
 from ebench.environment.code_mode import EXEC_CODE
-from ebench.models.messages import Message, Stop, encodable
+from ebench.environment.turns import Listener, Result, words_of
+from ebench.messages import Message, Stop, encodable
 from ebench.models.protocol import NoReply, Speaker
 from ebench.models.usage import Usage
 
 if TYPE_CHECKING:
-    from ebench.environment import Episode, Result
+    from ebench.environment import Episode
 
-CUT_OFF = json.dumps(
-    {"error": "Your reply was cut off at the output limit, so none of its calls ran. Send fewer at once."}
-)
 GARBLED = "That tool call was not valid, so it did not run."
+NO_WORDS = "(no reply)"  # providers refuse an empty turn in a request
 
 
 @dataclass
@@ -42,14 +42,7 @@ class Talk:
 
 async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, number: int) -> Trial:
     started = time.monotonic()
-    talk = await converse(
-        speaker,
-        _opening(episode, agent),
-        episode.tools,
-        episode.call,
-        turns=agent.turn_limit,
-        user=episode.say,
-    )
+    talk = await converse(speaker, _opening(episode, agent), episode.tools, episode, turns=agent.turn_limit)
     return Trial(
         task_id,
         number,
@@ -73,16 +66,12 @@ async def converse(
     speaker: Speaker,
     opening: Sequence[Message],
     tools: Sequence[dict[str, Any]],
-    run: Callable[[str, Any], Result],
+    listener: Listener,
     *,
     turns: int | None,
     done: Callable[[], bool] = lambda: False,
-    user: Callable[[str], str | None] = lambda _: None,
 ) -> Talk:
-    """Takes turns until the speaker cannot go on, has used its last turn, or is `done`.
-
-    When it calls no tool, the `user` gets its words, and either replies or lets the conversation end.
-    """
+    """Takes turns until the listener has nothing to add, or the speaker cannot go on, has no turn left or is `done`."""
     talk = Talk(list(opening))
     messages, ids = talk.messages, set[str]()
     while turns is None or talk.turns < turns:
@@ -95,46 +84,44 @@ async def converse(
         talk.usage.append(reply.usage)
         talk.turns += 1
         talk.cut_offs += reply.stop == "output_limit"
-        message = encodable(reply.message)
+        message = {"role": "assistant"} | encodable(reply.message)
         messages.append(message)
         if reply.garbled:
             talk.calls, talk.failed_calls = talk.calls + 1, talk.failed_calls + 1
             messages.append({"role": "user", "content": GARBLED})
-            continue
-        if not message.get("tool_calls"):
-            words = str(message.get("content") or "").strip()
-            if (answer := user(words) if reply.stop == "finished" else None) is not None:
-                message["content"] = words or "(no reply)"  # providers refuse an empty turn in a request
-                messages.append({"role": "user", "content": answer})
-                continue
-            talk.stop = "empty_turn" if not words and reply.stop == "finished" else reply.stop
+        elif message.get("tool_calls"):
+            message["tool_calls"] = [_repaired(call, ids) for call in message["tool_calls"]]
+            cut_off = reply.stop == "output_limit"
+            names = [call["function"]["name"] for call in message["tool_calls"]]
+            step = partial(listener.step, message, cut_off=cut_off)
+            messages += await asyncio.to_thread(step) if EXEC_CODE in names else step()
+            talk.calls += len(names)
+            talk.code_calls += 0 if cut_off else names.count(EXEC_CODE)
+            if not cut_off and done():
+                talk.stop = "finished"
+                break
+        elif answer := listener.step(message, cut_off=reply.stop != "finished"):
+            message["content"] = words_of(message) or NO_WORDS
+            messages += answer
+        else:
+            talk.stop = "empty_turn" if reply.stop == "finished" and not words_of(message) else reply.stop
             break
-        message["tool_calls"] = [_repaired(call, ids) for call in message["tool_calls"]]
-        if reply.stop == "output_limit":  # a server may close the last call's JSON, so that it looks whole
-            for call in message["tool_calls"]:
-                talk.calls, talk.failed_calls = talk.calls + 1, talk.failed_calls + 1
-                messages.append({"role": "tool", "tool_call_id": call["id"], "content": CUT_OFF})
-            continue
-        # In order, because the calls of one turn may write, and a stored trial must replay.
-        for call in message["tool_calls"]:
-            name, arguments = call["function"]["name"], call["function"]["arguments"]
-            result = (
-                await asyncio.to_thread(run, name, arguments) if name == EXEC_CODE else run(name, arguments)
-            )
-            talk.calls += 1
-            talk.failed_calls += not result.ok
-            talk.code_calls += name == EXEC_CODE
-            messages.append({"role": "tool", "tool_call_id": call["id"], "content": encodable(result.text)})
-        if done():
-            talk.stop = "finished"
-            break
+    talk.failed_calls += listener.failed_calls
     return talk
 
 
-def reminding(reminder: str) -> Callable[[str], str | None]:
-    """A user who answers the first words with this, and nothing after."""
-    left = [reminder]
-    return lambda words: left.pop() if left and words else None
+class Tools(Listener):
+    """Calls that are no episode's. The first words that come in place of a call get the `reminder`."""
+
+    def __init__(self, run: Callable[[str, Any], Result], reminder: str | None = None) -> None:
+        self._run, self._reminder = run, reminder
+
+    def call(self, tool: str, arguments: Any = None) -> Result:
+        return self._run(tool, arguments)
+
+    def say(self, message: str) -> str | None:
+        reply, self._reminder = self._reminder if message else None, None
+        return reply
 
 
 def _opening(episode: Episode, agent: Agent) -> list[Message]:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Set
 from copy import deepcopy
 from typing import Any
 
+from ebench.agents.loop import NO_WORDS
 from ebench.agents.trial import Trial
 from ebench.environment import Episode, Result
 from ebench.environment.code_mode import EXEC_CODE
-from ebench.models.messages import Message, Stop, encodable
+from ebench.messages import Message, Stop, encodable
 from ebench.models.usage import Usage
 
 
@@ -101,7 +102,7 @@ def stopped(attempt: Attempt, message: str) -> str | None:
     with attempt._lock:
         reply = attempt._episode.say(message := encodable(message))
         if message or reply is not None:
-            attempt._transcript.append({"role": "assistant", "content": message or "(no reply)"})
+            attempt._transcript.append({"role": "assistant", "content": message or NO_WORDS})
         if reply is not None:
             attempt._transcript.append({"role": "user", "content": reply})
             attempt._heard = len(attempt._transcript)

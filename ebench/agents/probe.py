@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from ebench.agents.loop import Talk, converse
+from ebench.agents.loop import Talk, Tools, converse
 from ebench.agents.trial import Trial
 from ebench.environment import Result
 from ebench.models.protocol import Speaker
@@ -65,7 +65,7 @@ async def _ask(speaker: Speaker) -> tuple[Talk, bool]:
         whole.append(name == PROBE_TOOL and _has_word(arguments))
         return Result(True, "Confirmed.")
 
-    talk = await converse(speaker, [_REQUEST], [_TOOL], run, turns=2, done=lambda: not any(whole))
+    talk = await converse(speaker, [_REQUEST], [_TOOL], Tools(run), turns=2, done=lambda: not any(whole))
     return talk, any(whole)
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ebench.agents.loop import CUT_OFF, GARBLED
+from ebench.agents.loop import GARBLED
 from ebench.environment import Episode
-from ebench.models.messages import Message, encodable
+from ebench.environment.turns import CUT_OFF
+from ebench.messages import Message, encodable
 
 
 def replay(episode: Episode, messages: Sequence[Message], stop_reason: str) -> bool:
@@ -20,12 +21,9 @@ def replay(episode: Episode, messages: Sequence[Message], stop_reason: str) -> b
             continue
         if (following.get("role"), following.get("content")) == ("user", GARBLED):
             told.append(GARBLED)
-        elif calls := message.get("tool_calls"):
-            for call in calls:
-                name, arguments = call["function"]["name"], call["function"]["arguments"]
-                cut_off = results.get(call["id"]) == CUT_OFF
-                told.append(CUT_OFF if cut_off else episode.call(name, arguments).text)
-        elif following or stop_reason in ("finished", "empty_turn"):
-            reply = episode.say(str(message.get("content") or ""))
-            told += [] if reply is None else [reply]
+        elif episode.done:
+            return False
+        elif (calls := message.get("tool_calls")) or following or stop_reason in ("finished", "empty_turn"):
+            cut_off = any(results.get(call["id"]) == CUT_OFF for call in calls or ())
+            told += [answer["content"] for answer in episode.step(message, cut_off=cut_off)]
     return bool(encodable(told) == encodable(shown))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Protocol
 
-from ebench.models.messages import Message
+from ebench.messages import Message
 from ebench.models.protocol import NoReply, Reply, Speaker
 from ebench.models.usage import Usage
 

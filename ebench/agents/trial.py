@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from ebench.grading import Activity
-from ebench.models.messages import Message, Stop
+from ebench.messages import Message, Stop
 from ebench.models.usage import Usage
 
 

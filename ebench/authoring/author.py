@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import converse, reminding
+from ebench.agents.loop import Tools, converse
 from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
@@ -17,7 +17,7 @@ from ebench.domain.names import quoted
 from ebench.environment import Environment, Journal, Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
-from ebench.models.messages import encodable
+from ebench.messages import encodable
 from ebench.tasks.task import CAPABILITIES, Judgement
 
 WAVE = 8
@@ -84,10 +84,9 @@ class Author:
             self._role_models.speaker("author", self._role, [self._seed, number]),
             messages,
             [*attempts.scratch.tools, _START_OVER, SCHEMA],
-            attempts.call,
+            Tools(attempts.call, _REMINDER),
             turns=self._role.max_turns,
             done=lambda: attempts.over,
-            user=reminding(_REMINDER),
         )
         silent = f"the author submitted nothing ({conversation.stop.replace('_', ' ')})"
         judgements = attempts.judgements or [

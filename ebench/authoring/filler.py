@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ebench.agents.loop import converse, reminding
+from ebench.agents.loop import Tools, converse
 from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
@@ -15,7 +15,7 @@ from ebench.environment.arguments import Argument, as_mapping
 from ebench.environment.toolbox import function_schema
 from ebench.errors import Unfinished
 from ebench.fill.intake import Intake, Refused
-from ebench.models.messages import Message
+from ebench.messages import Message
 from ebench.models.protocol import NoReply, Speaker
 
 _WRITE = "write_rows"
@@ -87,10 +87,9 @@ class Filler:
             self._speaker(batch),
             messages,
             [batch.schema()],
-            batch.call,
+            Tools(batch.call, f"Hand the rows in with {_WRITE}."),
             turns=self._role.repairs + 1,
             done=lambda: not batch.open,
-            user=reminding(f"Hand the rows in with {_WRITE}."),
         )
 
     def _hopeless(self, intake: Intake, outcome: str, batch: "_Batch") -> Unfinished:

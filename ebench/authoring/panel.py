@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ebench.agents.loop import converse
+from ebench.agents.loop import Tools, converse
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
 from ebench.authoring.scratch_episode import ScratchEpisode
@@ -41,7 +41,9 @@ class Panel:
         messages = self._role_models.opening(
             "validator", model, task.instruction, product=product, schema=self._schema
         )
-        await converse(speaker, messages, scratch.tools, scratch.call, turns=roles.validators.max_turns)
+        await converse(
+            speaker, messages, scratch.tools, Tools(scratch.call), turns=roles.validators.max_turns
+        )
         verdict = task.grade(self._environment, scratch.activity())
         rows = f"{len(verdict.missing)} rows missing, {len(verdict.unexpected)} unexpected"
         return None if verdict.passed else f"{verdict.diagnosis} ({rows})"

@@ -4,13 +4,13 @@ import re
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import converse, reminding
+from ebench.agents.loop import Tools, converse
 from ebench.authoring import roles
 from ebench.authoring.role_models import RoleModels
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
-from ebench.models.messages import encodable
+from ebench.messages import encodable
 from ebench.tasks.stated import states
 from ebench.tasks.task import Task
 
@@ -60,12 +60,6 @@ async def reworded(
     )
     speaker, reminder = role_models.speaker("rewriter", role, 0), f"Hand it in with {_SUBMIT}."
     await converse(
-        speaker,
-        messages,
-        [_SCHEMA],
-        call,
-        turns=_TURNS,
-        done=lambda: bool(accepted),
-        user=reminding(reminder),
+        speaker, messages, [_SCHEMA], Tools(call, reminder), turns=_TURNS, done=lambda: bool(accepted)
     )
     return (accepted[0], "") if accepted else (None, faults[-1])

@@ -16,10 +16,10 @@ from ebench.authoring.prompting import prompt
 from ebench.authoring.roles import Roles
 from ebench.compute.signals import run_interruptibly
 from ebench.errors import Unfinished
+from ebench.messages import Message, encodable
 from ebench.models.allowance import Allowance
 from ebench.models.budget import Budget
 from ebench.models.destinations import key_notice
-from ebench.models.messages import Message, encodable
 from ebench.models.protocol import MeterableSpeaker, NoReply, Reply, Speaker
 from ebench.models.spec import Model
 from ebench.models.usage import Usage

@@ -6,7 +6,7 @@ from ebench.domain import Cell, Row
 from ebench.environment import Environment, Episode, Journal, Refusal, Result
 from ebench.environment.code_mode import EXEC_CODE
 from ebench.environment.toolbox import Extended, Extra, Toolbox, function_schema
-from ebench.models.messages import encodable
+from ebench.messages import encodable
 from ebench.tasks.composer.bindings import sql_parameters
 
 QUERY_SQL = "query_sql"

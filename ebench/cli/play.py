@@ -72,7 +72,7 @@ def finish(
     out: Out = DEFAULT_OUT,
 ) -> None:
     """End the episode, record the trial and print the verdict. If the user has more to say, print that."""
-    from ebench.models.messages import encodable
+    from ebench.messages import encodable
     from ebench.running import plays
     from ebench.running.outside import disclosed
     from ebench.store import Folder
@@ -90,7 +90,7 @@ def warn_of_real_rows(build: "Build") -> None:
 
 
 def _call(out: Path, episode: str, tool: str, arguments: str) -> None:
-    from ebench.models.messages import encodable
+    from ebench.messages import encodable
     from ebench.running import plays
     from ebench.store import Folder
 

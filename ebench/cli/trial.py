@@ -157,7 +157,7 @@ def _show(folder: Folder, build: Build, row: Record) -> None:
 
 
 def _lines(message: dict[str, Any]) -> Iterator[str]:
-    from ebench.models.messages import unsigned
+    from ebench.messages import unsigned
 
     if thinking := message.get("reasoning_content"):
         yield f"thinking: {thinking}"

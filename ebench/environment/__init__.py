@@ -2,10 +2,11 @@
 
 from ebench.environment.arguments import Refusal
 from ebench.environment.environment import Environment
-from ebench.environment.episode import MODES, Episode, Mode, Result
+from ebench.environment.episode import MODES, Episode, Mode
 from ebench.environment.inspection import unreachable_tables
 from ebench.environment.journal import Journal
 from ebench.environment.scenario import Event, Scenario
+from ebench.environment.turns import Result
 from ebench.environment.twin import Twin
 
 __all__ = [

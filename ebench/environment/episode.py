@@ -1,9 +1,7 @@
 """One attempt at one task. Agents, MCP, `play`, traces and the gates all go through it."""
 
-import json
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from ebench.domain import Cell
@@ -17,6 +15,7 @@ from ebench.environment.facing import Faced
 from ebench.environment.journal import journal_after
 from ebench.environment.scenario import Event, Scenario
 from ebench.environment.toolbox import Extended, Extra, Outfit, PublicTools, Toolbox
+from ebench.environment.turns import Listener, Result
 from ebench.errors import InputError, suggest
 from ebench.grading import Activity, Change, Verdict
 
@@ -25,24 +24,7 @@ MODES: tuple[Mode, ...] = ("tools", "code")
 _PLAIN = Scenario()
 
 
-@dataclass(frozen=True)
-class Result:
-    ok: bool
-    value: Any = None
-    error: str | None = None
-    body: Any = None
-    """The error in the domain's own shape, if it has one."""
-
-    @property
-    def text(self) -> str:
-        """What a model is shown."""
-        if self.ok and isinstance(self.value, str):
-            return self.value
-        shown = self.value if self.ok else self.body or {"error": self.error}
-        return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
-
-
-class Episode:
+class Episode(Listener):
     """A private view of the database. Any number may be open at once, on any threads."""
 
     def __init__(
@@ -134,7 +116,9 @@ class Episode:
     def say(self, message: str) -> str | None:
         """Ends a turn without a call. Returns the user's reply, or None if the message closes the episode."""
         with self._lock:
-            return None if self._closed else self._dialogue.stop(message)
+            reply = None if self._closed else self._dialogue.stop(message)
+            self.done = reply is None
+            return reply
 
     def changes(self) -> tuple[Change, ...]:
         """The agent's net diff so far."""
@@ -165,7 +149,7 @@ class Episode:
 
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""
-        self._closed = True
+        self._closed = self.done = True
         if self._code:
             self._code.release()
 

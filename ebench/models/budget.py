@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Protocol
 
 from ebench.errors import InputError
+from ebench.messages import Message
 from ebench.models.library import load_litellm
-from ebench.models.messages import Message
 from ebench.models.protocol import MeterableSpeaker, Reply
 from ebench.models.spec import Model, Prices
 from ebench.models.usage import Usage

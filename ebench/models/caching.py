@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ebench.models.messages import Message
+from ebench.messages import Message
 from ebench.models.spec import Model
 
 _CLAUDE_HOSTS = ("bedrock/", "vertex_ai/", "azure_ai/", "openrouter/")

@@ -9,10 +9,10 @@ from typing import Any
 
 import tenacity
 
+from ebench.messages import Message
 from ebench.models.incoming import Outcome, Transient, of_error, of_response
 from ebench.models.keys import key_of
 from ebench.models.library import load_litellm
-from ebench.models.messages import Message
 from ebench.models.outgoing import Requests
 from ebench.models.pace import Pace
 from ebench.models.protocol import Meter, NoReply, Reply

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from ebench.messages import Message
 from ebench.models.budget import known_prices
 from ebench.models.faults import Answer, Meaning, meaning_of
 from ebench.models.keys import without_keys
-from ebench.models.messages import Message
 from ebench.models.protocol import NoReply, Reply
 from ebench.models.spec import Model, Prices
 from ebench.models.usage import Usage

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from ebench.messages import Message
 from ebench.models.caching import breakpoints, must_ask
 from ebench.models.library import provider_of, table_entry
-from ebench.models.messages import Message
 from ebench.models.spec import Model
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from ebench.models.messages import Message, Stop
+from ebench.messages import Message, Stop
 from ebench.models.usage import Usage
 
 

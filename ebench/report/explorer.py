@@ -7,7 +7,7 @@ from typing import Any
 
 from ebench.environment import Scenario
 from ebench.grading import Verdict
-from ebench.models.messages import unsigned
+from ebench.messages import unsigned
 from ebench.report.diffs import Differ, answers
 from ebench.report.side_files import SideFiles
 from ebench.scoring.records import Score

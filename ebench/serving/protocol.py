@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 from ebench.environment import Result
 from ebench.environment.toolbox import Schema
 from ebench.errors import InputError
-from ebench.models.messages import encodable
+from ebench.messages import encodable
 from ebench.serving.connections import Connection, Offer
 
 Context = ServerRequestContext[Any]

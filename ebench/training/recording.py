@@ -9,7 +9,7 @@ from ebench.domain.names import as_json, words
 from ebench.environment import Environment, Mode
 from ebench.environment.code_mode import EXEC_CODE
 from ebench.environment.user_tools import SUBMIT_ANSWER
-from ebench.models.messages import Message
+from ebench.messages import Message
 from ebench.tasks.task import Call, Task
 from ebench.training.programs import as_shown
 from ebench.training.trace import Trace

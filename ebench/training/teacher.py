@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ebench.authoring.role_models import RoleModels
 from ebench.environment import Environment
-from ebench.models.messages import Message
+from ebench.messages import Message
 from ebench.models.protocol import NoReply
 from ebench.models.spec import Model
 from ebench.training.trace import Trace, tools_text, unobserved

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ebench.environment import Environment, Mode
-from ebench.models.messages import Message
+from ebench.messages import Message
 from ebench.tasks.execution import cells
 from ebench.tasks.task import Task
 

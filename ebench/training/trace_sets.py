@@ -7,7 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from ebench.models.messages import Message, unsigned
+from ebench.messages import Message, unsigned
 from ebench.store.activities import ACTIVITY, activity_of
 from ebench.store.builds import Build
 from ebench.store.files import digest
