@@ -16,7 +16,7 @@ from ebench.grading.verdict import Change, Verdict
 from ebench.grading.wording import Wording, moved_columns, shown
 
 Place = tuple[str, tuple[Cell, ...]]
-_CONDUCT = ("forbidden call", "did not ask", "asked needlessly")  # these come before any row
+CONDUCT = ("forbidden call", "did not ask", "asked needlessly")  # these come before any row
 _DECLINES = ("not declined", "wrong rule", "wrongly declined")
 
 
@@ -52,17 +52,17 @@ class Miss:
 
     def _accounts(self) -> Iterator[str]:
         breaches, criteria = self.verdict.breaches, self.criteria
-        yield from (each.detail for each in breaches if each.diagnosis in _CONDUCT)
+        yield from (each.detail for each in breaches if each.diagnosis in CONDUCT)
         tables = layouts(self.domain)
         faults = faults_of(tables, without_answers(self.verdict), criteria.changes, self.activity.changes)
-        own = [fault for fault in faults if not self._follows(fault.change)]
-        if wrong := [*self._decided(own + [fault for fault in faults if self._follows(fault.change)])]:
+        own = [fault for fault in faults if not self.follows(fault.change)]
+        if wrong := [*self._decided(own + [fault for fault in faults if self.follows(fault.change)])]:
             right, done = wrong[0]
             done = self.wording.fault(done) if isinstance(done, Fault) else done
             yield f"{right} {done} {_tally(len(wrong), len(self.decisions), 'decision')}"
         yield from (each.detail for each in breaches if each.diagnosis in _DECLINES)
         if faults := own or faults:
-            due = sum(not (own and self._follows(change)) for change in criteria.changes)
+            due = sum(not (own and self.follows(change)) for change in criteria.changes)
             yield f"{self.wording.fault(faults[0])} {_rows(faults, due)}"
         broken = [each.detail for each in breaches if each.diagnosis == "broken constraint"]
         if broken and criteria.goal and criteria.goal.constraints:
@@ -70,7 +70,7 @@ class Miss:
         yield from _names(criteria.told.answer, self.activity.answer)
         yield from (each.detail for each in breaches)
 
-    def _follows(self, change: Change) -> bool:
+    def follows(self, change: Change) -> bool:
         """Whether it only moves numbers that no solver gives, such as a playlist's count of songs."""
         moved, table = moved_columns(change), self.domain.tables[change.table]
         return bool(moved) and all(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ebench.domain import Domain, Row
+from ebench.domain import Cell, Domain, Row
 from ebench.grading.activity import Activity
 from ebench.grading.answers import answer_row, same_answer
 from ebench.grading.criteria import Criteria, Goal, Told
@@ -160,15 +160,21 @@ def _told(told: Told, activity: Activity, near_misses: Sequence[NearMiss]) -> It
         misses = (miss.name for miss in near_misses if same_answer(miss.answer, activity.answer))
         detail = f"It answered {activity.answer!r}, and {told.answer!r} was right."
         yield Breach(next(misses, "wrong answer"), detail)
-    said = _NUMBERING.sub("", activity.closing)
+    given, wrong = told_among(told, activity.closing)
     for value in told.values:
-        if not mentions(said, value):
+        if value not in given:
             yield Breach("not told", f"Its closing message does not give {value!r}.")
-    for value in told.wrong:
-        # As in "the newest one", which must not cost a right answer its pass.
-        if mentions(_ONE.sub("", said) if value == 1 else said, value):
-            yield Breach("wrongly told", f"Its closing message gives {value!r}, which is wrong.")
+    for value in wrong:
+        yield Breach("wrongly told", f"Its closing message gives {value!r}, which is wrong.")
     yield from _lists(told.lists, activity.closing)
+
+
+def told_among(told: Told, closing: str) -> tuple[list[Cell], list[Cell]]:
+    """The right values that a closing message gives, and the wrong ones."""
+    said = _NUMBERING.sub("", closing)
+    # As in "the newest one", which must not cost a right answer its pass.
+    wrong = [value for value in told.wrong if mentions(_ONE.sub("", said) if value == 1 else said, value)]
+    return [value for value in told.values if mentions(said, value)], wrong
 
 
 def _lists(lists: Mapping[str, Sequence[str]], closing: str) -> Iterator[Breach]:

@@ -69,3 +69,10 @@ class Verdict:
     breaches: tuple[Breach, ...] = ()
     first_wrong: str = ""
     """For a failure: the first decision that went wrong, and how many did, in plain words."""
+    progress: float = 0.0
+    """A dense reward: 0 for doing nothing, and 1 for a pass and nothing else."""
+
+    def __post_init__(self) -> None:
+        # A failure may be made from a copy of a pass.
+        if self.passed or self.progress == 1:
+            object.__setattr__(self, "progress", float(self.passed))

@@ -16,6 +16,8 @@ from ebench.errors import InputError
 from ebench.grading import Activity, Change, Criteria, NearMiss, Verdict, judge
 from ebench.grading.answers import answer_row
 from ebench.grading.decisions import Decision, Miss
+from ebench.grading.judging import Query
+from ebench.grading.progress import progress
 from ebench.grading.wording import Wording
 from ebench.sandbox.parsing import parse
 from ebench.tasks.origin import Origin, UnstoredOrigin, address_of
@@ -183,16 +185,21 @@ class Task(Candidate):
         chosen = {name for _, arguments in writes for name in arguments}
         wording = Wording(domain, self.actor, environment.label, written)
         miss = Miss(domain, criteria, activity, verdict, self.decisions, chosen, wording)
-        return replace(verdict, first_wrong=miss.first_wrong())
+        ended, untouched = (self._query(environment, activity, own) for own in (activity.changes, ()))
+        reward = progress(miss, self.near_misses, ended, untouched)
+        return replace(verdict, first_wrong=miss.first_wrong(), progress=reward)
 
     def judge(self, environment: Environment, activity: Activity) -> Verdict:
-        """The verdict without `first_wrong`. Only a goal makes it read the database."""
+        """The verdict without a failure's `first_wrong` and `progress`. Only a goal makes it read the database."""
+        query = self._query(environment, activity, activity.changes)
+        return judge(environment.domain, self.criteria, activity, query, self.near_misses)
 
+    def _query(self, environment: Environment, activity: Activity, own: Sequence[Change]) -> Query:
         def query(sql: str) -> list[Row]:
-            made = (*self.scenario.setup, *activity.events, *activity.changes)
+            made = (*self.scenario.setup, *activity.events, *own)
             return environment.query(journal_after(environment.domain, self.actor, made), sql)
 
-        return judge(environment.domain, self.criteria, activity, query, self.near_misses)
+        return query
 
 
 @dataclass(frozen=True)
