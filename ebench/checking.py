@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ebench.domain import Document, Domain, Problem, read_domain
+from ebench.domain.base import ProblemError
 from ebench.domain.consistency import size_problems, table_problems, tool_problems
 from ebench.domain.kept import data_file
 from ebench.domain.names import quoted
@@ -17,9 +18,12 @@ from ebench.domain.schema import empty_database
 from ebench.environment.environment import declare_functions
 from ebench.environment.inspection import sql_problems, tool_sql_problems
 from ebench.fill import fill_problems
+from ebench.fill.sampling import limit_problems
 from ebench.tasks.consistency import part_problems
 from ebench.tasks.kinds.registry import KINDS
+from ebench.tasks.kinds.trying import findings
 from ebench.tasks.written import written_problems
+from ebench.tasks.written.proving import rejections
 
 
 def checked_domain(source: Path, kinds: Collection[str] = ()) -> Domain:
@@ -42,6 +46,28 @@ def checked_document(source: Path) -> tuple[Domain, Document]:
     document.refuse(only_for_problems(domain, (), with_tasks=False))
     document.refuse(_task_problems(domain))
     return domain, document
+
+
+def tried_on_rows(
+    domain: Domain,
+    document: Document,
+    data: Path | None,
+    rows: tuple[int, float],
+    kinds: Sequence[str],
+    *,
+    prove: bool = True,
+) -> list[Problem]:
+    """The rest of `ebench check`, with a seed and a scale. Refuses faults, and returns what only limits tasks."""
+    for name in (name for name, kind in KINDS.items() if not kind.lacks(domain)):
+        document.refuse(only_for_problems(domain, [name]))
+    document.refuse(() if data else limit_problems(domain, *rows))
+    try:
+        document.refuse(rejections(domain.for_kinds(["change"]), data, *rows) if prove else ())
+        found = list(findings(domain, kinds, data, *rows))
+    except ProblemError as error:
+        document.refuse([error.problem])
+    document.refuse(each.problem for each in found if each.is_fault)
+    return [each.problem for each in found]
 
 
 def only_for_problems(domain: Domain, kinds: Collection[str], *, with_tasks: bool = True) -> list[Problem]:

@@ -8,7 +8,7 @@ from string import Template
 from ebench.domain import Domain, read_text
 from ebench.errors import InputError, suggest
 
-PROMPTS = ("author", "filler", "rewriter", "teacher", "validator")
+PROMPTS = ("author", "drafter", "filler", "rewriter", "teacher", "validator")
 
 
 def bundled_prompt(name: str) -> str:

@@ -65,30 +65,19 @@ def _check_domain(
     source: Path, rows: tuple[int, float], kinds: Sequence[str], *, prove: bool = True, parts: bool = False
 ) -> "Domain":
     """`rows` are a seed and a scale. Tasks cannot be proved on them if a model is to write them."""
-    from ebench.checking import checked_document, only_for_problems
-    from ebench.domain.base import ProblemError
+    from ebench.checking import checked_document, tried_on_rows
     from ebench.domain.kept import data_file
-    from ebench.fill.sampling import limit_problems
     from ebench.tasks.advice import advice
     from ebench.tasks.catalog import Catalog
     from ebench.tasks.kinds.registry import KINDS
-    from ebench.tasks.kinds.trying import declared_kinds, findings
-    from ebench.tasks.written.proving import rejections
+    from ebench.tasks.kinds.trying import declared_kinds
 
     domain, document = checked_document(source)
     lacks = {name: kind.lacks(domain) for name, kind in KINDS.items()}
     supported = [name for name in lacks if not lacks[name]]
-    for kind in supported:
-        document.refuse(only_for_problems(domain, [kind]))
     data, plain = data_file(domain, source), domain.for_kinds(["change"])
-    document.refuse(() if data else limit_problems(domain, *rows))
     tried = _kinds_to_try(domain, data, rows[1], kinds) if prove else []
-    try:
-        document.refuse(rejections(plain, data, *rows) if prove else ())
-        found = list(findings(domain, tried, data, *rows))
-    except ProblemError as error:
-        document.refuse([error.problem])
-    document.refuse(each.problem for each in found if each.is_fault)
+    limits = tried_on_rows(domain, document, data, rows, tried, prove=prove)
 
     written = f", {len(domain.tasks)} written task{'s' * (len(domain.tasks) > 1)}" if domain.tasks else ""
     print(f"{source} is a valid domain: {len(domain.tables)} tables, {len(domain.tools)} tools{written}.")
@@ -100,7 +89,7 @@ def _check_domain(
     print(*(f"  {kind} tasks need {lack}.\n" for kind, lack in lacks.items() if lack), sep="", end="")
     if parts:
         print("\n".join(Catalog(plain).listing()))
-    problems = [*(each.problem for each in found), *advice(plain)]
+    problems = [*limits, *advice(plain)]
     if notes := dict.fromkeys(document.message(note).replace("\n", " ") for note in problems):
         print("\nWhat would unlock more tasks:", *notes, sep="\n  ")
     return domain

@@ -18,7 +18,7 @@ def build_label(build: Build) -> str:
 
 def refuse_remote(domain: str, agent: Model) -> None:
     """For a domain with real rows, where the user has not allowed them to leave."""
-    if not agent.is_baseline and not _is_local(agent):
+    if not agent.is_baseline and not is_local(agent):
         raise InputError(
             f"{domain} holds real data, and {agent.model} is not known to run on this machine. Nothing was sent.\n"
             "To send it, pass --allow-real-data, or set `allow_real_data: true` in benchmark.yaml. "
@@ -43,7 +43,7 @@ def refuse_remote_scheduler(scheduler: str) -> None:
         )
 
 
-def _is_local(agent: Model) -> bool:
+def is_local(agent: Model) -> bool:
     address = urlsplit(agent.api_base or "")
     host = address.hostname or ""
     if (
