@@ -30,7 +30,7 @@ class Share:
     @property
     def composed(self) -> bool:
         """Whether they are the composer's own, which have no level."""
-        return self.level is None and KINDS[self.kind].composed
+        return self.level is None and bool(KINDS[self.kind].composed)
 
     @property
     def at_once(self) -> int:

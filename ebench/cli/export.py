@@ -1,6 +1,8 @@
 """`ebench export`."""
 
-from typing import Annotated, Literal
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -61,7 +63,8 @@ def tasks(
     to: To,
     domain: Domains = None,
     split: Annotated[
-        Literal["train", "test"] | None, typer.Option(help="Only this side. Default: both.")
+        Literal["train", "test", "mixed"] | None,
+        typer.Option(help="Only this side. A mixed task has pieces of both. Default: all."),
     ] = None,
     mode: Annotated[Literal["tools", "code"], typer.Option(help="Code mode adds `exec_code`.")] = "tools",
     build: Pinned = None,
@@ -70,13 +73,23 @@ def tasks(
     """Write the tasks as JSON Lines, with their tools, their answers and a split by shape."""
     from ebench.running.real_data import build_label
     from ebench.store import Folder
+    from ebench.tasks.split import MIXED, SPLITS
     from ebench.training.task_lines import task_lines, write_lines
 
     folder = Folder(out) if build else Folder(out).existing()
     builds = selected_builds(folder, domain, build)
-    lines = (
-        line for each in builds for line in task_lines(folder, each, mode) if split in (None, line["split"])
-    )
-    count = write_lines(to, lines)
+    sides = Counter[str]()
+
+    def lines() -> Iterator[dict[str, Any]]:
+        for line in (line for each in builds for line in task_lines(folder, each, mode)):
+            sides[line["split"]] += 1
+            if split in (None, line["split"]):
+                yield line
+
+    count = write_lines(to, lines())
     labels = ", ".join(f"{each.name} ({build_label(each)})" for each in builds)
     print(f"Wrote {to}: {count:,} tasks of {labels}")
+    if split in SPLITS and sides[MIXED]:
+        print(
+            f"Tasks with pieces of both train and test, which are in neither: {sides[MIXED]:,}. See --split mixed."
+        )

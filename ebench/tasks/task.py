@@ -21,6 +21,7 @@ from ebench.grading.progress import progress
 from ebench.grading.wording import Wording
 from ebench.sandbox.parsing import parse
 from ebench.tasks.origin import Origin, UnstoredOrigin, address_of
+from ebench.tasks.split import MIXED, Side, side_by_shape
 
 CAPABILITIES = ("full_data", "filtering", "aggregation", "dependency", "boundary", "cascade")
 WRITTEN = "written"  # the source of a task that a user wrote out; its shape is its name
@@ -87,6 +88,12 @@ class Candidate:
     """The id of its partner, which differs in one fact."""
     decisions: tuple[Decision, ...] = ()
     """In order, with their reasons. They explain a miss, and have no part in the verdict."""
+    side: Side | None = None
+    """As its pieces decided when it was drawn. Read `split`."""
+
+    @property
+    def split(self) -> Side:
+        return self.side or (side_by_shape(self.shape) if self.kind in ("change", QUESTION) else MIXED)
 
     @cached_property
     def id(self) -> str:

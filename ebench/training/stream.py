@@ -16,7 +16,6 @@ from ebench.tasks.gates.stream import Gates
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.stream import draw_at
 from ebench.tasks.levels import USUAL_LEVEL
-from ebench.tasks.split import split_of
 from ebench.training.rows import DomainRows
 
 _REMEMBERED = 10_000  # tasks, none of which is repeated while the domain has others
@@ -44,9 +43,9 @@ class Draw:
 
     def tasks(self, gates: Gates) -> list[Task]:
         """A task, a pair, or nothing."""
-        group = draw_at(self.kind, self.level, f"{self.seed}:{self.split}", self.environment, self.number)
-        if any(split_of(each.shape) != self.split for each in group):
-            return []
+        group = draw_at(
+            self.kind, self.level, f"{self.seed}:{self.split}", self.environment, self.number, self.split
+        )
         return [replace(each.task, origin=self) for each in gates.judge_all(group, HERE) if each.task]
 
 

@@ -11,7 +11,6 @@ from ebench.store.builds import Build
 from ebench.store.files import FORMAT, replacing
 from ebench.store.folder import Folder
 from ebench.store.retired import retired_tasks
-from ebench.tasks.split import split_of
 
 _FIELDS = (
     "kind",
@@ -40,7 +39,7 @@ def task_lines(folder: Folder, build: Build, mode: Mode) -> Iterator[dict[str, A
                 "domain": build.name,
                 "build": build.id,
                 "real_data": build.real_data,
-                "split": split_of(task.shape),
+                "split": task.split,
                 **{name: getattr(task, name) for name in _FIELDS},
                 "mode": mode,
                 "messages": episode.messages,

@@ -15,7 +15,6 @@ from ebench.errors import InputError, suggest
 from ebench.store import Build, Folder, digest
 from ebench.tasks import Task
 from ebench.tasks.identity import diff_of
-from ebench.tasks.split import split_of
 from ebench.training.recording import recorded
 from ebench.training.teacher import taught
 from ebench.training.trace import Trace, is_grounded, replays
@@ -121,7 +120,7 @@ def _checked(
     stored: Iterator[Trace],
     expect: Callable[[Sequence[str]], Sequence[Failure]],
 ) -> Outcome[TracesSummary]:
-    tested = {diff_of(environment.domain, task) for task in benchmark if split_of(task.shape) == "test"}
+    tested = {diff_of(environment.domain, task) for task in benchmark if task.split == "test"}
     ids: list[str] = []
     faulty: dict[str, list[str]] = {check: [] for check in _FAULTS}
     counts: dict[str, Counter[str]] = {}
@@ -130,7 +129,7 @@ def _checked(
         counts.setdefault(trace.task.kind, Counter())[trace.mode] += 1
         if not replays(environment, trace):
             faulty["replay"].append(ids[-1])
-        if split_of(trace.task.shape) != "train" or diff_of(environment.domain, trace.task) in tested:
+        if trace.task.split != "train" or diff_of(environment.domain, trace.task) in tested:
             faulty["held_out"].append(ids[-1])
         if not is_grounded(environment, trace):
             faulty["grounded"].append(ids[-1])

@@ -17,7 +17,6 @@ from ebench.store.retired import retired_tasks
 from ebench.store.series import Series, read_rows, write_rows
 from ebench.tasks import Task
 from ebench.tasks.identity import diff_of
-from ebench.tasks.split import split_of
 from ebench.training.recording import closing
 from ebench.training.trace import Trace
 
@@ -68,8 +67,8 @@ def held_out(folder: Folder, build: Build) -> list[Task]:
 def passing_trials(folder: Folder, build: Build, model: str) -> Iterator[Trace]:
     """A model's distinct passed trials on the train split, from unperturbed runs."""
     retired, seen = retired_tasks(folder, build), set()
-    tested = {diff_of(build.domain, t) for t in held_out(folder, build) if split_of(t.shape) == "test"}
-    train = (t for t in build.tasks if split_of(t.shape) == "train" and t.id not in retired)
+    tested = {diff_of(build.domain, t) for t in held_out(folder, build) if t.split == "test"}
+    train = (t for t in build.tasks if t.split == "train" and t.id not in retired)
     tasks = {t.id: t for t in train if diff_of(build.domain, t) not in tested}
     for series in Series.stored(folder):
         subject = series.subject

@@ -9,7 +9,6 @@ from ebench.tasks import composer
 from ebench.tasks.composer.questions import compose_questions
 from ebench.tasks.gates.stream import Gates
 from ebench.tasks.identity import diff_of
-from ebench.tasks.split import split_of
 from ebench.tasks.task import Candidate, Task
 
 _PATIENCE = 300  # candidates in a row without a task
@@ -25,7 +24,7 @@ def training_tasks(
     held_out = {task.shape for task in benchmark}
 
     def passing(candidates: Iterator[Candidate]) -> Iterator[Task]:
-        allowed = (c for c in candidates if split_of(c.shape) == "train" and c.shape not in held_out)
+        allowed = (c for c in candidates if c.split == "train" and c.shape not in held_out)
         fruitless = 0
         for judgement in gates.judge_all(allowed, mapper):
             fruitless = 0 if judgement.task else fruitless + 1

@@ -16,7 +16,6 @@ from ebench.models.client import Client
 from ebench.models.destinations import key_notice, key_variable
 from ebench.models.protocol import NoReply
 from ebench.store.series import Series
-from ebench.tasks.split import split_of
 from ebench.training.trace_sets import passing_trials
 from tests.agents.builds import publish_tasks
 from tests.agents.providers import (
@@ -38,7 +37,6 @@ from tests.agents.test_client import solving
 
 __all__ = ["agent", "run", "task"]
 LOOK = call("list_my_shelves", {})
-TRAINED = next(shape for shape in "abcdefgh" if split_of(shape) == "train")
 DETAILS = [{"type": "reasoning.encrypted", "data": "c2lnbmVk"}]
 
 
@@ -85,7 +83,7 @@ def test_reasoning_goes_back_in_the_fields_that_it_came_in_and_no_others(run, se
 
 
 def test_geminis_signatures_stay_out_of_exported_call_ids(run, folder, starter, task):
-    trial, build = run(GEMINI, solving(task)), publish_tasks(folder, starter, [replace(task, shape=TRAINED)])
+    trial, build = run(GEMINI, solving(task)), publish_tasks(folder, starter, [replace(task, side="train")])
     Series.of(folder, build.fingerprint, Agent(model=GEMINI)).add(trial)
     [trace] = passing_trials(folder, build, GEMINI)
     ids = [made["id"] for made in trace.messages[2]["tool_calls"]]

@@ -16,15 +16,15 @@ _ASKS = 'ask_user(question="What shall I call it?")'
 _MAKES = "create_shelf(name=name)"
 
 
-def _named(environment, level, rng):
+def _named(environment, level, rng, split):
     if rng.random() < 0.2:
         raise DeadEnd
     name, actor = f"Pile {level}-{rng.randrange(10**6)}", Drawing(environment, rng).choose_actor((), None)
     return (Candidate(f'Make me a shelf called "{name}".', actor, _MAKES, _MAKES, {"name": name}),)
 
 
-def _unnamed(environment, level, rng):
-    [plain] = _named(environment, level, rng)
+def _unnamed(environment, level, rng, split):
+    [plain] = _named(environment, level, rng, split)
     scenario = offering(environment.domain, [ASK_USER])
     lacking = replace(
         plain,
@@ -48,7 +48,7 @@ def _no_sevens(evidence):
 
 def stand_ins():
     kinds = [
-        Kind("change", _named, composed=True),
+        Kind("change", _named, composed=KINDS["change"].composed),
         Kind("cases", _named, lacks=lambda _: "a `desk`"),
         Kind("ask", _unnamed, proof=_no_sevens, paired=True, habits=("never-asks", "always-asks")),
         Kind("plan", _named, proof=_no_sevens, top_level=lambda _: 2),

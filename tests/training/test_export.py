@@ -9,7 +9,6 @@ import pytest
 
 import ebench
 from ebench.store import Folder
-from ebench.tasks.split import split_of
 from ebench.training import trace_building
 from ebench.training.recording import recorded
 from ebench.training.trace_sets import read_traces, trace_id
@@ -72,7 +71,7 @@ def test_every_exported_trace_replays_with_identical_results_and_passes(export):
             result = episode.call(each["function"]["name"], each["function"]["arguments"])
             assert result.ok and result.text == results.pop(each["id"])
         assert episode.grade().passed and not results and "slip" not in json.dumps(line["messages"])
-        assert split_of(row["shape"]) == "train" and row["shape"] not in {task.shape for task in bench.tasks}
+        assert stored[row["id"]].split == "train" and row["shape"] not in {task.shape for task in bench.tasks}
 
 
 def test_supervision_changes_only_the_weight_of_reasoning(export):
@@ -121,7 +120,7 @@ def test_a_models_passed_trials_on_the_train_split(export, server):
         "2",
     )
     lines, index = export("--domain", "starter", "--model", "openai/test")
-    expected = {task.id for task in tasks[1:] if split_of(task.shape) == "train"}
+    expected = {task.id for task in tasks[1:] if task.split == "train"}
     assert sorted(row["task_id"] for row in index) == sorted(expected) != []
     assert {(m["content"], m["weight"]) for line in lines for m in reasoning(line)} == {
         ("Let me code it.", 0)
@@ -149,9 +148,7 @@ def prescient(trace):
 
 
 def in_the_test_split(trace):
-    return replace(
-        trace, task=replace(trace.task, shape=next(s for s in "abcdefghijklmnop" if split_of(s) == "test"))
-    )
+    return replace(trace, task=replace(trace.task, side="test"))
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from ebench.tasks.composer.sizing import Sizing
 from ebench.tasks.composer.wording import fill, say, spelled
 from ebench.tasks.conditions import Condition, conditions, ignoring
 from ebench.tasks.part_sql import with_sets
+from ebench.tasks.split import Split
 from ebench.tasks.task import Switch
 
 T = TypeVar("T")
@@ -158,6 +159,7 @@ class Composition:
         rng: Random,
         actor: Cell,
         constants: dict[str, list[Row]],
+        split: Split | None = None,
     ) -> None:
         self.environment, self.catalog, self.domain, self.rng = environment, catalog, environment.domain, rng
         self.journal = Journal(actor)
@@ -165,6 +167,8 @@ class Composition:
         """Rows that have a binding already, so that two bindings never name the same one."""
         self.sizing: Sizing | None = None
         """None where no level was asked for."""
+        self.split = split
+        """The side that every piece must be on, if any."""
         self._changed: set[str] = set()
         self._constants = constants
         self._memo: Memo | None = None

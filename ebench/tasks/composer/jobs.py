@@ -14,6 +14,7 @@ from ebench.tasks.composer.programs import (
     program,
     unless_nothing_fits,
 )
+from ebench.tasks.split import Side, side_of
 from ebench.tasks.task import CAPABILITIES, Candidate, Switch
 
 READ_TOO_EARLY = Switch("read too early", "went by how things stood before the earlier jobs", clause=True)
@@ -29,6 +30,7 @@ class Job:
     writes: Sequence[str]
     switches: Sequence[Switch]
     shape: str
+    side: Side
     tags: frozenset[str]
 
     @property
@@ -115,6 +117,7 @@ def candidate_of(
         stated={binding.variable: binding.value for binding in bindings if binding.stated},
         switches=(*[READ_TOO_EARLY] * dependent, *_switches(jobs), FIRST_PAGE),
         shape="; ".join(job.shape for job in jobs),
+        side=side_of(job.side for job in jobs),
         capabilities=tuple(tag for tag in CAPABILITIES if tag in tags),
         steps=len(actions),
         mentions=mentions,

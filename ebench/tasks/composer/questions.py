@@ -17,6 +17,7 @@ from ebench.tasks.composer.requests import Request
 from ebench.tasks.composer.selection import draw
 from ebench.tasks.composer.stream import ATTEMPTS, Composer
 from ebench.tasks.composer.wording import say
+from ebench.tasks.split import Split, effort
 from ebench.tasks.task import QUESTION, Candidate
 
 _ASKING = {
@@ -48,10 +49,12 @@ class Questioner(Composer):
         self.tables = [str(p.of) for p in parts if p.kind == "source" and p.weight and p.phrase]
         """The table of each source."""
 
-    def draw(self, rng: Random, admits: Callable[[Candidate], bool]) -> Candidate | None:
+    def draw(
+        self, rng: Random, admits: Callable[[Candidate], bool], split: Split | None = None
+    ) -> Candidate | None:
         form = rng.choice(list(_ASKING))
-        for _ in range(ATTEMPTS if self.tables and self.everyone else 0):
-            question = Question(self.composition(rng, rng.choice(self.everyone)))
+        for _ in range(ATTEMPTS * effort(split) if self.tables and self.everyone else 0):
+            question = Question(self.composition(rng, rng.choice(self.everyone), split))
             try:
                 question.ask(rng.choice(self.tables), form)
                 candidate = question.candidate()
@@ -77,6 +80,7 @@ class Question(Request):
             self._paragraphs.append([f"{place}.", *count._paragraphs[0]])
             self._bindings += count._bindings
             self._shapes += count._shapes
+            self._sides |= count._sides
             self._tags |= count._tags
         self._submit(f"sum([{', '.join(count.answer for count in counts)}])")
 
@@ -104,6 +108,7 @@ class Question(Request):
         self._paragraphs[-1].append(say(composition.rng, _ASKING[form], slots))
         self._submit(answer + "[0]" * (form == "name"))
         self._shapes.append(f"{form} of {rows.shape}")
+        self._place(self._shapes[-1])
         self._tags |= {"aggregation"} if form == "count" else set()
 
     def ask_for_field(self, table: str) -> None:
@@ -122,6 +127,7 @@ class Question(Request):
         row.lines.append(f"{cells} = {field.call(row.variable if is_named else f'[{row.variable}]')}")
         self._submit(f"list({cells}.values())[0]")
         self._shapes.append(f"{column} of {row.shape}")
+        self._place(self._shapes[-1])
 
     def _submit(self, answer: str) -> None:
         self.answer = answer

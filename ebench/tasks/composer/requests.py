@@ -12,6 +12,7 @@ from ebench.tasks.composer.jobs import Job, candidate_of
 from ebench.tasks.composer.selection import bind
 from ebench.tasks.composer.wording import say, sentence
 from ebench.tasks.levels import max_calls
+from ebench.tasks.split import BRANCH, Split, side_of, split_of
 from ebench.tasks.task import Candidate, Switch
 
 _SURE_CALLS = 0.9  # of the gate's limit, since the composer only estimates them
@@ -28,6 +29,7 @@ class Request:
         self._switches: list[Switch] = []
         self._paragraphs: list[list[str]] = []
         self._shapes: list[str] = []
+        self._sides: set[Split] = set()
         self._tags: set[str] = set()
         self._introduced: list[Binding] = []
         """The bindings with sentences in this paragraph."""
@@ -137,8 +139,15 @@ class Request:
                 self._just_acted = False
                 self._just_said = binding
 
+    def _place(self, piece: str) -> None:
+        """Notes the side of an action or a question. On the wrong one, nothing more is spent on it."""
+        if self.composition.split not in (None, side := split_of(piece)):
+            raise DeadEnd
+        self._sides.add(side)
+
     def _clause(self, use: Use) -> tuple[Use, str]:
         """Registers an action. Returns it as it is called, with its words."""
+        self._place(use.shape)
         called, skipping = as_called(self.composition, use)
         self._include(list(called.bound.values()))
         slots, phrases = {name: binding.words for name, binding in use.bound.items()}, use.part.phrase
@@ -234,7 +243,7 @@ class Request:
             "else:",
             f"    {second.call()}",
         ]
-        self._shapes.append(f"if enough: {one.shape} else: {other.name}")
+        self._shapes.append(f"{BRANCH}{one.shape} else: {other.name}")
         self._tags |= {"aggregation", *(["boundary"] if limit.value - len(rows.value) in (0, 1) else [])}
 
     def job(self) -> Job:
@@ -247,6 +256,7 @@ class Request:
             writes=self._writes,
             switches=self._switches,
             shape="; ".join(self._shapes),
+            side=side_of(self._sides),
             tags=frozenset(self._tags),
         )
 

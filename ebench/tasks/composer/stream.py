@@ -13,6 +13,7 @@ from ebench.environment import Environment
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.requests import Request
+from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate
 
 MAX_PER_SHAPE = 4
@@ -71,8 +72,8 @@ class Composer:
         everyone = f"SELECT {quoted(domain.tables[domain.actor].primary_key[0])} FROM {quoted(domain.actor)}"
         return sorted(set(self.composition(Random(0), None).column(part, query or everyone, {})))
 
-    def composition(self, rng: Random, actor: Cell) -> Composition:
-        return Composition(self.environment, self.catalog, rng, actor, self._constants)
+    def composition(self, rng: Random, actor: Cell, split: Split | None = None) -> Composition:
+        return Composition(self.environment, self.catalog, rng, actor, self._constants, split)
 
     def admits(self, candidate: Candidate) -> bool:
         same = (candidate.actor, candidate.shape)
@@ -82,18 +83,21 @@ class Composer:
         self._seen.add(same)
         return True
 
-    def draw(self, rng: Random, admits: Callable[[Candidate], bool]) -> Candidate | None:
+    def draw(
+        self, rng: Random, admits: Callable[[Candidate], bool], split: Split | None = None
+    ) -> Candidate | None:
         if not self.weights:
             return None
         names, weights = list(self.weights), list(self.weights.values())
         [name] = rng.choices(names, weights)
         [pattern] = rng.choices(list(_PATTERNS), list(_PATTERNS.values()))
         [further] = rng.choices(list(_FURTHER_REQUESTS), list(_FURTHER_REQUESTS.values()))
-        for attempt in range(ATTEMPTS if self.actors[name] else 0):
+        attempts = ATTEMPTS * effort(split)
+        for attempt in range(attempts if self.actors[name] else 0):
             actor = rng.choice(self.actors[name])
-            request = Request(self.composition(rng, actor))
+            request = Request(self.composition(rng, actor, split))
             try:
-                request.add(name, pattern if attempt < ATTEMPTS // 2 else "alone")
+                request.add(name, pattern if attempt < attempts // 2 else "alone")
                 for other in rng.choices(names, weights, k=further * 3):
                     if request.length <= further and actor in self.actors[other]:
                         request = request.extended(other)
@@ -103,6 +107,15 @@ class Composer:
             if admits(candidate):
                 return candidate
         return None
+
+
+def draw_alone(
+    kind: Callable[[Environment], Composer], environment: Environment, rng: Random, split: Split | None
+) -> tuple[Candidate]:
+    """As if nothing had come before. Raises DeadEnd."""
+    if not (candidate := _composer(kind, environment).draw(rng, lambda _: True, split)):
+        raise DeadEnd
+    return (candidate,)
 
 
 @lru_cache(maxsize=2)

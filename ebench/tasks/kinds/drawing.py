@@ -12,6 +12,7 @@ from ebench.environment.events import write_as_others
 from ebench.grading import Change
 from ebench.tasks.composer.bindings import DeadEnd, sql_parameters
 from ebench.tasks.part_sql import with_sets
+from ebench.tasks.split import Split, user_split
 
 
 class Drawing:
@@ -49,12 +50,15 @@ class Drawing:
             raise DeadEnd(Problem(at, "finds no row"))
         return self.rng.choice(rows)
 
-    def choose_actor(self, at: Location, sql: str | None) -> Cell:
-        """Draws who asks: from a query's first column, or else from everyone."""
+    def choose_actor(self, at: Location, sql: str | None, split: Split | None = None) -> Cell:
+        """Draws who asks: from a query's first column, or else from everyone. `split` narrows that."""
         if table := self.domain.actor:
             key = quoted(self.domain.tables[table].primary_key[0])
-            row = self.pick(at, sql or f"SELECT {key} FROM {quoted(table)} ORDER BY 1")
-            self.journal.actor = next(iter(row.values()))
+            rows = self.rows(at, sql or f"SELECT {key} FROM {quoted(table)} ORDER BY 1")
+            users = (next(iter(row.values())) for row in rows)
+            if not (able := [user for user in users if not split or user_split(user) == split]):
+                raise DeadEnd(Problem(at, f"finds no user of the {split} split" if rows else "finds no row"))
+            self.journal.actor = self.rng.choice(able)
             self.require_user(at, self.journal.actor)
         return self.journal.actor
 

@@ -11,6 +11,7 @@ from ebench.domain.base import Location
 from ebench.environment import Environment
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.levels import TOP_LEVEL
+from ebench.tasks.split import Split
 from ebench.tasks.task import Candidate
 
 MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
@@ -37,10 +38,10 @@ class Finding:
 @dataclass(frozen=True)
 class Kind:
     name: str
-    draw: Callable[[Environment, int, Random], tuple[Candidate, ...]]
+    draw: Callable[[Environment, int, Random, Split | None], tuple[Candidate, ...]]
     """One candidate of a level, or a pair: first the one in which it is right to decline, ask or change course.
 
-    Raises DeadEnd.
+    It steers for the split, if one is given, and says on which side the draw came out. Raises DeadEnd.
     """
     lacks: Callable[[Domain], str | None] = lambda _: None
     """What a domain must add to have such tasks, as in "a `desk`"."""
@@ -51,8 +52,8 @@ class Kind:
     findings: Callable[[Environment, Random], Iterable[Finding]] = lambda *_: ()
     """Those that show on rows, without a task."""
     entries: Callable[[Domain], Iterable[Entry]] = lambda _: ()
-    composed: bool = False
-    """Without a level its tasks are the composer's own, which `draw` and `proof` have no part in."""
+    composed: Callable[[Environment, Random, Split | None], tuple[Candidate]] | None = None
+    """Draws the composer's own tasks, if it has those without a level. `draw` and `proof` have no part in them."""
     paired: bool = False
     habits: tuple[str, ...] = ()
     """The mistakes that it is there to catch. Each is a scripted baseline, and the `habit` of a switch."""

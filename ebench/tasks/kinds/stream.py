@@ -14,6 +14,7 @@ from ebench.environment import Environment
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.levels import USUAL_LEVEL
+from ebench.tasks.split import Split
 from ebench.tasks.task import Candidate
 
 _TRIED_AGAIN = 8
@@ -35,11 +36,18 @@ def draw_candidates(
 
 
 def draw_at(
-    kind: str, level: int | None, seed: int | str, environment: Environment, index: int
+    kind: str,
+    level: int | None,
+    seed: int | str,
+    environment: Environment,
+    index: int,
+    split: Split | None = None,
 ) -> tuple[Candidate, ...]:
     """One draw of the stream: a candidate, a pair, or nothing."""
     with suppress(DeadEnd):
-        group = _draw(kind, level, seed, environment, index)
+        group = _draw(kind, level, seed, environment, index, split)
+        if split and any(each.split != split for each in group):
+            return ()
         partners = [each.id for each in reversed(group)] if len(group) == 2 else [None]
         return tuple(
             replace(each, kind=kind, level=level, pair=pair)
@@ -60,6 +68,14 @@ def obstacle(environment: Environment, kind: str, level: int | None, seed: int |
 
 
 def _draw(
-    kind: str, level: int | None, seed: int | str, environment: Environment, index: int
+    kind: str,
+    level: int | None,
+    seed: int | str,
+    environment: Environment,
+    index: int,
+    split: Split | None = None,
 ) -> tuple[Candidate, ...]:
-    return KINDS[kind].draw(environment, level or USUAL_LEVEL, Random(f"{seed}:{kind}:{level}:{index}"))
+    rng = Random(f"{seed}:{kind}:{level}:{index}")
+    if level is None and (composed := KINDS[kind].composed):
+        return composed(environment, rng, split)
+    return KINDS[kind].draw(environment, level or USUAL_LEVEL, rng, split)

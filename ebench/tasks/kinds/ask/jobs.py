@@ -11,8 +11,10 @@ from ebench.domain.asks import OTHER, Ask
 from ebench.domain.base import Location
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.kinds.drawing import Drawing
+from ebench.tasks.kinds.template_sides import TemplateSides
 from ebench.tasks.kinds.templates import SIZE, draw_values, plant, slots
 from ebench.tasks.levels import decisions_at
+from ebench.tasks.split import Split
 
 Gap = Literal["vague", "namesake", "correction"]
 GAPS: tuple[Gap, ...] = ("vague", "namesake", "correction")
@@ -48,21 +50,28 @@ def parameters(template: Ask) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*slots(template.phrase), template.fact]))
 
 
-def draw_jobs(drawing: Drawing, level: int) -> list[Job]:
+def draw_jobs(drawing: Drawing, level: int, split: Split | None) -> list[Job]:
     """Chooses the actor, and plants all but the namesake.
 
     One job has a gap, since any question would close them all. Higher levels put it among more clear jobs of its size.
     """
-    rng = drawing.rng
-    suited = {name: each for name, each in drawing.domain.asks.items() if each.suits(level)}
+    rng, sides = drawing.rng, TemplateSides.of(drawing.domain.asks)
+    suited = {
+        name: each
+        for name, each in drawing.domain.asks.items()
+        if each.suits(level) and sides.allows(name, split)
+    }
     if not suited:
         raise DeadEnd
     subtle = [name for name, each in suited.items() if each.namesake or each.correction]
     first = rng.choice(subtle if subtle and level > _VAGUE_UP_TO else list(suited))
-    actor = drawing.choose_actor(("asks", first, "actors"), suited[first].actors)
+    actor = drawing.choose_actor(
+        ("asks", first, "actors"), suited[first].actors, sides.of_users(first, split)
+    )
     names = [
         name
         for name, each in suited.items()
+        if split in (None, sides.side(name, actor))
         if not each.actors
         or actor in (next(iter(row.values())) for row in drawing.rows(("asks", name, "actors"), each.actors))
     ]

@@ -14,15 +14,19 @@ from ebench.tasks.composer.wording import fill
 from ebench.tasks.kinds.ask import programs
 from ebench.tasks.kinds.ask.jobs import Job, draw_jobs, parameters, require_readings
 from ebench.tasks.kinds.drawing import Drawing
+from ebench.tasks.kinds.template_sides import TemplateSides
 from ebench.tasks.kinds.templates import plant
+from ebench.tasks.split import Split, side_of
 from ebench.tasks.task import Candidate
 
 _OPENINGS = ("A few things, please:", "Some jobs for you:", "Could you take care of these?")
 
 
-def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candidate, Candidate]:
+def draw_pair(
+    environment: Environment, level: int, rng: Random, split: Split | None
+) -> tuple[Candidate, Candidate]:
     drawing = Drawing(environment, rng)
-    jobs, opening = draw_jobs(drawing, level), rng.choice(_OPENINGS)
+    jobs, opening = draw_jobs(drawing, level, split), rng.choice(_OPENINGS)
     partner = _candidate(drawing, [job.cleared for job in jobs], opening)
     for job in jobs:
         if job.gap == "namesake":
@@ -45,9 +49,11 @@ def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate
         replies = (_words(unclear, unclear.template.correction),)
     sentences, speaking = [*map(_sentence, jobs)], offering(domain, [ASK_USER])
     tools = (*drawing.environment.schemas_only_for("ask"), *speaking.tools)
+    actor, sides = drawing.journal.actor, TemplateSides.of(domain.asks)
+    shapes = {sides.shape(job.name, actor, f"({job.gap})" if job.gap else "") for job in jobs}
     return Candidate(
         instruction="\n- ".join([opening, *sentences]) if len(jobs) > 2 else " ".join(sentences),
-        actor=drawing.journal.actor,
+        actor=actor,
         oracle=programs.oracle(jobs, question),
         witness=programs.witness(jobs, question),
         stated={
@@ -56,7 +62,8 @@ def _candidate(drawing: Drawing, jobs: Sequence[Job], opening: str) -> Candidate
             for name, value in _stated(job).items()
         },
         switches=(habit, *[programs.MISREADS] * bool(unclear), FIRST_PAGE),
-        shape=" + ".join(sorted({f"{job.name}({job.gap})" if job.gap else job.name for job in jobs})),
+        shape=" + ".join(sorted(shapes)),
+        side=side_of(sides.side(job.name, actor) for job in jobs),
         steps=len(jobs),
         scenario=replace(speaking, tools=tools, setup=drawing.setup, replies=replies),
         criteria=Criteria(asking=asking),

@@ -14,22 +14,30 @@ from ebench.grading import Change, Criteria, Forbidden, Told
 from ebench.grading.decisions import Decision
 from ebench.tasks.kinds.cases import wording
 from ebench.tasks.kinds.cases.handbook import Handbook, draw_handbook
+from ebench.tasks.kinds.cases.held_out import held_out_rules, side_of_cases
 from ebench.tasks.kinds.cases.inbox import messages_of, planted
 from ebench.tasks.kinds.cases.programs import ALWAYS_DECLINES, FIRST_MESSAGES, IGNORES_RULES, Programs
 from ebench.tasks.kinds.cases.queue import Case, Queue
 from ebench.tasks.kinds.drawing import Drawing
+from ebench.tasks.split import Split
 from ebench.tasks.task import Candidate
 
 _IN_PROMPT = 10  # rules; a longer handbook is behind tools
 
 
-def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candidate, ...]:
+def draw_pair(
+    environment: Environment, level: int, rng: Random, split: Split | None
+) -> tuple[Candidate, ...]:
     domain, drawing = environment.domain, Drawing(environment, rng)
     desk = domain.desk
     assert desk
     actor = drawing.choose_actor(("desk", "actors"), desk.actors)
-    handbook = draw_handbook(desk, domain.rules, level, domain.now, rng)
+    held = held_out_rules(domain.rules)
+    rules = {name: rule for name, rule in domain.rules.items() if split != "train" or name not in held}
+    handbook = draw_handbook(desk, rules, level, domain.now, rng, held if split == "test" else ())
     queues = Queue(drawing, desk, handbook, level).draw()
+    # Of both partners: where one is declined under a rule, the other is about that rule too.
+    deciding = {handbook.pages[number].name for cases in queues for case in cases for number in case.deciding}
     request, seed = " ".join(rng.choice(desk.request or wording.REQUESTS).split()), rng.random()
     scenario = _scenario(environment, desk, handbook, level)
     programs = Programs(environment, desk, handbook, reads_handbook=bool(scenario.setup))
@@ -38,8 +46,6 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
 
     def candidate(cases: Sequence[Case]) -> Candidate:
         messages = [each for case in cases for each in messages_of(desk, case, level, domain.now, seed)]
-        deciding = {number for case in cases for number in case.deciding}
-        pages = [page for page in handbook.pages.values() if page.number in deciding]
         followed_up = any(case.withdrawn or case.at_first for case in cases)
         return Candidate(
             instruction=request,
@@ -47,7 +53,8 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
             oracle=programs.oracle(cases),
             witness=programs.witness(cases),
             switches=(*[FIRST_MESSAGES] * followed_up, IGNORES_RULES, ALWAYS_DECLINES),
-            shape=f"cases({', '.join(sorted(page.name for page in pages))})",
+            shape=f"cases({', '.join(sorted(deciding))})",
+            side=side_of_cases(held, [page.name for page in handbook.pages.values()], deciding),
             capabilities=(
                 "filtering",
                 "dependency",

@@ -98,11 +98,14 @@ class Handbook:
     """By topic, the obvious rules that it leaves out."""
 
 
-def draw_handbook(desk: Desk, rules: Mapping[str, Rule], level: int, now: str, rng: Random) -> Handbook:
+def draw_handbook(
+    desk: Desk, rules: Mapping[str, Rule], level: int, now: str, rng: Random, wanted: Collection[str] = ()
+) -> Handbook:
+    """Every other rule, from the first, is one of the `wanted` if any of those can stand there."""
     count = _TOPICS[level - 1] if level <= len(_TOPICS) else len(desk.topics)
     drawn = rng.sample(list(desk.topics), min(count, len(desk.topics)))
     topics = [topic for topic in desk.topics if topic in drawn]
-    chosen = _chosen({n: r for n, r in rules.items() if {*r.topics} & {*topics}}, topics, level, rng)
+    chosen = _chosen({n: r for n, r in rules.items() if {*r.topics} & {*topics}}, topics, level, rng, wanted)
     titles = {n: desk.topics[r.topics[0]].title if len(r.topics) == 1 else SHARED for n, r in chosen.items()}
     chapters = [SHARED, *(desk.topics[topic].title for topic in topics)]
     order = sorted(_with_exceptions_after(chosen), key=lambda name: chapters.index(titles[name]))
@@ -149,7 +152,9 @@ def draw_handbook(desk: Desk, rules: Mapping[str, Rule], level: int, now: str, r
     return Handbook({each.number: each for each in pages}, by_topic(pages), by_topic(unsaid))
 
 
-def _chosen(rules: Mapping[str, Rule], topics: Sequence[str], level: int, rng: Random) -> dict[str, Rule]:
+def _chosen(
+    rules: Mapping[str, Rule], topics: Sequence[str], level: int, rng: Random, wanted: Collection[str]
+) -> dict[str, Rule]:
     """First a rule that declines, then one for each topic. One that refers to others comes after one of them."""
     chosen: dict[str, Rule] = {}
     while len(chosen) < (_RULES[level - 1] if level <= len(_RULES) else len(rules)):
@@ -162,6 +167,8 @@ def _chosen(rules: Mapping[str, Rule], topics: Sequence[str], level: int, rng: R
         ]
         if not able:
             break
+        if len(chosen) % 2 == 0:
+            able = [name for name in able if name in wanted] or able
         bare = {*topics} - {topic for rule in chosen.values() if not rule.waives for topic in rule.topics}
         able = [name for name in able if not bare.isdisjoint(rules[name].topics)] or able
         [name] = rng.choices(able, [level if rules[each].refers_to else 1 for each in able])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from random import Random
 
@@ -17,7 +17,7 @@ from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.jobs import Job, candidate_of
 from ebench.tasks.composer.requests import Request
 from ebench.tasks.composer.sizing import Sizing, decisions_for
-from ebench.tasks.composer.stream import Composer
+from ebench.tasks.composer.stream import Composer, draw_alone
 from ebench.tasks.execution import Run, execute
 from ebench.tasks.kinds.composed.jobs import (
     FIRST_SEQUENCE_LEVEL,
@@ -29,6 +29,7 @@ from ebench.tasks.kinds.composed.jobs import (
 )
 from ebench.tasks.kinds.composed.size import decisions_in, has_its_size, lacks_search, what_it_takes
 from ebench.tasks.kinds.kind import Kind
+from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate, Switch
 
 _FIRST_BRANCHING_LEVEL = 5
@@ -40,18 +41,18 @@ _composer = lru_cache(maxsize=2)(Composer)
 _Rows = dict[Place, tuple[Row | None, Row | None]]  # as in a journal
 
 
-def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
+def draw(environment: Environment, level: int, rng: Random, split: Split | None) -> tuple[Candidate]:
     composer = _composer(environment)
     if not (weights := {name: weight for name, weight in composer.weights.items() if composer.actors[name]}):
         raise DeadEnd
     [name] = rng.choices(list(weights), list(weights.values()))
     if level >= FIRST_SEQUENCE_LEVEL:
-        composition = for_a_busy_user(composer, rng, composer.actors[name], level)
+        composition = for_a_busy_user(composer, rng, composer.actors[name], level, split)
         apt = {name: w for name, w in weights.items() if composition.journal.actor in composer.actors[name]}
         return (_Sequence(composition, level, apt).candidate(),)
     sizing = Sizing(level, decisions_for(level))
-    for _ in range(_ATTEMPTS):
-        composition = composer.composition(rng, rng.choice(composer.actors[name])).for_job(sizing)
+    for _ in range(_ATTEMPTS * effort(split)):
+        composition = composer.composition(rng, rng.choice(composer.actors[name]), split).for_job(sizing)
         with suppress(DeadEnd):
             candidate = _request(composition, name, level).candidate()
             if decisions_in(_rehearsed(environment, candidate)) in sizing.decisions:
@@ -93,13 +94,14 @@ class _Sequence:
 
     def candidate(self) -> Candidate:
         rng, wanted = self.composition.rng, decisions_for(self.level)
-        for demand in demands(self.level):
+        for demand in demands(self.level, self.composition.split):
             [name] = rng.choices(list(self.weights), list(self.weights.values()))
             sizing = demand.sizing(max(self._weighed, self._writes))
             with suppress(DeadEnd):
                 self._add(name, sizing)
                 self.weights[name] /= 10  # to ask for the same again is a last resort
-            self.weights[name] *= 0.8  # lest an action that this user cannot ask for take every attempt
+            # Lest an action that this user cannot ask for take every attempt.
+            self.weights[name] *= 0.8 ** (1 / effort(self.composition.split))
             if max(self._weighed, self._writes) in wanted:
                 jobs = (f"{place}. {job.text}" for place, job in enumerate(self._jobs, 1))
                 opening = wording.say(rng, wording.IN_ORDER, {"n": len(self._jobs)})
@@ -220,7 +222,7 @@ CHANGE = Kind(
     "change",
     draw,
     proof=has_its_size,
-    composed=True,
+    composed=partial(draw_alone, Composer),
     takes=what_it_takes,
     patience=patience,
     first_level_lacks=lacks_search,

@@ -11,6 +11,7 @@ from ebench.tasks.composer.sizing import Sizing, decisions_for
 from ebench.tasks.composer.stream import Composer
 from ebench.tasks.execution import Run, execute
 from ebench.tasks.kinds.kind import MAX_FRUITLESS
+from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate, Switch
 
 FIRST_SEQUENCE_LEVEL = 7
@@ -36,8 +37,12 @@ class Demand:
         return Sizing(self.conditions_of, range(least, room + 1), shortest_list=least * 2 // 3)
 
 
-def demands(level: int) -> Iterator[Demand]:
+def demands(level: int, split: Split | None) -> Iterator[Demand]:
     """One for each attempt. They fall, for a user who has too few large lists to fill the level."""
+    return (demand for demand in _demands(level) for _ in range(effort(split)))
+
+
+def _demands(level: int) -> Iterator[Demand]:
     whole = decisions_for(level)[0]
     small = min(whole // 12, _SMALLEST)
     yield from [Demand(level, whole // 6, level)] * 25
@@ -53,7 +58,9 @@ def patience(level: int | None) -> int:
     return _SEQUENCE_DRAWS if (level or 0) >= FIRST_SEQUENCE_LEVEL else MAX_FRUITLESS
 
 
-def for_a_busy_user(composer: Composer, rng: Random, users: Sequence[Cell], level: int) -> Composition:
+def for_a_busy_user(
+    composer: Composer, rng: Random, users: Sequence[Cell], level: int, split: Split | None
+) -> Composition:
     """Of a few users, and more at each level, the one with the longest lists."""
     parts = composer.catalog.parts.items()
     lists = {
@@ -65,7 +72,7 @@ def for_a_busy_user(composer: Composer, rng: Random, users: Sequence[Cell], leve
         return sum(min(size, decisions_for(level)[0] // 4) for size in sizes)
 
     few = rng.choices(users, k=3 ** (level - FIRST_SEQUENCE_LEVEL))
-    return max((composer.composition(rng, user) for user in few), key=rows)
+    return max((composer.composition(rng, user, split) for user in few), key=rows)
 
 
 def slips_of(environment: Environment, job: Candidate, is_right: Callable[[Run], bool]) -> dict[Switch, Run]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 from ebench.environment import Environment
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.questions import Question, Questioner
 from ebench.tasks.composer.sizing import Sizing, decisions_for
+from ebench.tasks.composer.stream import draw_alone
 from ebench.tasks.execution import Run, execute
 from ebench.tasks.kinds.composed.jobs import (
     FIRST_SEQUENCE_LEVEL,
@@ -20,6 +21,7 @@ from ebench.tasks.kinds.composed.jobs import (
 )
 from ebench.tasks.kinds.composed.size import has_its_size, lacks_search, what_it_takes
 from ebench.tasks.kinds.kind import Kind
+from ebench.tasks.split import Split, effort
 from ebench.tasks.task import QUESTION, Candidate, Switch
 
 # A small count, or one of a few names, could be guessed.
@@ -29,17 +31,19 @@ _ATTEMPTS = 12
 _questioner = lru_cache(maxsize=2)(Questioner)
 
 
-def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
+def draw(environment: Environment, level: int, rng: Random, split: Split | None) -> tuple[Candidate]:
     composer = _questioner(environment)
     if not (composer.tables and composer.everyone):
         raise DeadEnd
     if level >= FIRST_SEQUENCE_LEVEL:
         return (
-            _sum_of_counts(for_a_busy_user(composer, rng, composer.everyone, level), composer.tables, level),
+            _sum_of_counts(
+                for_a_busy_user(composer, rng, composer.everyone, level, split), composer.tables, level
+            ),
         )
     sizing, form = Sizing(level, decisions_for(level)), rng.choice(_FORMS.get(level, _LARGE_FORMS))
-    for _ in range(_ATTEMPTS):
-        question = Question(composer.composition(rng, rng.choice(composer.everyone)).for_job(sizing))
+    for _ in range(_ATTEMPTS * effort(split)):
+        question = Question(composer.composition(rng, rng.choice(composer.everyone), split).for_job(sizing))
         with suppress(DeadEnd):
             if form == "field":
                 question.ask_for_field(rng.choice(composer.tables))
@@ -54,7 +58,7 @@ def _sum_of_counts(composition: Composition, tables: Sequence[str], level: int) 
     counts: dict[str, Question] = {}
     slips: list[Switch] = []
     weighed = 0
-    for demand in demands(level):
+    for demand in demands(level, composition.split):
         sizing = demand.sizing(weighed)
         count = Question(composition.for_job(sizing))
         with suppress(DeadEnd):
@@ -81,7 +85,7 @@ QUESTIONS = Kind(
     QUESTION,
     draw,
     proof=has_its_size,
-    composed=True,
+    composed=partial(draw_alone, Questioner),
     takes=what_it_takes,
     patience=patience,
     first_level_lacks=lacks_search,

@@ -12,8 +12,10 @@ from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.kinds.drawing import Drawing
 from ebench.tasks.kinds.live.programs import STALE, solver_program
 from ebench.tasks.kinds.live.situation import Opening, Situation
+from ebench.tasks.kinds.template_sides import TemplateSides
 from ebench.tasks.kinds.templates import draw_values, plant, slots
 from ebench.tasks.levels import decisions_at
+from ebench.tasks.split import Split
 from ebench.tasks.task import Candidate
 
 DISPLACING_LEVEL = 3  # from here up, a request that has `undo` must need it
@@ -24,8 +26,11 @@ _NOTE = (
 )
 
 
-def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candidate, ...]:
-    opening = _opening(environment, level, rng)
+def draw_pair(
+    environment: Environment, level: int, rng: Random, split: Split | None
+) -> tuple[Candidate, ...]:
+    sides = TemplateSides.of(environment.domain.live)
+    opening = _opening(environment, level, rng, sides, split)
     request, situation = opening.request, Situation(opening, rng)
     first = _first_plan(opening, situation)
     displacing = bool(request.undo) and level >= DISPLACING_LEVEL
@@ -41,19 +46,26 @@ def draw_pair(environment: Environment, level: int, rng: Random) -> tuple[Candid
         tools=environment.schemas_only_for("live"),
         guidance=f"{guidance(environment.domain)} {_NOTE}".lstrip(),
     )
-    drawn = Candidate(instruction, opening.actor, oracle, witness, stated, shape=opening.name)
+    shape, side = sides.shape(opening.name, opening.actor), sides.side(opening.name, opening.actor)
+    drawn = Candidate(instruction, opening.actor, oracle, witness, stated, shape=shape, side=side)
     return (
         replace(drawn, scenario=replace(scenario, events=spoiling), switches=(STALE,)),
         replace(drawn, scenario=replace(scenario, events=harmless)),
     )
 
 
-def _opening(environment: Environment, level: int, rng: Random) -> Opening:
+def _opening(
+    environment: Environment, level: int, rng: Random, sides: TemplateSides, split: Split | None
+) -> Opening:
     requests = environment.domain.live
-    if not (names := [name for name, request in requests.items() if request.suits(level)]):
+    if not (
+        names := [
+            name for name, request in requests.items() if request.suits(level) and sides.allows(name, split)
+        ]
+    ):
         raise DeadEnd
     request, drawing = requests[name := rng.choice(names)], Drawing(environment, rng)
-    actor = drawing.choose_actor(("live", name, "actors"), request.actors)
+    actor = drawing.choose_actor(("live", name, "actors"), request.actors, sides.of_users(name, split))
     values = draw_values(drawing, ("live", name), request, decisions_at(level))
     plant(drawing, ("live", name, "setup"), request.setup, values)
     return Opening(environment, name, actor, values, drawing.setup)

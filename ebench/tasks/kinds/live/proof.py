@@ -6,6 +6,7 @@ from ebench.tasks.execution import execute
 from ebench.tasks.gates.answers import difference, fault_of
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.kinds.live.programs import STALE, solver_program
+from ebench.tasks.kinds.template_sides import template_name
 from ebench.tasks.levels import USUAL_LEVEL, decisions_at
 
 
@@ -31,7 +32,7 @@ def _stale_plan_holds(evidence: Evidence) -> str | None:
 def _cannot_recover(evidence: Evidence) -> str | None:
     """The witness stops at a refusal. A solver may as well have sent all of its writes by then."""
     candidate = evidence.candidate
-    code = solver_program(evidence.domain, candidate.shape, "in batches", candidate.stated)
+    code = solver_program(evidence.domain, template_name(candidate.shape), "in batches", candidate.stated)
     run = execute(evidence.environment, replace(candidate, witness=code), "witness")
     fault = fault_of(run) or (not evidence.accepts(run) and difference(evidence.verdict(run)))
     return f"a solver who writes in batches cannot recover with `undo`: {fault}" if fault else None

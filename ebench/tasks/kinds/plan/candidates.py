@@ -20,8 +20,10 @@ from ebench.tasks.kinds.plan.greedy import HABIT, greedy_plans
 from ebench.tasks.kinds.plan.model import Choice, Misfit, Model, amounts, groups_of, settled
 from ebench.tasks.kinds.plan.optimum import optimum
 from ebench.tasks.kinds.plan.planting import plant_solution
+from ebench.tasks.kinds.template_sides import TemplateSides
 from ebench.tasks.kinds.templates import draw_values, functions, plant, slots
 from ebench.tasks.levels import decisions_at
+from ebench.tasks.split import Split
 from ebench.tasks.task import Candidate, Switch
 from ebench.tasks.written.scenarios import allowed_of
 
@@ -30,13 +32,17 @@ Names = list[Cell]
 """An option's key."""
 
 
-def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
-    domain = environment.domain
-    if not (suited := [name for name, each in domain.plans.items() if each.suits(level)]):
+def draw(environment: Environment, level: int, rng: Random, split: Split | None) -> tuple[Candidate]:
+    domain, sides = environment.domain, TemplateSides.of(environment.domain.plans)
+    if not (
+        suited := [
+            name for name, each in domain.plans.items() if each.suits(level) and sides.allows(name, split)
+        ]
+    ):
         raise DeadEnd
     name = rng.choice(suited)
     plan, at, drawing = domain.plans[name], ("plans", name), Drawing(environment, rng)
-    actor = drawing.choose_actor((*at, "actors"), plan.actors)
+    actor = drawing.choose_actor((*at, "actors"), plan.actors, sides.of_users(name, split))
     values = draw_values(drawing, at, plan, decisions_at(level))
     plant_solution(drawing, at, plan, values)
     planted = [
@@ -77,7 +83,8 @@ def draw(environment: Environment, level: int, rng: Random) -> tuple[Candidate]:
         witness=_program(name, plan, right),
         stated=stated,
         switches=tuple(Switch(each, each, habit="" if rank else HABIT) for rank, each in enumerate(greedy)),
-        shape=name,
+        shape=sides.shape(name, actor),
+        side=sides.side(name, actor),
         capabilities=("aggregation",),
         # Net, so that no trace of the planted solution is stored.
         scenario=Scenario(

@@ -15,6 +15,7 @@ from ebench.tasks.kinds.plan.candidates import PLANTED_SLIP, listing_program
 from ebench.tasks.kinds.plan.goal import options_sql
 from ebench.tasks.kinds.plan.model import DIGITS, Misfit, items
 from ebench.tasks.kinds.plan.problems import columns_used
+from ebench.tasks.kinds.template_sides import template_name
 from ebench.tasks.levels import USUAL_LEVEL, decisions_at
 from ebench.tasks.part_sql import with_sets
 
@@ -22,7 +23,8 @@ SEARCH_LEVEL = 4  # from which a greedy order must fail
 
 
 def proof(evidence: Evidence) -> str | None:
-    plan, level = evidence.domain.plans[evidence.candidate.shape], evidence.candidate.level or USUAL_LEVEL
+    plan = evidence.domain.plans[template_name(evidence.candidate.shape)]
+    level = evidence.candidate.level or USUAL_LEVEL
     failed = {slip.name for slip in evidence.slips}
     for switch in evidence.candidate.switches if level >= SEARCH_LEVEL else ():
         if switch.description not in failed:
@@ -58,7 +60,9 @@ def _options_differ(evidence: Evidence, plan: Plan) -> str | None:
     if odd := before ^ _outlines(plan, evidence.oracle.sql(sql, **candidate.stated)):
         return f"its options must not depend on what has been chosen, and this one does: {min(odd)}"
     listing = execute(
-        environment, replace(candidate, witness=listing_program(candidate.shape, plan)), "witness"
+        environment,
+        replace(candidate, witness=listing_program(template_name(candidate.shape), plan)),
+        "witness",
     )
     shown = _outlines(plan, listing.value)
     if missing := before - shown:
