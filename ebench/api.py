@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ebench.scoring.frames import By
     from ebench.store import Build
     from ebench.tasks import Task
+    from ebench.tasks.split import Split
 
 
 def load(out: str | os.PathLike[str], domain: str, *, build: str | None = None) -> Build:
@@ -28,10 +29,13 @@ def stream(
     level: int | None = None,
     *,
     seed: int = 0,
-    split: str = "train",
+    split: Split | None = "train",
     share: tuple[int, int] = (0, 1),
 ) -> Iterator[Task]:
-    """Proven tasks without end. Partners follow one another. `share` is (worker, workers), counted from 0."""
+    """Proven tasks without end. Partners follow one another.
+
+    A `split` of None draws from the whole domain. `share` is (worker, workers), with workers counted from 0.
+    """
     from ebench.training.stream import stream
 
     return stream(os.fspath(domain), kind, level, seed, split, share)

@@ -3,7 +3,6 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
-from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
@@ -24,8 +23,7 @@ from ebench.errors import InputError
 from ebench.fill import copy_rows, fill
 from ebench.fill.invariants import broken_invariants
 from ebench.store.files import digest, replacing
-
-_OPEN_AT_ONCE = 32
+from ebench.tasks.kinds.registry import KINDS
 
 
 @dataclass(frozen=True)
@@ -41,31 +39,38 @@ class DomainRows:
     def read(cls, domain: str, kind: str) -> Self:
         """As the domain's files are now."""
         name = domain if domain in bundled_domains() else str(domain_source(domain).absolute())
-        return cls(name, kind, _current(name, kind)[1])
+        environment = _current(name, kind)
+        rows = cls(name, kind, _fingerprint(environment))
+        _open.setdefault(rows, environment)
+        return rows
 
     @property
     def environment(self) -> Environment:
-        return _unchanged(self)
+        if self not in _open and self.read(self.domain, self.kind) != self:
+            raise InputError(
+                f"{self.domain} is not what it was when this task was drawn.\n"
+                "Use the same domain and release of ebench, or draw the tasks again."
+            )
+        return _open[self]
 
     @property
     def place(self) -> dict[str, str | int | None]:
         return {"domain": self.domain, "rows": self.fingerprint}
 
 
-@lru_cache(maxsize=_OPEN_AT_ONCE)
-def _unchanged(rows: DomainRows) -> Environment:
-    environment, fingerprint = _current(rows.domain, rows.kind)
-    if fingerprint != rows.fingerprint:
-        raise InputError(
-            f"{rows.domain}: its rows, tools or prompt are not those that this task was drawn on.\n"
-            "Use the same domain and release of ebench, or draw the tasks again."
-        )
-    return environment
+_open: dict[DomainRows, Environment] = {}
+"""One for each domain and kind in use. So an edit to a domain does not disturb a stream that is running."""
 
 
-def _current(name: str, kind: str) -> tuple[Environment, str]:
+def _fingerprint(environment: Environment) -> str:
+    return digest(domain_json(environment.domain), environment_fingerprint(environment))[:8]
+
+
+def _current(name: str, kind: str) -> Environment:
     source = domain_source(name)
     domain = checked_domain(source, [kind])
+    if lack := KINDS[kind].lacks(domain):
+        raise InputError(f"{domain.name}: {kind} tasks need {lack}.\nAdd that to the domain.")
     data = data_file(domain, source)
     libraries = version("faker"), sqlite3.sqlite_version
     key = digest(domain_json(domain), data_checksum(data), code_version("ebench.fill"), libraries)
@@ -75,8 +80,7 @@ def _current(name: str, kind: str) -> tuple[Environment, str]:
         with FileLock(path.with_suffix(".lock")):
             if not path.is_file():
                 _write(domain, data, path)
-    environment = Environment(domain, path)
-    return environment, environment_fingerprint(environment)[:8]
+    return Environment(domain, path)
 
 
 def _write(domain: Domain, data: Path | None, path: Path) -> None:

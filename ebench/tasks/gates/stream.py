@@ -15,6 +15,8 @@ from ebench.tasks.task import GATES, Candidate, Judgement
 _STALL = re.compile(r"failed: interrupted\.|time limit|TimeoutError")
 _MAX_STALLS = 3
 _Each = TypeVar("_Each", bound=Candidate)
+_Draw = Callable[[Environment, int], Sequence[Candidate]]
+_Validate = Callable[[Environment, Candidate], tuple[Judgement, str]]
 
 
 def validate(environment: Environment, candidates: Iterable[Candidate], count: int) -> Iterator[Judgement]:
@@ -49,8 +51,16 @@ class Gates:
         """Only the test for a repeated diff needs the others, so the rest can run anywhere."""
         work = partial(_validate_group, self._validate)
         for group in mapper.map(work, self.environment, with_partners(candidates)):
-            judgements = [*map(self._admit, group)]
-            yield from self._paired(judgements) if judgements[0].candidate.pair else judgements
+            yield from self._admit_group(group)
+
+    def judge_draws(self, draw: _Draw, numbers: Iterable[int], mapper: Mapper) -> Iterator[list[Judgement]]:
+        """For each number, the judgements on what it draws: a candidate, a pair, or nothing."""
+        work = partial(_validate_draw, self._validate, draw)
+        return map(self._admit_group, mapper.map(work, self.environment, numbers))
+
+    def _admit_group(self, group: list[tuple[Judgement, str]]) -> list[Judgement]:
+        judgements = [*map(self._admit, group)]
+        return self._paired(judgements) if judgements and judgements[0].candidate.pair else judgements
 
     def _paired(self, judgements: list[Judgement]) -> list[Judgement]:
         """Both partners pass, each with the other's id, or neither does."""
@@ -86,10 +96,14 @@ class Gates:
 
 
 def _validate_group(
-    validate: Callable[[Environment, Candidate], tuple[Judgement, str]],
-    environment: Environment,
-    group: Sequence[Candidate],
+    validate: _Validate, environment: Environment, group: Sequence[Candidate]
 ) -> list[tuple[Judgement, str]]:
     """A candidate's partner is not worth judging once the candidate has failed."""
     first = validate(environment, group[0])
     return [first, *(validate(environment, other) for other in group[1:] if first[0].task)]
+
+
+def _validate_draw(
+    validate: _Validate, draw: _Draw, environment: Environment, number: int
+) -> list[tuple[Judgement, str]]:
+    return _validate_group(validate, environment, group) if (group := draw(environment, number)) else []

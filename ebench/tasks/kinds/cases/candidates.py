@@ -34,8 +34,9 @@ def draw_pair(
     actor = drawing.choose_actor(("desk", "actors"), desk.actors)
     held = held_out_rules(domain.rules)
     rules = {name: rule for name, rule in domain.rules.items() if split != "train" or name not in held}
-    handbook = draw_handbook(desk, rules, level, domain.now, rng, held if split == "test" else ())
-    queues = Queue(drawing, desk, handbook, level).draw()
+    wanted = held if split == "test" else set()
+    handbook = draw_handbook(desk, rules, level, domain.now, rng, wanted)
+    queues = Queue(drawing, desk, handbook, level).draw(wanted)
     # Of both partners: where one is declined under a rule, the other is about that rule too.
     deciding = {handbook.pages[number].name for cases in queues for case in cases for number in case.deciding}
     request, seed = " ".join(rng.choice(desk.request or wording.REQUESTS).split()), rng.random()

@@ -101,7 +101,7 @@ class Handbook:
 def draw_handbook(
     desk: Desk, rules: Mapping[str, Rule], level: int, now: str, rng: Random, wanted: Collection[str] = ()
 ) -> Handbook:
-    """Every other rule, from the first, is one of the `wanted` if any of those can stand there."""
+    """About half of its rules are `wanted` ones, where enough of those can stand in it."""
     count = _TOPICS[level - 1] if level <= len(_TOPICS) else len(desk.topics)
     drawn = rng.sample(list(desk.topics), min(count, len(desk.topics)))
     topics = [topic for topic in desk.topics if topic in drawn]
@@ -167,7 +167,7 @@ def _chosen(
         ]
         if not able:
             break
-        if len(chosen) % 2 == 0:
+        if 2 * len(chosen.keys() & wanted) <= len(chosen):
             able = [name for name in able if name in wanted] or able
         bare = {*topics} - {topic for rule in chosen.values() if not rule.waives for topic in rule.topics}
         able = [name for name in able if not bare.isdisjoint(rules[name].topics)] or able

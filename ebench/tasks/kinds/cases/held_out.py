@@ -8,26 +8,25 @@ from ebench.tasks.split import MIXED, TEST_SHARE, Side, lot
 
 
 def held_out_rules(rules: Mapping[str, Rule]) -> set[str]:
-    """A fifth of them, and first one that can open a handbook. Every topic keeps such a rule for training.
+    """A fifth of them. Every topic keeps a rule that can open a handbook, and both sides one for level 1.
 
     An obvious rule holds even where it is not written, so it cannot be held out.
     """
     opening = {name for name, rule in rules.items() if rule.declines and not rule.refers_to}
-
-    # One that looks at earlier cases may never decline the single case of level 1.
-    alone = {name for name in opening if "earlier" not in names_read(rules[name].code)}
+    # One that looks at earlier cases may never decide the single case of level 1.
+    alone = {name for name, rule in rules.items() if "earlier" not in names_read(rule.code)}
+    held: set[str] = set()
 
     def topics_opened(without: Collection[str]) -> list[set[str]]:
-        kept = (names.difference(without) for names in (opening, alone))
+        kept = (names.difference(without) for names in (opening, opening & alone))
         return [{topic for name in names for topic in rules[name].topics} for names in kept]
 
     def can_spare(name: str) -> bool:
         return not rules[name].obvious and topics_opened({*held, name}) == topics_opened(())
 
-    held: set[str] = set()
     order = sorted(rules, key=lot)
     held.update(
-        [name for names in (alone, opening) for name in order if name in names and can_spare(name)][:1]
+        sorted(filter(can_spare, order), key=lambda name: (name not in alone, name not in opening))[:1]
     )
     for name in order:
         if len(held) < round(TEST_SHARE * len(rules)) and can_spare(name):

@@ -1,7 +1,7 @@
 """Drawing the cases of an inbox, each on the state that the earlier ones leave."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -48,13 +48,21 @@ class Queue:
         self._asked: set[tuple[Cell, ...]] = set()
         self._uses: Counter[str] = Counter()
 
-    def draw(self) -> tuple[list[Case], list[Case]]:
-        """Two queues that differ in one fact of the last case, which the first declines and the second grants."""
+    def draw(self, wanted: Collection[str] = ()) -> tuple[list[Case], list[Case]]:
+        """Two queues that differ in one fact of the last case, which the first declines and the second grants.
+
+        If any rules are `wanted`, by name, one of them decides a case.
+        """
+        numbers = {page.number for page in self._handbook.pages.values() if page.name in wanted}
+        if wanted and not numbers:
+            raise DeadEnd
         *places, last = self._places(decisions_at(self._level))
         for number, opened in places:
             self._add(number, opened)
         for declined in self._best_first(*last, declined=True, choice=_TRIES // 2):
             for other in self._variants(declined):
+                if wanted and numbers.isdisjoint([*self._uses, *declined.deciding, *other.deciding]):
+                    continue
                 if not other.outcome.declined and (granted := self._carried_out(other)):
                     return [*self._cases, declined], [*self._cases, granted]
         raise DeadEnd
