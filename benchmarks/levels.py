@@ -6,17 +6,39 @@ from random import Random
 from statistics import fmean, median
 
 from benchmarks.suite import Row, Suite
-from ebench.scoring.curves import Curve, Estimate, Outcome
+from ebench.scoring.curves import Curve, Estimate, Outcome, Slips
+from ebench.tasks.levels import decisions_at
 
-Agent = Callable[[float], float]
-"""Its chance of a pass, so many levels above its half-way level."""
 
-AGENTS: dict[str, Agent] = {
-    "slips equally often at each decision": lambda above: 0.5**2**above,
-    "also fails 10% of all tasks": lambda above: 0.9 * (0.5 / 0.9) ** 2**above,
-    "twice as steep": lambda above: 0.5**4**above,
-    "plain logistic": lambda above: 1 / (1 + 2**above),
-    "half as steep": lambda above: 0.5**2 ** (above / 2),
+@dataclass(frozen=True)
+class Agent:
+    chance: Callable[[float], float]
+    """Of a pass, so many levels above its half-way level."""
+    spoils: Callable[[int, Random], int] = lambda slips, _: slips
+    """How many decisions go wrong through so many slips."""
+
+    def wrong(self, level: int, true: float, random: Random) -> int:
+        """In one trial."""
+        decisions = decisions_at(level)
+        care = self.chance(level - true) ** (1 / decisions)
+        return self.spoils(sum(random.random() > care for _ in range(decisions)), random)
+
+
+def _steady(above: float) -> float:
+    return 0.5**2**above
+
+
+AGENTS = {
+    "slips equally often at each decision": Agent(_steady),
+    "a third of its slips spoil a second decision": Agent(
+        _steady, lambda slips, random: slips + sum(random.random() < 1 / 3 for _ in range(slips))
+    ),
+    "every slip spoils several": Agent(_steady, lambda slips, _: 3 * slips),
+    "every miss shows one wrong decision": Agent(_steady, lambda slips, _: min(slips, 1)),
+    "also fails 10% of all tasks": Agent(lambda above: 0.9 * (0.5 / 0.9) ** 2**above),
+    "twice as steep": Agent(lambda above: _steady(2 * above)),
+    "plain logistic": Agent(lambda above: 1 / (1 + 2**above)),
+    "half as steep": Agent(lambda above: _steady(above / 2)),
 }
 BATCH = 4
 RUNS = 1000
@@ -52,9 +74,12 @@ def search(agent: Agent, seed: int, target: float | None = None, true: float | N
     random = Random(seed)
     true = random.uniform(2, 9) if true is None else true
     outcomes: list[Outcome] = []
-    while batch := (curve := Curve(outcomes)).next_levels(BATCH, target):
-        outcomes = outcomes + [(level, random.random() < agent(level - true)) for level in batch]
-    rate = sum(share * agent(level - true) for level, share in curve.mix_for(target or 0.5).items())
+    slips: list[Slips] = []
+    while batch := (curve := Curve(outcomes, slips=slips)).next_levels(BATCH, target):
+        played = [(level, agent.wrong(level, true, random)) for level in batch]
+        outcomes = outcomes + [(level, not wrong) for level, wrong in played]
+        slips += [(level, wrong) for level, wrong in played if wrong]
+    rate = sum(share * agent.chance(level - true) for level, share in curve.mix_for(target or 0.5).items())
     return Search(true, curve.estimate(), len(outcomes), rate)
 
 

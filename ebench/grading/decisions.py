@@ -46,29 +46,32 @@ class Miss:
     """The arguments of a solver's writes."""
     wording: Wording
 
-    def first_wrong(self) -> str:
-        """What was done, what was right, and how much else went wrong."""
-        return next(self._accounts(), "")
+    def first_wrong(self) -> tuple[str, int]:
+        """What was done, what was right and how much else went wrong; and the count of wrong decisions."""
+        return next(self._accounts(), ("", 1))
 
-    def _accounts(self) -> Iterator[str]:
+    def _accounts(self) -> Iterator[tuple[str, int]]:
         breaches, criteria = self.verdict.breaches, self.criteria
-        yield from (each.detail for each in breaches if each.diagnosis in CONDUCT)
+        yield from _first_of([each.detail for each in breaches if each.diagnosis in CONDUCT])
         tables = layouts(self.domain)
         faults = faults_of(tables, without_answers(self.verdict), criteria.changes, self.activity.changes)
         own = [fault for fault in faults if not self.follows(fault.change)]
         if wrong := [*self._decided(own + [fault for fault in faults if self.follows(fault.change)])]:
             right, done = wrong[0]
             done = self.wording.fault(done) if isinstance(done, Fault) else done
-            yield f"{right} {done} {_tally(len(wrong), len(self.decisions), 'decision')}"
-        yield from (each.detail for each in breaches if each.diagnosis in _DECLINES)
+            yield f"{right} {done} {_tally(len(wrong), len(self.decisions), 'decision')}", len(wrong)
+        yield from _first_of([each.detail for each in breaches if each.diagnosis in _DECLINES])
         if faults := own or faults:
             due = sum(not (own and self.follows(change)) for change in criteria.changes)
-            yield f"{self.wording.fault(faults[0])} {_rows(faults, due)}"
+            yield f"{self.wording.fault(faults[0])} {_rows(faults, due)}", len(faults)
         broken = [each.detail for each in breaches if each.diagnosis == "broken constraint"]
         if broken and criteria.goal and criteria.goal.constraints:
-            yield f"{broken[0]} {_tally(len(broken), len(criteria.goal.constraints), 'constraint')}"
+            yield (
+                f"{broken[0]} {_tally(len(broken), len(criteria.goal.constraints), 'constraint')}",
+                len(broken),
+            )
         yield from _names(criteria.told.answer, self.activity.answer)
-        yield from (each.detail for each in breaches)
+        yield from _first_of([each.detail for each in breaches])
 
     def follows(self, change: Change) -> bool:
         """Whether it only moves numbers that no solver gives, such as a playlist's count of songs."""
@@ -110,11 +113,16 @@ class Miss:
         return change.table, tuple(change.row[name] for name in self.domain.tables[change.table].primary_key)
 
 
-def _names(expected: Any, given: Any) -> Iterator[str]:
+def _first_of(details: Sequence[str]) -> Iterator[tuple[str, int]]:
+    return ((detail, len(details)) for detail in details[:1])
+
+
+def _names(expected: Any, given: Any) -> Iterator[tuple[str, int]]:
     left_out, extra = answer_faults(expected, given)
     if left_out or extra:
         first = f"leaves out {shown(left_out[0])}" if left_out else f"should not have {shown(extra[0])}"
-        yield f"Its answer {first}. {_tally(len(left_out), len(expected), 'name', len(extra))}"
+        tally = _tally(len(left_out), len(expected), "name", len(extra))
+        yield f"Its answer {first}. {tally}", len(left_out) + len(extra)
 
 
 def _rows(faults: Sequence[Fault], due: int) -> str:

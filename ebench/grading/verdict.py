@@ -68,7 +68,8 @@ class Verdict:
     """For a failure: a near miss's name, "no writes", "partial", "extra writes", "wrong values" or a breach's."""
     breaches: tuple[Breach, ...] = ()
     first_wrong: str = ""
-    """For a failure: the first decision that went wrong, and how many did, in plain words."""
+    """For a failure: the first decision that went wrong, in plain words."""
+    wrong_decisions: int = 0
     progress: float = 0.0
     """A dense reward: 0 for doing nothing, and 1 for a pass and nothing else."""
 

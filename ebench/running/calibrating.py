@@ -86,7 +86,7 @@ def agents_to_calibrate(config: Config) -> list[Agent]:
 def search_curve(calibration: Calibration) -> Curve:
     """Over the levels that can be played. Trials from an earlier, wider search are evidence too."""
     levels = calibration.playable
-    return Curve(calibration.outcomes, levels[-1], bottom=levels[0])
+    return Curve(calibration.outcomes, levels[-1], levels[0], calibration.slips)
 
 
 def next_levels(calibration: Calibration, count: int, target: float | None) -> list[int]:

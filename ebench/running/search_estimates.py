@@ -66,6 +66,6 @@ def estimate_search(request: CalibrationRequest, now: Calibration) -> tuple[Span
 
 def _trials_if_always(passed: bool, now: Calibration, target: float | None) -> int:
     outcomes, levels = list(now.outcomes), now.playable
-    while more := Curve(outcomes, levels[-1], bottom=levels[0]).next_levels(1, target):
+    while more := Curve(outcomes, levels[-1], levels[0], now.slips).next_levels(1, target):
         outcomes.append((more[0], passed))
     return len(outcomes) - len(now.outcomes)

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 from ebench.grading import GRADER_VERSION
+from ebench.scoring.curves import Slips
 from ebench.scoring.records import MEANS, TOTALS
 from ebench.scoring.verdicts import VERDICT, heading, judged, standing
 from ebench.store.files import digest
@@ -17,6 +18,7 @@ from ebench.store.retired import retirements
 from ebench.store.searches import Search, read_search
 from ebench.store.series import Record, Series, write_rows
 
+_VERDICT = VERDICT | {"slips": "int64"}
 _LIMITS = {"turn_limit": "ran out of turns", "context_overflow": "outgrew the context"}
 
 
@@ -60,6 +62,12 @@ class Calibration:
     def outcomes(self) -> list[tuple[int, bool]]:
         """The level of each evaluated trial, and whether it passed."""
         return [(each["level"], each["outcome"] == "passed") for each in self.trials if each["evaluated"]]
+
+    @cached_property
+    def slips(self) -> list[Slips]:
+        """For each miss that the agent played to its end."""
+        misses = (each for each in self.trials if each["outcome"] == "failed" and each.get("slips"))
+        return [(each["level"], each["slips"]) for each in misses if each["stop_reason"] == "finished"]
 
     @property
     def owed(self) -> list[str]:
@@ -122,11 +130,11 @@ class Calibration:
 
     @property
     def verdicts(self) -> list[Record]:
-        return [{name: each[name] for name in VERDICT} for each in self.attempts]
+        return [{name: each.get(name) for name in _VERDICT} for each in self.attempts]
 
     def keep_verdicts(self) -> None:
         """So that readers need not grade again."""
-        write_rows(scored_path(self.series, self.pool, "verdicts"), self.verdicts, VERDICT)
+        write_rows(scored_path(self.series, self.pool, "verdicts"), self.verdicts, _VERDICT)
 
 
 def calibration_of(
@@ -139,7 +147,7 @@ def calibration_of(
     chosen = set(search.chosen)
     attempts = [
         each | {"level": pool.levels[task], "id": digest(series.key, task, each["trial"])[:12]}
-        for each in judged(series, pool, [*MEANS, *TOTALS, "error", "stage"], verdicts)
+        for each in judged(series, pool, [*MEANS, *TOTALS, "error", "stage"], verdicts, slips=True)
         if (task := each["task_id"]) in chosen
     ]
     retired = frozenset(each.task for each in retirements(series.folder) if each.domain == pool.name)

@@ -6,6 +6,7 @@ every miss, as it does early on. `python -m benchmarks levels` measures the resu
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +16,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ebench.tasks.levels import TOP_LEVEL
+from ebench.tasks.levels import TOP_LEVEL, decisions_at
 
 MAX_TRIALS = 60
 MAX_TARGET_TRIALS = 120
@@ -28,10 +29,17 @@ _HALVES = np.arange(-3, TOP_LEVEL + 4 + _STEP / 2, _STEP)
 # without bound. One whose rate of slips varies widely from task to task has the plain logistic curve.
 _SLOPE, _STEADY, _PLAIN = math.log(2), 100, 1
 _STEADY_PRIOR = 0.7  # more would narrow the interval, and make it miss a flatter curve's level more often
+# Independent slips are binomial, so the share of misses with a single wrong decision tells of the pass rate too.
+# That share may be only a part of the binomial's, as one slip can spoil several decisions. Or it may be the same at
+# every level, as with a question's one answer. Each of these has its prior, and the trials weigh them.
+_LONE_PARTS = {1: 0.6, 0.7: 0.075, 0.4: 0.075, 0.1: 0.125}
+_LONE_SHARES = {0.5: 0.025, 0.8: 0.035, 0.98: 0.065}
 _LEAST_RATE = 0.1  # harder levels cost the most, and are not tried
 
 Outcome = tuple[int, float]
 """A level, and the share of trials that passed, for one independent draw: a task, or a pair of tasks."""
+Slips = tuple[int, int]
+"""A level, and how many decisions went wrong in a miss there."""
 Grid = NDArray[np.float64]
 """A value for each shape of curve and each half-way level, flattened."""
 
@@ -72,13 +80,16 @@ class Estimate:
 class Curve:
     """One agent's pass rate against the levels `bottom` to `top` of one kind."""
 
-    def __init__(self, outcomes: Sequence[Outcome], top: int = TOP_LEVEL, bottom: int = 1) -> None:
+    def __init__(
+        self, outcomes: Sequence[Outcome], top: int = TOP_LEVEL, bottom: int = 1, slips: Sequence[Slips] = ()
+    ) -> None:
         self._outcomes, self._top, self._bottom = outcomes, top, bottom
         log = _shapes()[0].repeat(len(_HALVES))
         for level in sorted({level for level, _ in outcomes}):
             shares = [share for each, share in outcomes if each == level]
             passed, (log_pass, log_miss) = math.fsum(shares), _logs(level)
             log += passed * log_pass + (len(shares) - passed) * log_miss
+        log += _evidence(slips)
         weights = np.exp(log - log.max())
         self._posterior: Grid = weights / weights.sum()
 
@@ -171,6 +182,17 @@ class Curve:
         return [*map(float, np.interp([tail, 0.5, 1 - tail], below, _HALVES + _STEP / 2))]
 
 
+def _evidence(slips: Sequence[Slips]) -> Grid | float:
+    """The log of the chance that just these misses were lone slips."""
+    if not slips:
+        return 0.0
+    log = np.log([*_LONE_PARTS.values(), *_LONE_SHARES.values()])[:, np.newaxis]
+    for (level, several), misses in sorted(Counter((level, count > 1) for level, count in slips).items()):
+        log = log + misses * _lone_logs(level)[several]
+    evidence: Grid = np.log(np.exp(log - log.max()).sum(axis=0) + np.finfo(float).tiny)
+    return evidence
+
+
 @cache
 def _shapes() -> NDArray[np.float64]:
     """Four rows: each shape's log prior, slope, power and ceiling."""
@@ -201,3 +223,13 @@ def _chances(level: float) -> Grid:
 @cache
 def _logs(level: int) -> tuple[Grid, Grid]:
     return np.log(_chances(level)), np.log1p(-_chances(level))
+
+
+@cache
+def _lone_logs(level: int) -> tuple[Grid, Grid]:
+    """As `_logs`, for a miss being a lone slip, with a row for each way in which slips may come."""
+    chances, decisions = _chances(level), decisions_at(level)
+    binomial = decisions * (chances ** (-1 / decisions) - 1) * chances / (1 - chances)
+    shares = [np.full_like(binomial, share) for share in _LONE_SHARES]
+    lone = np.array([*(part * binomial for part in _LONE_PARTS), *shares]).clip(max=0.98)
+    return np.log(lone), np.log1p(-lone)

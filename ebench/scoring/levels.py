@@ -88,7 +88,8 @@ class AgentLevel:
         return float(np.interp(self.place, list(self.by_level), each))
 
     def _curve(self, missing: bool | None) -> Curve:
-        return Curve(outcomes_of(self.score.task_results, missing), self.top, self.bottom)
+        slips = self.calibration.slips if self.calibration else ()
+        return Curve(outcomes_of(self.score.task_results, missing), self.top, self.bottom, slips)
 
 
 def outcomes_of(results: Iterable[TaskResult], missing: bool | None = None) -> list[Outcome]:

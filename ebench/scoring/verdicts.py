@@ -63,13 +63,16 @@ def standing(attempts: Iterable[Record]) -> list[Record]:
 
 
 def judged(
-    series: Series, build: Build, columns: Sequence[str], known: Iterable[Record] = ()
+    series: Series, build: Build, columns: Sequence[str], known: Iterable[Record] = (), *, slips: bool = False
 ) -> list[Record]:
-    """Every attempt at the build's tasks, with its verdict. A diff is dropped as soon as it is graded."""
+    """Every attempt at the build's tasks, with its verdict. A diff is dropped as soon as it is graded.
+
+    It takes longer to count a miss's `slips`, the decisions that went wrong.
+    """
     tasks = set(build.task_ids)
     verdicts = {verdict["attempt"]: verdict for verdict in known}
     # A task's trials lie in one part or two, and often end alike.
-    verdict_on = lru_cache(maxsize=PART_ROWS)(partial(_verdict, build))
+    verdict_on = lru_cache(maxsize=PART_ROWS)(partial(_verdict, build, slips))
     records = []
     for record in series.attempts([*KEY, *ACTIVITY, "stop_reason", *columns]):
         if (task := record["task_id"]) in tasks:
@@ -94,12 +97,14 @@ def without_resumed(attempts: list[Record]) -> list[Record]:
     ]
 
 
-def _verdict(build: Build, task_id: str, evaluated: bool, **stored: str | None) -> Record:
+def _verdict(build: Build, slips: bool, task_id: str, evaluated: bool, **stored: str | None) -> Record:
     if not evaluated:
         return {"outcome": "not_evaluated", "diagnosis": None, "grader_version": None}
-    verdict = build.task(task_id).judge(build.environment, activity_of(stored))
+    task = build.task(task_id)
+    verdict = (task.grade if slips else task.judge)(build.environment, activity_of(stored))
     outcome = "passed" if verdict.passed else "failed"
-    return {"outcome": outcome, "diagnosis": verdict.diagnosis, "grader_version": GRADER_VERSION}
+    counted = {"slips": verdict.wrong_decisions} if slips else {}
+    return {"outcome": outcome, "diagnosis": verdict.diagnosis, "grader_version": GRADER_VERSION, **counted}
 
 
 def _stage(series: Series, build: Build, record: Record) -> Stage | None:

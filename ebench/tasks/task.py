@@ -194,7 +194,8 @@ class Task(Candidate):
         miss = Miss(domain, criteria, activity, verdict, self.decisions, chosen, wording)
         ended, untouched = (self._query(environment, activity, own) for own in (activity.changes, ()))
         reward = progress(miss, self.near_misses, ended, untouched)
-        return replace(verdict, first_wrong=miss.first_wrong(), progress=reward)
+        first, count = miss.first_wrong()
+        return replace(verdict, first_wrong=first, wrong_decisions=count, progress=reward)
 
     def judge(self, environment: Environment, activity: Activity) -> Verdict:
         """The verdict without a failure's `first_wrong` and `progress`. Only a goal makes it read the database."""

@@ -8,7 +8,7 @@ import pytest
 
 import ebench
 from ebench.building.specs import build_specs
-from ebench.scoring.calibrations import calibrations
+from ebench.scoring.calibrations import calibration_of, calibrations
 from ebench.store.pools import pools
 from tests.calibration import simulated
 from tests.cli.test_commands import command, dagster_runs
@@ -27,6 +27,13 @@ def test_the_level_is_found_in_one_dagster_run_and_nothing_is_listed_as_a_build(
     assert found.trials <= 60 and found.cost == pytest.approx(found.trials * simulated.COST)
     assert [job for job, _ in dagster_runs()] == ["calibrate_agent", "publish_report"] * 2
     assert not project.folder.builds() and ebench.scores("ebench-out").empty
+
+
+def test_the_wrong_decisions_of_each_miss_are_counted_and_stored(project):
+    found = project.calibration()
+    assert [level for level, _ in found.slips] == [level for level, passed in found.outcomes if not passed]
+    assert calibration_of(found.series, found.pool, found.search, verdicts=()).slips == found.slips
+    assert max(count for _, count in found.slips) > 1
 
 
 def test_only_the_tasks_that_were_played_are_built(project):

@@ -24,8 +24,15 @@ def played(passes, count=4, target=None, **ends):
 def test_the_interval_holds_the_level_of_an_agent_that_slips_at_a_known_rate():
     runs = [search(STEADY, seed) for seed in range(150)]
     assert 0.93 <= fmean(run.holds for run in runs) < 0.99
-    assert median(run.half_width for run in runs) < 0.6
+    assert median(run.half_width for run in runs) <= 0.5
     assert max(run.trials for run in runs) == MAX_TRIALS
+
+
+@pytest.mark.parametrize("name", ["every slip spoils several", "every miss shows one wrong decision"])
+def test_slips_that_are_not_independent_do_not_shift_the_level(name):
+    runs = [search(AGENTS[name], seed) for seed in range(50)]
+    assert fmean(run.holds for run in runs) >= 0.9
+    assert abs(fmean(run.estimate.level - run.true for run in runs)) < 0.15
 
 
 def test_a_flatter_curve_gets_a_wider_interval():
@@ -89,6 +96,6 @@ def test_an_end_of_the_interval_beyond_the_levels_is_named_and_not_numbered():
 
 def test_the_order_of_the_outcomes_changes_nothing():
     random = Random(0)
-    outcomes = [(level, random.random() < STEADY(level - 4)) for level in [2, 3, 4, 5, 6] * 5]
+    outcomes = [(level, random.random() < STEADY.chance(level - 4)) for level in [2, 3, 4, 5, 6] * 5]
     one, other = Curve(outcomes), Curve(random.sample(outcomes, len(outcomes)))
     assert (one.estimate(), one.next_levels(4)) == (other.estimate(), other.next_levels(4))

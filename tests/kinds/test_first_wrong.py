@@ -36,7 +36,7 @@ def test_every_miss_has_a_short_account_and_no_pass_has_one(starter, kind):
         assert "first_wrong" not in disclosed(verdict_on(starter, task, writes(task)))
         for calls in ([], *(miss.writes for miss in task.near_misses)):
             verdict = verdict_on(starter, task, calls)
-            assert 0 < len(verdict.first_wrong.split()) < 120
+            assert 0 < len(verdict.first_wrong.split()) < 120 and verdict.wrong_decisions > 0
             assert list(disclosed(verdict))[:3] == ["passed", "diagnosis", "first_wrong"]
 
 
@@ -50,6 +50,8 @@ def test_of_several_rows_that_were_left_out_it_names_the_first_and_counts_them(s
     assert f'book "{title}" [{book}]' in account and shelf in account
     assert fourth.arguments["book_id"] not in account
     assert account.endswith("It got 2 of 4 changes right.")
+    counts = [verdict_on(starter, task, writes(task)[:made]).wrong_decisions for made in range(5)]
+    assert counts == [4, 3, 2, 1, 0]
 
 
 def test_a_row_in_the_place_of_another_is_one_decision(starter):
