@@ -1,5 +1,6 @@
 """A whole domain, and the facts about its table graph that follow from it."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -139,6 +140,11 @@ class Domain(Section):
         """Whether a scale changes how many rows it has."""
         return self.data is None and any(isinstance(table.rows, int) for table in self.tables.values())
 
+    @property
+    def has_faces(self) -> bool:
+        """Whether it has a product's real tools."""
+        return any(tool.face for tool in self.tools.values())
+
     def references_from(self, table: str) -> list[Reference]:
         return [link for link in self.references if link.table == table]
 
@@ -160,6 +166,15 @@ class Domain(Section):
         if not (parent := columns[first].references):
             raise KeyError(path)
         return [(table, first), *self.follow(parent, rest)]
+
+    def shown_name(self, tool: str) -> str:
+        """What the agent calls a declared tool."""
+        face = self.tools[tool].face if tool in self.tools else None
+        return (face and face.name) or tool
+
+    def with_shown_names(self, prose: str) -> str:
+        """A name without an underscore stays, since it may be meant as a plain word."""
+        return re.sub(r"[\w-]*_[\w-]*", lambda found: self.shown_name(found[0]), prose)
 
     def noun(self, table: str) -> str:
         return self.tables[table].noun or singular(words(table))

@@ -33,7 +33,7 @@ def names_in_code(domain: Domain) -> dict[str, str]:
 
 def exec_code_schema(domain: Domain) -> Schema:
     notes = [_DESCRIPTION]
-    if any(tool.face for tool in domain.tools.values()):
+    if domain.has_faces:
         notes.append('Arguments may also be given as one dict, as they must be for a name such as "from".')
     if renamed := names_in_code(domain):
         notes.append(f"Here {', '.join(f'{name} is {new}' for name, new in renamed.items())}.")

@@ -29,7 +29,7 @@ def judge(
     """Passes only if every criterion is met. The diagnosis is that of the gravest breach."""
     rows = _judge_changes(domain, criteria, activity.changes, near_misses)
     graver = (
-        *_forbidden(criteria, activity),
+        *_forbidden(domain, criteria, activity),
         *_declined(criteria, activity),
         *_asking(domain, criteria, activity, rows),
     )
@@ -83,11 +83,12 @@ def _without_allowed_updates(
     return net(domain, map(rest, net(domain, changes)))
 
 
-def _forbidden(criteria: Criteria, activity: Activity) -> Iterator[Breach]:
+def _forbidden(domain: Domain, criteria: Criteria, activity: Activity) -> Iterator[Breach]:
     for pattern in criteria.forbidden:
         if call := next(filter(pattern.covers, activity.log), None):
             given = ", ".join(f"{name}={(call.arguments or {}).get(name)!r}" for name in pattern.where)
-            yield Breach("forbidden call", f"It called {call.tool}{f' with {given}' * bool(given)}.")
+            tool = domain.shown_name(call.tool)
+            yield Breach("forbidden call", f"It called {tool}{f' with {given}' * bool(given)}.")
 
 
 def _declined(criteria: Criteria, activity: Activity) -> Iterator[Breach]:

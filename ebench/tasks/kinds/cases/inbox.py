@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from random import Random
 
-from ebench.domain import Row
+from ebench.domain import Domain, Row
 from ebench.domain.desk import Desk, Topic
 from ebench.domain.inbox import CASES, MESSAGES
 from ebench.grading import Change
@@ -70,10 +70,11 @@ def _worded(topic: Topic, phrase: str, facts: Row, now: str, seed: float) -> str
     return sentence(fill(phrase, {"n": next(counted, None)} | slots))
 
 
-def planted(messages: Sequence[Message]) -> Iterator[Change]:
+def planted(domain: Domain, messages: Sequence[Message]) -> Iterator[Change]:
     for each in messages:
         number, sender = each.case.number, each.case.row[SENDER]
         if each.sent_at == each.case.opened:
             yield Change(CASES, "insert", None, {"number": number, "sender_id": sender})
-        row = {"case": number, "sent_at": each.sent_at, "sender_id": sender, "text": each.text}
+        text = domain.with_shown_names(each.text) if each.orders else each.text
+        row = {"case": number, "sent_at": each.sent_at, "sender_id": sender, "text": text}
         yield Change(MESSAGES, "insert", None, row)
