@@ -21,6 +21,7 @@ from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.tasks import CAPABILITIES, Candidate
+from ebench.tasks.composer.selection import MAX_SOURCE_ROWS
 
 
 @dg.asset(
@@ -67,7 +68,8 @@ def expect_candidates(candidates: Sequence[Candidate]) -> list[Failure]:
     each_candidate = [
         gxe.ExpectTableRowCountToBeBetween(
             min_value=1,
-            description="No task can be composed without a write tool and read tools that lead to its rows",
+            description="No task can be composed without a write tool, and read tools that lead to its rows "
+            f"by lists of at most {MAX_SOURCE_ROWS} in all their pages",
         ),
         gxe.ExpectColumnValuesToBeUnique(column="id", description="Candidates repeat"),
         gxe.ExpectColumnValuesToMatchRegex(column="instruction", regex=r"\S", description="No instruction"),

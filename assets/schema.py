@@ -26,7 +26,7 @@ from ebench.run_config import BuildSettings
     check_specs=blocking(
         "schema",
         acyclic_fill_order="Every table is filled, and after the parents that it cannot do without.",
-        reachable_tables="Some tool reads or writes every table.",
+        reachable_tables="Some tool reads or writes every table. For tools with faces it only warns.",
     ),
 )
 @own_errors()

@@ -4,7 +4,7 @@ import errno
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +49,8 @@ class Run:
     failures: tuple[str, ...]
     metadata: Mapping[str, Mapping[str, Any]]
     """By asset, for those that were materialized."""
-    warnings: Mapping[str, str] = field(default_factory=dict)
-    """By check, what those that do not block found."""
+    warnings: tuple[str, ...] = ()
+    """What the checks that do not block found, a line for each finding."""
 
     @property
     def trial_counts(self) -> TrialCounts | None:
@@ -122,11 +122,12 @@ class Runner:
             for event in result.get_asset_materialization_events()
             if event.asset_key
         }
-        warnings = {
-            check.check_name: check.description or ""
+        warnings = tuple(
+            line
             for check in result.get_asset_check_evaluations()
             if not check.passed and check.severity == dg.AssetCheckSeverity.WARN
-        }
+            for line in (check.description or "").splitlines()
+        )
         return Run(tuple(failures), metadata, warnings)
 
 

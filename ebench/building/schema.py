@@ -32,16 +32,19 @@ def _write(domain: Domain, into: Path) -> Outcome[SchemaSummary]:
         name: list(dict.fromkeys(link.parent for link in domain.references if link.table == name))
         for name in order
     }
+    fault = "No tool reads or writes these tables; add one, or remove them"
+    reach = {"reachable_tables": Failure.naming(fault, unreachable_tables(domain))}
+    # A product's real tools need not cover its tables.
+    demanded, advised = ({}, reach) if domain.has_faces else (reach, {})
     return Outcome(
         summary=SchemaSummary(parents, len(domain.tools), sum(tool.writes for tool in domain.tools.values())),
         failures={
             "acyclic_fill_order": Failure.naming(
                 "These tables are not filled after their required parents", _out_of_order(domain, order)
             ),
-            "reachable_tables": Failure.naming(
-                "No tool reads or writes these tables; add one, or remove them", unreachable_tables(domain)
-            ),
+            **demanded,
         },
+        warnings=advised,
     )
 
 

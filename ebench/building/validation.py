@@ -92,6 +92,8 @@ def _why_short(pending: PendingBuild, judgements: Sequence[Judgement], hopeless:
         hopeless
         or f"Ask for fewer tasks{' or levels' * bool(pending.spec.levels)}, or add rows, tools or parts."
     )
+    if any(gate == "tool_gap" and count > len(judgements) / 2 for gate, _, count in funnel(judgements)):
+        advice += " Most were too short: a level, such as --level 3, allows short tasks."
     return found and [*found, Failure(f"{rejected_hint(pending.spec.name)} {advice}")]
 
 

@@ -46,7 +46,7 @@ def _build(session: Session, spec: BuildSpec) -> Build | None:
         unchanged = is_published(pending)
         if not unchanged:
             run = session.runner.build(spec.name, session.settings)
-            for warning in run.warnings.get("agreement", "").splitlines():
+            for warning in run.warnings:
                 session.warn(f"{spec.name}: {warning}")
             if not session.passed(spec.name, run):
                 return None

@@ -38,8 +38,6 @@ def tables_written(domain: Domain, tool: str) -> set[str]:
 
 def unreachable_tables(domain: Domain) -> list[str]:
     """Tables that no tool reads or writes. The prompt shows the acting user, and `decline` takes a desk's cases."""
-    if any(tool.face for tool in domain.tools.values()):
-        return []  # a product's real tools need not cover its tables
     reached = {domain.actor, domain.desk and CASES}
     for name, tool in domain.tools.items():
         for at, sql, _ in _fragments(BoundTool(domain, name)):

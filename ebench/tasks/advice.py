@@ -14,7 +14,9 @@ def advice(domain: Domain) -> Iterator[Problem]:
         yield Problem(
             ("tables", name),
             "is reached by no tool",
-            "The domain will not build until a tool reads or writes it, or it is removed.",
+            "Give it a tool, and tasks can be about it."
+            if domain.has_faces
+            else "The domain will not build until a tool reads or writes it, or it is removed.",
         )
     yield from _action_advice(catalog)
     for name, table in domain.tables.items():

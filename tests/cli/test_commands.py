@@ -11,6 +11,26 @@ import ebench
 from ebench.cli import main
 
 RUN = ("run", "--domain", "shop.yaml", "--tasks", "5")
+# A table without a tool, a repair that overrules two fills, and tasks of only two rounds.
+WARNED_OF = """
+description: A shop.
+now: 2025-06-15 12:00:00
+tables:
+  vault: {columns: {id: {generated: true}}}
+  orders:
+    rows: 12
+    columns:
+      id: {generated: true}
+      placed_on: {type: date, fill: {range: [now-1y, now-1d]}}
+      status: {values: [open, paid]}
+invariants:
+  late:
+    sql: SELECT id FROM orders WHERE placed_on < :now
+    repair: [UPDATE orders SET placed_on = '2030-01-01', DELETE FROM orders WHERE id = (SELECT min(id) FROM orders)]
+tools:
+  list_orders: {kind: list, table: orders, description: Lists orders., face: {name: list-orders}}
+  set_status: {kind: update, table: orders, takes: status, description: Sets a status.}
+"""
 
 
 def command(*arguments):
@@ -78,6 +98,20 @@ def test_a_failed_check_exits_with_1_and_shows_no_score(printed):
     code, said = command("run", "--domain", "closed.yaml")
     assert code == 1
     assert "reachable_tables" in said and "vault" in said and "Avg@" not in said
+
+
+def test_what_a_check_only_warns_of_is_printed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("shop.yaml").write_text(WARNED_OF)
+    code, said = command("build", "--domain", "shop.yaml", "--tasks", "1")
+    assert code == 1
+    for words in (
+        "remove them: vault",
+        "orders.placed_on is after now",
+        "they declare: orders",
+        "such as --level 3",
+    ):
+        assert words in said, said
 
 
 def test_tasks_are_listed_and_shown_with_their_evidence(printed):
