@@ -37,8 +37,14 @@ class Demands:
         scored = [(asked[score.build, score.agent], score) for score in scores]
         if self.junit:
             suites = [(request.series, request.build, score) for request, score in scored]
-            write_atomically(self.junit, junit_xml(suites, session.failures))
-            session.say(f"JUnit: {self.junit}")
+            allowed = session.config.allow_real_data
+            write_atomically(self.junit, junit_xml(suites, session.failures, allow_real_data=allowed))
+            real = (
+                "real data"
+                if allowed
+                else "without the texts that hold real data; --allow-real-data adds them"
+            )
+            session.say(f"JUnit: {self.junit}" + f" ({real})" * any(score.real_data for score in scores))
         # Questions are no part of the benchmark, so they count only if there is nothing else.
         only_questions = all(score.apart for score in scores)
         met, faults = [], []

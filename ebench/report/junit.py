@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ebench.scoring.records import Score, TaskResult
@@ -18,6 +18,7 @@ from ebench.tasks.task import WRITTEN
 # XML cannot hold most of these in any form, and the rest would drive the terminal that shows a CI log.
 _UNFIT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _LAST_WORDS = 2_000
+_WITHHELD = "(real data, not shown)"
 
 
 @dataclass(frozen=True)
@@ -28,15 +29,30 @@ class _Trial:
     cause: str = ""
     """Empty if it passed."""
     diagnosis: str = ""
-    text: str = ""
+    heading: str = ""
+    said: str = ""
+
+    @property
+    def text(self) -> str:
+        last_words = f"\nIts last words: {self.said[:_LAST_WORDS]}" * bool(self.said)
+        return f"{self.heading} {'failed' if self.failed else 'was not evaluated'}: {self.cause}{last_words}"
+
+    def without_words(self) -> "_Trial":
+        return replace(self, cause=self.cause and (self.diagnosis or _WITHHELD), said="")
 
 
-def junit_xml(scored: Sequence[tuple[Series, Build, Score]], faults: Sequence[str] = ()) -> bytes:
+def junit_xml(
+    scored: Sequence[tuple[Series, Build, Score]],
+    faults: Sequence[str] = (),
+    *,
+    allow_real_data: bool = False,
+) -> bytes:
     """`faults` are what kept a score from being made. Each is an error, so that the file cannot look green."""
     root = Element("testsuites", name="ebench")
     names = [_name(score) for *_, score in scored]
     for name, (series, build, score) in zip(names, scored, strict=True):
-        _suite(root, name + f" {score.agent}" * (names.count(name) > 1), series, build, score)
+        suite = _add(root, "testsuite", name=name + f" {score.agent}" * (names.count(name) > 1))
+        _fill(suite, series, build, score, private=build.real_data and not allow_real_data)
     if faults:
         suite = _add(root, "testsuite", name="ebench")
         for number, fault in enumerate(faults, 1):
@@ -61,29 +77,31 @@ def _name(score: Score) -> str:
     return f"{score.domain}: {score.model} ({', '.join(facts)})"
 
 
-def _suite(root: Element, name: str, series: Series, build: Build, score: Score) -> None:
-    suite = _add(root, "testsuite", name=name)
+def _fill(suite: Element, series: Series, build: Build, score: Score, *, private: bool) -> None:
+    """A private suite has no text that could quote a row: no request, cause, error or last words."""
     properties = _add(suite, "properties")
     for key in ("model", "agent", "mode", "perturb", "label", "build", "k", "real_data"):
         _add(properties, "property", name=key, value=str(getattr(score, key)))
     _add(properties, "property", name="avg", value=score.shown("avg"))
     trials = defaultdict(list)
     for task_id, trial in _trials(series, build, score):
-        trials[task_id].append(trial)
+        trials[task_id].append(trial.without_words() if private else trial)
     for result in score.task_results:
         if result.tally.trials or result.retired:
-            _case(suite, build, result, sorted(trials[result.task], key=lambda trial: trial.number))
+            own = sorted(trials[result.task], key=lambda trial: trial.number)
+            _case(suite, build, result, own, _WITHHELD if private else build.task(result.task).instruction)
 
 
-def _case(suite: Element, build: Build, result: TaskResult, trials: Sequence[_Trial]) -> None:
+def _case(suite: Element, build: Build, result: TaskResult, trials: Sequence[_Trial], request: str) -> None:
     task, tally = build.task(result.task), result.tally
-    title = task.shape if task.source == WRITTEN else textwrap.shorten(task.instruction, 80)
+    title = task.shape if task.source == WRITTEN else textwrap.shorten(request, 80)
     name = f"{task.id}: {title}{' (must pass)' * (task.id in build.must_pass)}"
     seconds = sum(trial.seconds for trial in trials)
     case = _add(suite, "testcase", classname=suite.attrib["name"], name=name, time=f"{seconds:.3f}")
     unpassed = [trial for trial in trials if trial.cause]
     summary = f"{tally.passed} of {tally.trials} trials passed."
-    text = "\n\n".join([task.instruction, summary, *(trial.text for trial in unpassed)])
+    notice = ["Real data: this text holds real rows."] * (build.real_data and request != _WITHHELD)
+    text = "\n\n".join([*notice, request, summary, *(trial.text for trial in unpassed)])
     if result.retired:
         _add(case, "skipped", message="The task is retired.")
     elif first := next((trial for trial in unpassed if trial.failed), None):
@@ -108,14 +126,13 @@ def _trials(series: Series, build: Build, score: Score) -> Iterator[tuple[str, _
         heading = f"Trial {number} (ebench trial {trial_id(series, record)})"
         if not record["evaluated"]:
             cause = record["error"] or record["stop_reason"]
-            yield task.id, _Trial(number, seconds, cause=cause, text=f"{heading} was not evaluated: {cause}")
+            yield task.id, _Trial(number, seconds, cause=cause, heading=heading)
         elif (verdict := task.grade(build.environment, activity := activity_of(record))).passed:
             yield task.id, _Trial(number, seconds)
         else:
             diagnosis = verdict.diagnosis or "failed"
             cause = verdict.first_wrong or diagnosis
-            said = f"\nIts last words: {activity.closing[:_LAST_WORDS]}" * bool(activity.closing)
-            yield task.id, _Trial(number, seconds, True, cause, diagnosis, f"{heading} failed: {cause}{said}")
+            yield task.id, _Trial(number, seconds, True, cause, diagnosis, heading, activity.closing)
 
 
 def _add(parent: Element, tag: str, text: str = "", /, **attributes: str) -> Element:

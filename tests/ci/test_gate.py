@@ -152,6 +152,25 @@ def test_a_models_text_stays_text_in_junit(folder, build):
     ]
 
 
+def test_junit_quotes_real_rows_only_if_allowed_and_then_says_so(run, folder, build):
+    save(build.path / MANIFEST, build.manifest.model_copy(update={"real_data": True}))
+    real, (one, two) = folder.build(build.id), build.tasks[:2]
+    trials = [
+        Trial(one.id, 1, "finished", Activity(closing="Dear Ada")),
+        Trial(two.id, 1, "provider_fault", error="KeyError: Bo"),
+    ]
+    suites = [scored(folder, real, Agent(model="acme/other"), trials, Plan(trials=1, limit=2))]
+    quoted = [one.instruction, one.grade(build.environment, Activity()).first_wrong, "Dear Ada", "KeyError"]
+    for allowed in (False, True):
+        [cases] = report = JUnitXml.fromstring(junit_xml(suites, allow_real_data=allowed))
+        text = " ".join(f"{case.name} {case.result[0].message} {case.result[0].text}" for case in cases)
+        assert (report.failures, report.errors) == (1, 1)
+        assert [words in text for words in [*quoted, "Real data:"]] == [allowed] * 5
+    store(folder, real, ["FF"])
+    assert "junit.xml (without the texts" in run(real, "--limit", "1", "--junit", "junit.xml")[1]
+    assert one.instruction[:20] not in Path("junit.xml").read_text()
+
+
 def test_a_run_that_stops_early_leaves_no_green_junit(run, folder, build):
     store(folder, build, ["PP"])
     assert run(build, "--limit", "1", "--junit", "junit.xml")[0] == JUnitXml.fromfile("junit.xml").errors == 0
