@@ -1,5 +1,6 @@
 """`ebench verify`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -30,11 +31,14 @@ def verify(
         more = [f"And {len(found.faults) - _SHOWN:,} more."] * (len(found.faults) > _SHOWN)
         lines = [f"{file} is not confirmed.", *found.faults[:_SHOWN], *more, *found.notes]
         raise Unfinished("\n".join(map(printable, lines)))
+    # Two revisions of one agent would read alike.
+    alike = Counter((row.build, row.model, row.mode, row.perturb, row.label) for row in found.scores)
     rows = (
         [
             row.domain + " (real data)" * row.real_data,
             row.build,
-            row.model + " (a scripted baseline)" * row.baseline,
+            (row.agent if alike[row.build, row.model, row.mode, row.perturb, row.label] > 1 else row.model)
+            + " (a scripted baseline)" * row.baseline,
             f"{row.mode} {row.perturb}".strip(),
             row.label,
             row.extent,
