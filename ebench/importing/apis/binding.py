@@ -22,6 +22,9 @@ _PAGING = {
     "$size": r"limit|per page|(page )?size|max (results|items)|page limit",
 }
 _QUERY = r"q|query|search( (term|text|query|string))?|keywords?|term"
+_SORT = r"(sort|order)( by| field| key)?|ordering"
+_DIRECTION = r"(sort |order )?(direction|dir|order)|sort"
+_DOWN = r"(?i:desc(?:ending)?)"
 _SECRET = r"password|digest|\bhash\b|token|secret|salt"
 _STAMP = r"creat|updat|modif|added|joined|insert"
 _WRAPPERS = ("body", "request body", "data", "attributes", "fields", "input", "params", "filter", "filters")
@@ -181,7 +184,21 @@ class Binding:
             if self._slots[p].required or self._slots[p].schema.get("default") is not None
         ]
         keys = {"by": list(dict.fromkeys(fixed)), "filters": [c for c in self._given() if c not in fixed]}
+        keys["sort"] = self._default_order()
         return {"kind": "list", **keys, **(self._search() if searching else {}), **self._page_size()}
+
+    def _default_order(self) -> list[str]:
+        """An agent that trusts `sort: {default: -created}` takes the first rows for the newest."""
+        loose = (slot for path, slot in self._slots.items() if path not in self._columns)
+        defaults = [(words(slot.path[-1]), str(slot.schema.get("default") or "")) for slot in loose]
+        falling = any(re.fullmatch(_DIRECTION, name) and re.fullmatch(_DOWN, text) for name, text in defaults)
+        terms = " ".join(text for name, text in defaults if re.fullmatch(_SORT, name))
+        order = []
+        for minus, field, down in re.findall(rf"(-?)(\w+)([ :]+{_DOWN}\b)?", terms):
+            columns = (self._column(field + end, flattened({})) for end in ("", "_at", "_on"))
+            if column := next(filter(None, columns), None):
+                order.append("-" * bool(falling or minus or down) + column)
+        return order
 
     def _search(self) -> dict[str, Any]:
         [path] = (path for path, target in self._others.items() if target == "query")

@@ -62,3 +62,22 @@ def test_a_prefix_that_most_tools_share_is_passed_over(rest):
 
 def test_a_plain_column_takes_the_values_of_the_enum_that_writes_it(rest):
     assert rest.domain.tables["jobs"].columns["status"].values == ("draft", "open", "filled")
+
+
+@pytest.mark.parametrize(
+    ("defaults", "order"),
+    [
+        ({"sort": "-title"}, ["-title"]),
+        ({"orderBy": "status desc, title asc"}, ["-status", "title"]),
+        ({"sort": ["title:desc"]}, ["-title"]),
+        ({"sort_by": "title", "order": "DESC"}, ["-title"]),
+        ({"sort": "title", "direction": "asc"}, ["title"]),
+        ({"sort": "relevance", "direction": "desc"}, None),
+        ({"sort": None}, None),
+    ],
+)
+def test_a_list_comes_in_the_order_that_its_defaults_promise(rest, defaults, order):
+    properties = {name: {"default": value} for name, value in defaults.items()}
+    listing = Operation("list_jobs", "", {"type": "object", "properties": properties})
+    entry = Binding(rest.domain, listing, Intents(rest.domain, [listing]).of(listing)).entry()
+    assert entry.get("sort") == order
