@@ -81,6 +81,8 @@ class Unaliased(yaml.SafeDumper):
         ("a: 1\nb: {n} stars", "Line 2 of the fragment: this is not valid YAML"),
         ("a: &one 1\nb: *one", "anchors, aliases and tags"),
         ("a: !include other.yaml", "anchors, aliases and tags"),
+        ("tables: {jobs: {description: Open, or filled}}", '"or filled" has no value'),
+        ("tools:\nname: mall", '"tools" has no value'),
         ("a: 1\na: 2", "a is set twice"),
         ("a: {{n}: 2}", "a key must be text"),
         ("? a\n: 1", "a key must be text"),

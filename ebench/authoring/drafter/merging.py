@@ -87,6 +87,9 @@ def _entries(lines: list[str], node: Any, first: int) -> dict[str, _Entry]:
         start, margin, end = key.start_mark.line, key.start_mark.column, _end(value)
         spelled = _between(lines, key.start_mark, key.end_mark)
         entry = found[key.value] = _Entry(spelled, "", one_line=end.line == start)
+        if value.start_mark.index == value.end_mark.index:
+            cause = f'"{key.value}" has no value. Within {{}}, put quotes around text that holds a comma'
+            raise _fault(lines, key, f"{cause}. To remove a key, write null")
         if node.flow_style:
             entry.text = f"{spelled}: {_between(lines, value.start_mark, end)}".replace("\n", "\n  ")
         else:

@@ -21,7 +21,7 @@ from ebench.errors import InputError
 from ebench.fill import copy_rows, fill
 from ebench.fill.invariants import broken_invariants
 from ebench.fill.size import expected_rows
-from ebench.tasks import Judgement, compose, validate
+from ebench.tasks import Candidate, Judgement, compose, validate
 from ebench.tasks.advice import advice
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.kinds.trying import declared_kinds
@@ -70,16 +70,20 @@ def _build(file: Path, database: Path, seed: int) -> SmallBuild:
     judgements = list(validate(environment, candidates, _SHOWN_TASKS + len(domain.tasks)))
     passed = [judgement.candidate for judgement in judgements if judgement.task]
     too_few = (
-        f"Only {len(passed)} of {len(judgements)} candidates became tasks, and {FEWEST_TASKS} are needed."
-    )
+        f"Only {len(passed)} of {len(judgements)} candidates became tasks, and {FEWEST_TASKS} are needed. "
+        "Allow more actions, sources and filters, or add rows."
+    ) * (len(passed) < FEWEST_TASKS)
     return SmallBuild(
-        f"{too_few} Allow more actions, sources and filters, or add rows." * (len(passed) < FEWEST_TASKS),
+        too_few,
         [f"{' '.join(each.instruction.split())}\n   parts: {each.shape}" for each in passed],
         {
             "Rows": [_sample(environment, name, count) for name, count in counts.items()],
             "Derived parts": [*_derived(domain)],
             "Candidates that the gates rejected": [*_rejections(judgements)],
-            "What would unlock more tasks": _notes([*notes, *advice(domain)]),
+            "What would unlock more tasks": _notes([*notes, *advice(domain)] if too_few else notes),
+            "Actions that none of these tasks has, by chance or because no rows suit them": _unused(
+                domain, passed
+            ),
         },
     )
 
@@ -117,6 +121,13 @@ def _rejections(judgements: Sequence[Judgement]) -> Iterator[str]:
     for gate, count in Counter(filter(None, (each.failed_gate for each in judgements))).items():
         first = next(each for each in judgements if each.failed_gate == gate)
         yield f"{count} of {len(judgements)} by {gate}, as in {first.candidate.shape}: {first.reason}"
+
+
+def _unused(domain: Domain, tasks: Sequence[Candidate]) -> list[str]:
+    used = {name for task in tasks for name in re.findall(r"[\w.]+", task.shape)}
+    actions = (name for name, part in Catalog(domain).parts.items() if part.kind == "action" and part.weight)
+    unused = ", ".join(name for name in actions if name not in used)
+    return [unused] if unused else []
 
 
 def _notes(problems: Sequence[Problem]) -> list[str]:
