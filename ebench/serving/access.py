@@ -1,6 +1,7 @@
 """Who may reach an HTTP server."""
 
 import hmac
+import re
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 
@@ -31,6 +32,18 @@ class Access:
             return True
         scheme, _, given = authorization.partition(" ")
         return hmac.compare_digest(given.strip().encode(), self.token.encode()) and scheme.lower() == "bearer"
+
+    def answers_to(self, host: str) -> bool:
+        """Beyond loopback the server's names are unknown, and the token stops a rebound page."""
+        return not self.loopback or self._is_own(host)
+
+    def trusts(self, origin: str | None) -> bool:
+        """Only a browser sends an Origin header."""
+        scheme, _, host = (origin or "").lower().partition("://")
+        return not origin or (scheme == "http" and self._is_own(host))
+
+    def _is_own(self, host: str) -> bool:
+        return re.sub(r":[0-9]+\Z", "", host.lower()) in ("127.0.0.1", "localhost", "[::1]", self.url_host)
 
 
 def granted(host: str, token: str | None, *, real_data: bool) -> Access:

@@ -4,13 +4,13 @@ import secrets
 from dataclasses import replace
 from typing import Any
 
-from mcp.server.streamable_http_manager import DEFAULT_MAX_SESSIONS
-
 from ebench.environment import Result
 from ebench.environment.toolbox import Schema
 from ebench.serving.connections import Offer
 from ebench.serving.open_lines import OpenLines
 from ebench.serving.protocol import Line
+
+_MAX_EPISODES = 10_000
 
 
 class Handles:
@@ -38,7 +38,7 @@ class Handles:
         return await self._on(handle, line, tool, arguments)
 
     async def _open(self, arguments: dict[str, Any]) -> Result:
-        if self.lines.unfinished >= DEFAULT_MAX_SESSIONS:
+        if self.lines.unfinished >= _MAX_EPISODES:
             return Result(False, error="Too many episodes are open. Finish one, or try again later.")
         handle = secrets.token_hex(12)
         result = await self._on(handle, self.lines.open(handle), self._offer.opener, arguments)

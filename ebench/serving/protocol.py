@@ -1,13 +1,11 @@
 """An offer as an MCP server, and that server on stdio."""
 
 from collections.abc import Callable
-from importlib.metadata import version
 from typing import Any, Protocol
 
 import anyio
 from mcp import types
-from mcp.server import NotificationOptions, Server, ServerRequestContext
-from mcp.server.models import InitializationOptions
+from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from ebench.environment import Result
@@ -15,8 +13,7 @@ from ebench.environment.toolbox import Schema
 from ebench.errors import InputError
 from ebench.messages import encodable
 from ebench.serving.connections import Connection, Offer
-
-Context = ServerRequestContext[Any]
+from ebench.serving.sdk import Context, tool_server
 
 
 class Tools(Protocol):
@@ -47,22 +44,15 @@ class Line:
             self.connection.leave()
 
 
-class _Server(Server[Any]):
-    def create_initialization_options(self, *_: Any, **__: Any) -> InitializationOptions:
-        """Each task has its own tools. The HTTP transport takes no argument with which to say so."""
-        return super().create_initialization_options(NotificationOptions(tools_changed=True))
+def mcp_server(offer: Offer, tools_of: Callable[[Context], Tools]) -> Server:
+    """Results are given in the protocol's own names, on which the SDK's versions agree."""
 
-
-def mcp_server(offer: Offer, tools_of: Callable[[Context], Tools]) -> Server[Any]:
     async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=tool["name"], description=tool["description"], input_schema=tool["parameters"]
-                )
-                for tool in tools_of(context).schemas
-            ]
-        )
+        tools = [
+            {"name": tool["name"], "description": tool["description"], "inputSchema": tool["parameters"]}
+            for tool in tools_of(context).schemas
+        ]
+        return types.ListToolsResult.model_validate({"tools": tools})
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         tools = tools_of(context)
@@ -75,16 +65,10 @@ def mcp_server(offer: Offer, tools_of: Callable[[Context], Tools]) -> Server[Any
             result = Result(False, error=cause)
         if offered is not None and tools.schemas != offered:
             await context.session.send_tool_list_changed()
-        text = types.TextContent(type="text", text=encodable(result.text))
-        return types.CallToolResult(content=[text], is_error=not result.ok)
+        text = {"type": "text", "text": encodable(result.text)}
+        return types.CallToolResult.model_validate({"content": [text], "isError": not result.ok})
 
-    return _Server(
-        "ebench",
-        version=version("open-ebench"),
-        instructions=encodable(offer.instructions),
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
+    return tool_server(encodable(offer.instructions), list_tools, call_tool)
 
 
 def serve_stdio(offer: Offer) -> None:

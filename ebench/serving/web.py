@@ -1,15 +1,17 @@
 """The server on streamable HTTP, where a connection is an MCP session or the handle of an episode."""
 
 import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import anyio
 import uvicorn
-from mcp import types
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
-from mcp.server.transport_security import TransportSecuritySettings
-from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ebench.errors import InputError
@@ -17,9 +19,12 @@ from ebench.serving.access import TOKEN_VARIABLE, Access
 from ebench.serving.connections import Offer
 from ebench.serving.handles import Handles
 from ebench.serving.open_lines import SWEEP_SECONDS, OpenLines
-from ebench.serving.protocol import Context, Tools, mcp_server
+from ebench.serving.protocol import Tools, mcp_server
+from ebench.serving.sdk import HANDSHAKE_PROTOCOL_VERSIONS, Context, in_session
 
+_PATH = "/mcp"
 _STATELESS = "stateless"
+_UNSUPPORTED_PROTOCOL_VERSION = -32022
 
 
 def serve_http(offer: Offer, access: Access, port: int, idle: float) -> None:
@@ -37,7 +42,7 @@ def serve_http(offer: Offer, access: Access, port: int, idle: float) -> None:
         config = uvicorn.Config(
             application(offer, access, idle), log_level="warning", ws="none", timeout_graceful_shutdown=2
         )
-        offer.say(f"Serving {offer} at http://{access.url_host}:{listener.getsockname()[1]}/mcp")
+        offer.say(f"Serving {offer} at http://{access.url_host}:{listener.getsockname()[1]}{_PATH}")
         uvicorn.Server(config).run([listener])
 
 
@@ -46,35 +51,25 @@ def application(offer: Offer, access: Access, idle: float) -> ASGIApp:
     sessions, handles = OpenLines(offer, idle + SWEEP_SECONDS), Handles(offer, idle)
 
     def tools_of(context: Context) -> Tools:
-        if context.protocol_version not in HANDSHAKE_PROTOCOL_VERSIONS or context.request is None:
+        if not in_session(context) or context.request is None:
             return handles
         session = context.request.headers[MCP_SESSION_ID_HEADER]
         return sessions.get(session) or sessions.open(session)
 
-    names = ("127.0.0.1", "localhost", "[::1]", access.url_host)
-    hosts = [name + port for name in names for port in ("", ":*")]
-    # Beyond loopback the server's names are unknown, and the token stops a rebound page.
-    security = TransportSecuritySettings(
-        validate_host=access.loopback,
-        allowed_hosts=hosts,
-        allowed_origins=[f"http://{host}" for host in hosts],
-    )
-    inner = mcp_server(offer, tools_of).streamable_http_app(
-        transport_security=security, session_idle_timeout=idle
-    )
+    manager = StreamableHTTPSessionManager(mcp_server(offer, tools_of), session_idle_timeout=idle)
 
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
-            respond = _refusal(access, Request(scope)) or _watched(inner, sessions)
-            await respond(scope, receive, send)
-            return
-        async with anyio.create_task_group() as lifespan:
-            lifespan.start_soon(sessions.sweep)
-            lifespan.start_soon(handles.lines.sweep)
-            await inner(scope, receive, send)
-            lifespan.cancel_scope.cancel()
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with anyio.create_task_group() as sweeping, manager.run():
+            sweeping.start_soon(sessions.sweep)
+            sweeping.start_soon(handles.lines.sweep)
+            yield
+            sweeping.cancel_scope.cancel()
 
-    return guarded
+    async def guarded(request: Request) -> ASGIApp:
+        return _refusal(access, request) or _watched(manager.handle_request, sessions)
+
+    return Starlette(routes=[Route(_PATH, guarded, methods=["GET", "POST", "DELETE"])], lifespan=lifespan)
 
 
 def _watched(inner: ASGIApp, sessions: OpenLines) -> ASGIApp:
@@ -98,11 +93,15 @@ def _refusal(access: Access, request: Request) -> Response | None:
     if not access.admits(request.headers.get("authorization", "")):
         advice = f"Send the server's {TOKEN_VARIABLE} as a bearer token."
         return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
+    if not access.answers_to(request.headers.get("host", "")):
+        return PlainTextResponse("Invalid Host header", 421)
+    if not access.trusts(request.headers.get("origin")):
+        return PlainTextResponse("Invalid Origin header", 403)
     if request.headers.get("mcp-method") != "server/discover" or _STATELESS in request.query_params:
         return None
     # On this error, a client that knows both eras takes a session. Its user's code may know of no handle.
     error = {
-        "code": types.UNSUPPORTED_PROTOCOL_VERSION,
+        "code": _UNSUPPORTED_PROTOCOL_VERSION,
         "message": f"Connect with the initialize handshake, or add ?{_STATELESS} to the URL.",
         "data": {
             "supported": list(HANDSHAKE_PROTOCOL_VERSIONS),

@@ -21,13 +21,19 @@ def series(folder, build):  # noqa: F811
     return outside_series(folder, build, "mine", "tools")
 
 
-def _arguments(out, flags):
-    return ["-m", "ebench", "serve", "--domain", "starter", "--agent", "mine", "--out", str(out.root), *flags]
+def _command(out, flags):
+    """OTHER_EBENCH names the command of an installation with another version of the SDK."""
+    ebench = [other] if (other := os.environ.get("OTHER_EBENCH")) else [sys.executable, "-m", "ebench"]
+    return [*ebench, "serve", "--domain", "starter", "--agent", "mine", "--out", str(out.root), *flags]
 
 
 @pytest.fixture
 def stdio(folder, build):  # noqa: F811
-    return lambda *flags: StdioServerParameters(command=sys.executable, args=_arguments(folder, flags))
+    def parameters(*flags):
+        program, *arguments = _command(folder, flags)
+        return StdioServerParameters(command=program, args=arguments)
+
+    return parameters
 
 
 @pytest.fixture
@@ -36,7 +42,7 @@ def http(folder, build):  # noqa: F811
 
     @contextmanager
     def running(flags, token):
-        command = [sys.executable, *_arguments(folder, flags), "--http", "0"]
+        command = [*_command(folder, flags), "--http", "0"]
         variables = os.environ | {"EBENCH_TOKEN": token}
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=variables) as server:
             try:
