@@ -23,6 +23,11 @@ SANDBOX = (
 )
 
 
+def turns_for(task: "Task") -> int:
+    """The usual limit on turns grows with a task that has a level, or it would decide the high ones."""
+    return max(DEFAULT_MAX_TURNS, _TURNS_PER_CALL * len(task.reference) if task.level else 0)
+
+
 class Agent(Model):
     """A model in a mode. It holds no secret, so it can be stored."""
 
@@ -37,11 +42,9 @@ class Agent(Model):
         return self.max_turns or (None if self.is_baseline or self.is_function else DEFAULT_MAX_TURNS)
 
     def for_task(self, task: "Task") -> Self:
-        """The usual limit on turns grows with a task that has a level, or it would decide the high ones."""
         if not task.level or self.turn_limit != DEFAULT_MAX_TURNS:
             return self
-        turns = max(DEFAULT_MAX_TURNS, _TURNS_PER_CALL * len(task.reference))
-        return self.model_copy(update={"max_turns": turns})
+        return self.model_copy(update={"max_turns": turns_for(task)})
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -53,22 +53,27 @@ class Requests:
         return tool
 
     def _message(self, message: Message) -> Message:
-        """The transcript keeps what the model really said.
-
-        Providers refuse a history with a malformed call, which would turn the model's fault into theirs.
-        """
-        message = {key: _copy(value) for key, value in message.items()}
-        for call in message.get("tool_calls", ()):
-            function = call["function"]
-            function["name"] = _NOT_IN_A_NAME.sub("_", function["name"])[:64] or "unnamed"
-            if not _is_object(function["arguments"]):
-                function["arguments"] = "{}"
-        if message["role"] == "tool" and not message["content"].strip():
-            message["content"] = "(no output)"
+        message = acceptable(message)
         # Reasoning goes back under the name that it came with, since a provider may refuse LiteLLM's.
         if "reasoning_content" in message and ("reasoning" in message or self._provider == "cerebras"):
             message.setdefault("reasoning", message.pop("reasoning_content"))
         return message
+
+
+def acceptable(message: Message) -> Message:
+    """A copy to send. The transcript keeps what the model really said.
+
+    Providers refuse a history with a malformed call, which would turn the model's fault into theirs.
+    """
+    message = {key: _copy(value) for key, value in message.items()}
+    for call in message.get("tool_calls", ()):
+        function = call["function"]
+        function["name"] = _NOT_IN_A_NAME.sub("_", function["name"])[:64] or "unnamed"
+        if not _is_object(function["arguments"]):
+            function["arguments"] = "{}"
+    if message["role"] == "tool" and not message["content"].strip():
+        message["content"] = "(no output)"
+    return message
 
 
 def _output_limit(model: Model) -> dict[str, Any]:

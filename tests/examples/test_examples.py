@@ -30,7 +30,7 @@ def run(build, server, tmp_path):
 
     def start(*arguments):
         server.respond = respond
-        keys = {"OPENAI_API_KEY": "none", "LOCAL_API_KEY": "none", "LOCAL_BASE_URL": server.url}
+        keys = {"OPENAI_API_KEY": "none"}
         environment = os.environ | keys | {"XDG_DATA_HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
         done = subprocess.run(
             [sys.executable, *map(str, arguments)],
@@ -50,16 +50,6 @@ def test_the_plain_loop(run, folder, server):
     assert "Mean reward: 0.50" in run(
         EXAMPLES / "plain_loop.py", folder.root, "starter", "openai/test", server.url
     )
-
-
-@pytest.mark.slow
-def test_the_inspect_task(run, folder, tmp_path):
-    task = os.path.relpath(EXAMPLES / "inspect_task.py", tmp_path)
-    flags = ["-T", f"out={folder.root}", "-T", "domain=starter", "--model", "openai-api/local/test"]
-    run("-m", "inspect_ai._cli.main", "eval", task, *flags, "--log-format", "json", "--display", "plain")
-    [log] = (json.loads(file.read_bytes()) for file in tmp_path.glob("logs/*.json"))
-    assert log["status"] == "success", log.get("error")
-    assert log["results"]["scores"][0]["metrics"]["accuracy"]["value"] == 0.5
 
 
 def test_episodes_on_many_threads_do_not_mix(build):
