@@ -147,6 +147,8 @@ def _show(folder: Folder, build: Build, row: Record) -> None:
         print("\nVerdict:", "passed" if verdict.passed else f"failed. Diagnosis: {verdict.diagnosis}")
         if verdict.first_wrong:  # again, since a long trial has scrolled it out of sight
             print(_visible(verdict.first_wrong))
+        if not verdict.passed:
+            print(f"Progress, the reward for training: {verdict.progress:.2f}")
         if row["stage"]:
             print(f"First failing stage: {row['stage'].replace('_', ' ')}")
         if verdict.passed != (row["outcome"] == "passed"):

@@ -39,9 +39,9 @@ def same_answer(expected: Any, given: Any) -> bool:
     if expected is None or (given := read_as(form_of(expected), given)) is None:
         return False
     if isinstance(expected, list):
-        return sorted(map(_name, expected)) == sorted(map(_name, given))
+        return sorted(map(plain_name, expected)) == sorted(map(plain_name, given))
     if isinstance(expected, str):
-        return _name(expected) == _name(given)
+        return plain_name(expected) == plain_name(given)
     return math.isclose(expected, given, rel_tol=1e-12)
 
 
@@ -53,10 +53,10 @@ def answer_faults(expected: Any, given: Any) -> tuple[list[Any], list[Any]]:
 
 
 def _beyond(names: list[Any], others: list[Any]) -> list[Any]:
-    left, found = Counter(map(_name, others)), []
+    left, found = Counter(map(plain_name, others)), []
     for name in names:
-        left[_name(name)] -= 1
-        found += [name] * (left[_name(name)] < 0)
+        left[plain_name(name)] -= 1
+        found += [name] * (left[plain_name(name)] < 0)
     return found
 
 
@@ -81,5 +81,5 @@ def _parsed(text: str) -> Any:
         return None
 
 
-def _name(value: Any) -> str:
+def plain_name(value: Any) -> str:
     return str(comparable("text", str(value))).casefold()

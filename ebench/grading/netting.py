@@ -42,6 +42,12 @@ def own_keys(tables: Tables, changes: Iterable[Change], op: str) -> set[Key]:
     return {key for change in changes if change.op == op for key in tables[change.table].own_keys(change.row)}
 
 
+def under_void(tables: Tables, rows: Iterable[Change], diff: Sequence[Change]) -> list[Change]:
+    """The changes of `diff` that refer to one of these `rows` that is new and void."""
+    void = [row for row in rows if _is_new_void(tables, row)]
+    return [change for change in diff if any(_refers(tables[change.table], change.row, row) for row in void)]
+
+
 def _without_void(tables: Tables, changes: list[Change]) -> list[Change]:
     """Leaves out the new rows that are void, but for those to which a remaining row refers."""
     void = {i for i, c in enumerate(changes) if tables[c.table].void and _is_new_void(tables, c)}

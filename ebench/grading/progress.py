@@ -4,19 +4,22 @@ After TIER, it follows from the state and the criteria, so the route does not co
 Youden's J: the share of the right decisions that were made, less the share of the wrong ones.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ebench.grading.answers import answer_faults, same_answer, without_answers
+from ebench.grading.answers import ANSWER, answer_faults, plain_name, same_answer, without_answers
 from ebench.grading.criteria import Told
 from ebench.grading.decisions import CONDUCT, Miss
 from ebench.grading.grader import grade
 from ebench.grading.judging import Query, told_among
 from ebench.grading.layout import layouts
 from ebench.grading.lists import listed
+from ebench.grading.netting import under_void
 from ebench.grading.shortfall import shares_of
-from ebench.grading.strays import Stray, stray_of, ways_to_stray
-from ebench.grading.verdict import Change, NearMiss
+from ebench.grading.strays import Aim, aims_of, ways_to_stray
+from ebench.grading.verdict import Change, NearMiss, Verdict, WrongRow
+from ebench.grading.wording import moved_columns
 
 BEST_FAILURE = 0.9  # so that a pass stands out at any size
 REPORT = 0.2  # of what the work earns, the part that hangs on the closing message
@@ -37,7 +40,7 @@ class Tally:
         """A wrong decision costs at least what a right one earns, and all the ways together cost everything."""
         if not self.due:
             return 0.0
-        cost = sum(1 / min(ways or 1, self.due) for ways in self.wrong)
+        cost = math.fsum(1 / min(ways or 1, self.due) for ways in self.wrong)
         return max(0.0, round(self.right / self.due - cost, 12))
 
 
@@ -54,26 +57,47 @@ def progress(miss: Miss, near_misses: Sequence[NearMiss], query: Query, untouche
     report = sum(_report(miss.criteria.told, miss.activity.closing), Tally())
     if work.due and report.due:
         return BEST_FAILURE * work.share * (1 - REPORT + REPORT * report.share)
-    return BEST_FAILURE * (work + report).share if report.due else BEST_FAILURE * work.share
+    return BEST_FAILURE * (work if work.due else work + report).share
 
 
 def _rows(miss: Miss, near_misses: Sequence[NearMiss]) -> Tally:
-    tables, expected = layouts(miss.domain), miss.criteria.changes
-    verdict, only_numbers = without_answers(miss.verdict), all(map(miss.follows, expected))
+    tables, expected, made = layouts(miss.domain), miss.criteria.changes, miss.activity.changes
+    verdict, written = without_answers(miss.verdict), {change.table for change in expected}
+    parents = {link.parent for name in written for link in tables[name].references if link.parent != name}
 
-    def decided(changes: Sequence[Change]) -> list[Change]:
-        return [change for change in changes if only_numbers or not miss.follows(change)]
+    def counts(change: Change) -> bool:
+        """A number that other rows move is wrong all the while that their work is under way."""
+        return not (change.table in parents and miss.follows(change))
 
-    def strays(changes: Sequence[Change], diff: Sequence[Change]) -> list[Stray]:
-        return stray_of(tables, decided(changes), diff)
+    def aims(changes: Iterable[Change], diff: Sequence[Change]) -> list[Aim]:
+        return aims_of(tables, [*filter(counts, changes)], diff)
 
-    due = strays(expected, expected)
-    right = len(due) - len(decided(verdict.missing))
-    if not (wrong := strays(verdict.unexpected, miss.activity.changes)):
+    def strays_in(failed: Verdict, diff: Sequence[Change]) -> list[Aim]:
+        begun = {id(row.actual) for row in failed.wrong if _begun(row, counts)}
+        return aims((change for change in failed.unexpected if id(change) not in begun), diff)
+
+    due = aims(expected, expected)
+    right = (
+        len(due) - len(aims(verdict.missing, expected)) + sum(_begun(row, counts) for row in verdict.wrong)
+    )
+    if not (strays := strays_in(verdict, made)):
         return Tally(len(due), right)
-    slips = [(grade(miss.domain, expected, each.changes), each.changes) for each in near_misses]
-    known = [(strays(slip.unexpected, diff), not decided(slip.missing)) for slip, diff in slips]
-    return Tally(len(due), right, ways_to_stray(wrong, due, known))
+    # What a cancelled meeting leaves behind, such as its participants, was taken back with it.
+    right -= sum(change not in verdict.unexpected for change in under_void(tables, verdict.unexpected, made))
+    known = [strays_in(grade(miss.domain, expected, each.changes), each.changes) for each in near_misses]
+    return Tally(len(due), right, ways_to_stray(strays, due, known))
+
+
+def _begun(row: WrongRow, counts: Callable[[Change], bool]) -> float:
+    """How much of a row is done, if none of its cells was given a wrong value."""
+    made, moved = row.actual, {*moved_columns(row.actual)}
+    if not (counts(made) and counts(row.expected)):
+        return 0
+    start = made.before or row.expected.row
+    off = {name: made.row[name] for name in row.columns if name in moved or not made.before}
+    if off and counts(Change(made.table, "update", start, start | off)):
+        return 0
+    return len(moved - {*off}) / len(moved | {*row.columns}) if made.before else 1
 
 
 def _declines(miss: Miss) -> Tally:
@@ -81,7 +105,7 @@ def _declines(miss: Miss) -> Tally:
     due, made = set(miss.criteria.declined), set(miss.activity.declined)
     granted = sum(bool(each.rows and not each.rule) for each in miss.decisions) or bool(miss.criteria.changes)
     ways = (granted + sum(other.rule != each.rule for other in due) for each in made - due)
-    return Tally(len(due), len(due & made), tuple(sorted(ways)))
+    return Tally(len(due), len(due & made), tuple(ways))
 
 
 def _answer(miss: Miss, near_misses: Sequence[NearMiss]) -> Tally:
@@ -94,13 +118,13 @@ def _answer(miss: Miss, near_misses: Sequence[NearMiss]) -> Tally:
     if not (left_out or extra):
         return Tally(len(expected), len(expected) * same_answer(expected, given))
 
-    def strays(names: Sequence[object]) -> list[Stray]:
-        return [Stray("answer", str(name).strip().casefold()) for name in names]
+    def aims(names: Sequence[object]) -> list[Aim]:
+        return [Aim(ANSWER, plain_name(name)) for name in names]
 
-    slips = [answer_faults(expected, each.answer) for each in near_misses]
-    known = [(strays(added), not lacking) for lacking, added in slips]
-    ways = ways_to_stray(strays(extra), strays(expected), known)
-    return Tally(len(expected), len(expected) - len(left_out), ways)
+    known = [aims(answer_faults(expected, each.answer)[1]) for each in near_misses]
+    return Tally(
+        len(expected), len(expected) - len(left_out), ways_to_stray(aims(extra), aims(expected), known)
+    )
 
 
 def _report(told: Told, closing: str) -> Iterator[Tally]:

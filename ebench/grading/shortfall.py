@@ -1,17 +1,18 @@
 """How much of the way from the untouched state to a goal was covered."""
 
+import math
 from collections.abc import Sequence
 
 from ebench.domain import Row
-from ebench.grading.criteria import Best, Goal
+from ebench.grading.criteria import Goal
 from ebench.grading.judging import Query, number_of
 
-TOTAL, AT_LEAST, AT_MOST = "total", "at least", "at most"
+_COLUMNS = ("total", "at least", "at most")
 """The columns by which a constraint's row may say how far off it is."""
 
 
 def shares_of(goal: Goal, query: Query, untouched: Query) -> list[float]:
-    """One for each constraint that idling breaks, and for the best value. None at all if a limit was overstepped."""
+    """Two for each constraint that idling breaks, and one for the best value. None if a limit was overstepped."""
     shares = []
     try:
         for sql in goal.constraints.values():
@@ -20,8 +21,11 @@ def shares_of(goal: Goal, query: Query, untouched: Query) -> list[float]:
                 return []
             if at_first:
                 shares.append(1 - _distance(rows) / _distance(at_first))
-        if goal.best and goal.best.value is not None:
-            shares += _best(goal.best, goal.best.value, query, untouched, len(shares) + 1)
+        # Stopping just short of every bound takes no search, so half hangs on meeting them all.
+        shares += [float(all(share == 1 for share in shares))] * len(shares)
+        if (best := goal.best) and best.value is not None:
+            reached, start = (number_of(state(best.sql)) for state in (query, untouched))
+            shares.append(_best(best.highest, best.value, reached, start or 0, shares))
     except ValueError:
         return []
     return shares
@@ -29,7 +33,7 @@ def shares_of(goal: Goal, query: Query, untouched: Query) -> list[float]:
 
 def _gap(row: Row) -> float | None:
     """By how much its total is over its bounds, or below 0, short of them."""
-    total, low, high = (row.get(name) for name in (TOTAL, AT_LEAST, AT_MOST))
+    total, low, high = map(row.get, _COLUMNS)
     if isinstance(total, int | float):
         if isinstance(low, int | float) and total < low:
             return total - low
@@ -46,13 +50,12 @@ def _distance(rows: Sequence[Row]) -> float:
     return sum(abs(_gap(row) or 1) for row in rows)
 
 
-def _best(best: Best, value: float, query: Query, untouched: Query, parts: int) -> list[float]:
-    """Where every write makes it worse, as with a cost, going as far again past the best costs all the `parts`."""
-    reached, at_first = number_of(query(best.sql)), number_of(untouched(best.sql))
+def _best(highest: bool, best: float, reached: float | None, start: float, shares: Sequence[float]) -> float:
+    """It earns only once the constraints are met. A cost that runs as far again past the best takes all away."""
     if reached is None:
-        return [0.0]
-    good = reached >= value if best.highest else reached <= value
-    if at_first is None or at_first == value:
-        return [float(good and at_first is None)]
-    way = (reached - at_first) / (value - at_first)
-    return [way if way <= 1 else 1.0 if good else 1 - (way - 1) * parts]
+        return 0.0
+    feasible = all(share == 1 for share in shares)
+    if math.isclose(reached, best) or (reached > best) == highest:
+        return float(feasible)
+    off = (reached - best) / (best - start) if best != start else math.inf
+    return feasible * (1 + off) if off < 0 else feasible - off * (len(shares) + 1)

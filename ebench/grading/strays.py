@@ -1,4 +1,4 @@
-"""How many ways there are to go wrong as a trial did. The fewer, the more each one says."""
+"""In how many ways a task can go wrong as a trial did. The fewer, the more each one says."""
 
 import math
 from collections import Counter
@@ -9,14 +9,14 @@ from ebench.grading.netting import Tables, own_keys
 from ebench.grading.verdict import Change
 
 
-class Stray(NamedTuple):
+class Aim(NamedTuple):
     """What a write or a listed name is aimed at, whatever its values."""
 
     sort: Hashable
     target: Hashable
 
 
-def stray_of(tables: Tables, changes: Sequence[Change], diff: Sequence[Change]) -> list[Stray]:
+def aims_of(tables: Tables, changes: Sequence[Change], diff: Sequence[Change]) -> list[Aim]:
     """A new row is known by the old rows that it joins. `changes` are among those of `diff`."""
     new = own_keys(tables, diff, "insert")
 
@@ -28,27 +28,28 @@ def stray_of(tables: Tables, changes: Sequence[Change], diff: Sequence[Change]) 
         names = (*layout.key, *(name for link in layout.references for name in link.columns))
         return tuple(None if keys.get(name) in new else cells[name] for name in names)
 
-    return [Stray((change.table, change.op), target(change)) for change in changes]
+    return [Aim((change.table, change.op), target(change)) for change in changes]
 
 
 def ways_to_stray(
-    wrong: Sequence[Stray], due: Sequence[Stray], known: Sequence[tuple[Sequence[Stray], bool]]
+    strays: Sequence[Aim], due: Sequence[Aim], known: Sequence[Sequence[Aim]]
 ) -> tuple[float, ...]:
-    """For each wrong one, a number of such that writing to everything would reach at least.
+    """For each stray, how many a solver has at least who writes to everything. `known` are the near misses' own."""
+    slips = [Counter(each) for each in known]
+    # One that misreads a threshold lies within the one that ignores it, and only that one is a blanket.
+    widest = [(slip, slip.total()) for slip in slips if not any(slip < other for other in slips)]
+    aimed = Counter(due)
+    # With no sign of another way to be wrong, a stray may be all that the task had to tell apart.
+    others = {
+        sort: max((size for slip, size in widest if any(each.sort == sort for each in slip)), default=0)
+        for sort in {each.sort for each in due}
+    }
 
-    `known` has each near miss's strays, and whether it also does all that is due, as when a filter is dropped.
-    """
-    slips = [Counter(strays) for strays, _ in known]
-    widest = [slip for slip in slips if not any(slip < other for other in slips)]
-    aimed, sorts = Counter(due), {each.sort for each in due}
-    wider = [Counter(each.sort for each in strays) for strays, complete in known if complete]
-
-    def ways(stray: Stray) -> float:
-        if sizes := [slip.total() for slip in widest if stray in slip]:
+    def ways(stray: Aim) -> float:
+        if sizes := [size for slip, size in widest if stray in slip]:
             return min(sizes)
-        if aimed[stray] == 1 or stray.sort not in sorts:  # a wrong value, or a write that gains nothing
+        if aimed[stray] == 1 or stray.sort not in others:  # a wrong value, or a write that can gain nothing
             return math.inf
-        # With no sign of another way to be wrong, this one may be all that the task had to tell apart.
-        return max((each[stray.sort] for each in wider), default=0) + 1
+        return others[stray.sort] + 1
 
-    return tuple(map(ways, wrong))
+    return tuple(map(ways, strays))

@@ -193,7 +193,9 @@ class Task(Candidate):
         wording = Wording(domain, self.actor, environment.label, written)
         miss = Miss(domain, criteria, activity, verdict, self.decisions, chosen, wording)
         ended, untouched = (self._query(environment, activity, own) for own in (activity.changes, ()))
-        reward = progress(miss, self.near_misses, ended, untouched)
+        # Where a kind knows the habit that it is to catch, its other near misses are slips, and no blanket policy.
+        blankets = [each for each in self.near_misses if each.habit and each.changes] or self.near_misses
+        reward = progress(miss, blankets, ended, untouched)
         first, count = miss.first_wrong()
         return replace(verdict, first_wrong=first, wrong_decisions=count, progress=reward)
 

@@ -55,6 +55,7 @@ def test_a_retired_task_leaves_the_level_and_its_trial_can_still_be_read(project
     assert ebench.levels("ebench-out").trials[0] == len(before.outcomes) - 1
     printed = command("trial", miss["id"])[1]
     assert "Verdict: failed" in printed and "The task is retired" in printed
+    assert "Progress, the reward for training: 0." in printed
     assert f"Level: {miss['level']}" in command("tasks", miss["task_id"])[1]
 
 

@@ -62,9 +62,13 @@ def test_its_tasks_can_still_be_played(release):
     for build in builds:
         assert build.intact and build.judgements
         for task in build.tasks:
-            episode = build.episode(task.id)
-            assert all(episode.call(call.tool, call.arguments).ok for call in task.reference)
+            episode, rewards = build.episode(task.id), []
+            for call in task.reference:
+                rewards.append(episode.grade().progress)
+                assert episode.call(call.tool, call.arguments).ok
             assert episode.grade().passed
+            assert rewards == sorted(rewards) and rewards[0] == 0
+            assert any(0 < each < 1 for each in rewards) or len(task.changes) == 1
 
 
 def test_its_solutions_still_pass_in_code_mode(release):
