@@ -25,7 +25,8 @@ def shares_of(goal: Goal, query: Query, untouched: Query) -> list[float]:
         shares += [float(all(share == 1 for share in shares))] * len(shares)
         if (best := goal.best) and best.value is not None:
             reached, start = (number_of(state(best.sql)) for state in (query, untouched))
-            shares.append(_best(best.highest, best.value, reached, start or 0, shares))
+            if shares or not _best(best.highest, best.value, start, start or 0, ()):  # or idling reaches it
+                shares.append(_best(best.highest, best.value, reached, start or 0, shares))
     except ValueError:
         return []
     return shares

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ebench.environment import Journal
-from ebench.grading import Activity, Best
+from ebench.grading import Activity, Best, Goal, Told
 from tests.scenarios.plays import plays
 
 
@@ -45,6 +45,13 @@ def test_a_feasible_plan_earns_less_the_further_it_is_from_the_best(world, tasks
     )
     two, three, four, five = (reward(world, most, adds[:count]) for count in (2, 3, 4, 5))
     assert 0.5 < two < three < four < 0.9 < five == 1
+
+
+def test_a_best_value_that_idling_reaches_earns_nothing(world, tasks):
+    criteria = tasks["goal"].criteria
+    goal = Goal({}, replace(criteria.goal.best, value=0))
+    task = replace(tasks["goal"], criteria=replace(criteria, goal=goal, told=Told(values=("Attic",))))
+    assert reward(world, task, []) == 0
 
 
 def test_an_update_of_several_cells_earns_for_each_unless_one_is_wrong(world, tasks):
