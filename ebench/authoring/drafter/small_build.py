@@ -90,7 +90,7 @@ def _build(file: Path, database: Path, seed: int) -> SmallBuild:
 
 def _build_problems(environment: Environment) -> Iterator[Problem]:
     """What a build refuses and `check` does not."""
-    for name in unreachable_tables(environment.domain):
+    for name in () if environment.domain.has_faces else unreachable_tables(environment.domain):
         yield Problem(("tables", name), "is reached by no tool", "Add a tool that reads it.")
     with environment.open_file() as connection:
         for broken in broken_invariants(environment.domain, connection, 1):
