@@ -20,10 +20,11 @@ from ebench.resources.progress import progress
 from ebench.resources.store import Store
 from ebench.run_config import TraceSettings
 from ebench.training.trace_building import TracesSpec, build_traces
+from ebench.training.trace_tasks import trace_shares
 
 _CHECKS = {
     "replay": "Each trace gives the same results on a fresh episode, and passes.",
-    "held_out": "No trace has the shape or the diff of a task in the test split.",
+    "held_out": "No trace has a piece of the test split, or the diff of one of its tasks.",
     "grounded": "No reasoning mentions what had not been observed yet.",
     "count": "There are as many distinct traces as were asked for.",
 }
@@ -51,9 +52,10 @@ def training_traces(
     compute: Compute,
 ) -> Materialized:
     """The witnesses' real calls and results on fresh tasks, with reasoning and a final answer."""
-    spec = TracesSpec(config.count, config.modes, config.questions, config.seed, config.model)
     folder = store.folder
     build = chosen_build(folder, context.partition_key, config.build or models.settings().build)
+    shares = trace_shares(build, config.kinds or (), config.levels, config.questions)
+    spec = TracesSpec(config.count, config.modes, shares, config.seed, config.model)
     role_models = open_teacher(context, folder, build, models, authoring, config.teacher, config.api_base)
     mapper = lazy_mapper(compute, authoring, spec.count, real_data=build.real_data)
     outcome = build_traces(folder, build, spec, role_models, mapper, progress, partial(_expect, spec))
@@ -80,7 +82,7 @@ def _expect(spec: TracesSpec, ids: Sequence[str]) -> list[Failure]:
     if spec.model:
         least, short = 1, f"{spec.model} has no passed trial on the train split"
     else:
-        least, short = spec.count, "The domain has too few shapes"
+        least, short = spec.count, "The domain has too few tasks in the train split"
     expectations = [
         gxe.ExpectTableRowCountToBeBetween(min_value=least, description=short),
         gxe.ExpectColumnValuesToBeUnique(column="id", description="Traces repeat"),

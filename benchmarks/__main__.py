@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import commands, episodes, importing, kinds, levels, rollouts, sandbox
+from benchmarks import commands, episodes, importing, kinds, levels, rollouts, sandbox, stream
 from benchmarks.machine import Failed, describe
 from benchmarks.suite import Row, Suite, Workload
 from ebench.errors import InputError, suggest
@@ -32,6 +32,9 @@ MEASURES: dict[str, Measure] = {
     "trial_scaling": _on_default(rollouts.trial_scaling, 3),
     "startup": commands.startup,
     "kinds": kinds.kinds,
+    "stream_start": stream.start,
+    "stream_rate": stream.rate,
+    "stream_memory": stream.memory,
     "importing": importing.importing,
     "levels": levels.levels,
     "scale_out": commands.scale_out,

@@ -1,14 +1,10 @@
 """What a task of each kind costs to build, and to play, as its level rises."""
 
-import os
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import mean
 
-import psutil
-
-from benchmarks.machine import Failed
+from benchmarks.machine import Failed, cpu_seconds
 from benchmarks.suite import Row, Suite
 from configs import domain_source
 from ebench.checking import checked_domain
@@ -75,17 +71,11 @@ def _rows(subject: str, costs: Sequence[_Cost], count: int) -> Iterator[Row]:
 
 
 def _cost(environment: Environment, kind: str, level: int, count: int, seed: int | str) -> _Cost:
-    start = _cpu_seconds()
+    start = cpu_seconds()
     judgements = validate(environment, draw_candidates(environment, kind, level, seed=seed), count)
     tasks = [judgement.task for judgement in judgements if judgement.task]
-    seconds = _cpu_seconds() - start
+    seconds = cpu_seconds() - start
     if len(tasks) < count:
         raise Failed(f"{environment.domain.name} gave {len(tasks)} of {count} {kind} tasks at level {level}.")
     tokens = max(context_tokens(task, execute(environment, task, "witness")) for task in tasks)
     return _Cost(level, seconds / len(tasks), mean(len(task.reference) for task in tasks), tokens)
-
-
-def _cpu_seconds() -> float:
-    ended, running = os.times(), [child.cpu_times() for child in psutil.Process().children()]
-    children = ended.children_user + ended.children_system + sum(each.user + each.system for each in running)
-    return float(time.process_time() + children)

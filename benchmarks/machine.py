@@ -41,6 +41,13 @@ def describe() -> str:
     )
 
 
+def cpu_seconds() -> float:
+    """Of this process and its children."""
+    ended, running = os.times(), [child.cpu_times() for child in psutil.Process().children()]
+    children = ended.children_user + ended.children_system + sum(each.user + each.system for each in running)
+    return float(time.process_time() + children)
+
+
 def ebench(*arguments: str | Path) -> Usage:
     """Runs a command in a new process, with its output in a file."""
     command = [sys.executable, "-m", "ebench", *map(str, arguments)]

@@ -153,7 +153,19 @@ class TraceSettings(Settings):
     modes: Annotated[list[str], Field(min_length=1, description="Any of tools and code. Default: tools.")] = [
         "tools"
     ]
-    questions: Annotated[float, Field(ge=0, le=1, description="The share of read-only questions.")] = 0.25
+    kinds: Annotated[
+        list[str] | None,
+        Field(description="The kinds of task, or `all` that the build supports. Default: its own."),
+    ] = None
+    levels: Annotated[str | None, Field(description="A level or a range. Default: the build's own.")] = None
+    questions: Annotated[
+        float | None,
+        Field(
+            ge=0,
+            le=1,
+            description="The share of read-only questions. Default: 0.25, or even with other kinds.",
+        ),
+    ] = None
     seed: Annotated[int, Field(description="Another seed gives other traces.")] = 0
     build: _Pinned = None
     model: Annotated[

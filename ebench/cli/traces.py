@@ -32,9 +32,11 @@ def traces(
     mode: Annotated[
         list[str] | None, flag("--mode", "tools|code", setting="modes", of=TraceSettings, repeats=True)
     ] = None,
-    questions: Annotated[float, flag("--questions", "SHARE", of=TraceSettings, min=0, max=1)] = _DEFAULT[
-        "questions"
-    ].default,
+    kind: Annotated[
+        list[str] | None, flag("--kind", "K", setting="kinds", of=TraceSettings, repeats=True)
+    ] = None,
+    level: Annotated[str | None, flag("--level", "N|A-B", setting="levels", of=TraceSettings)] = None,
+    questions: Annotated[float | None, flag("--questions", "SHARE", of=TraceSettings, min=0, max=1)] = None,
     supervision: Annotated[
         Literal["masked", "full"], Option(help="Whether reasoning is in the loss.")
     ] = "masked",
@@ -56,11 +58,14 @@ def traces(
     from ebench.training.task_lines import write_lines
     from ebench.training.trace import chat_line
     from ebench.training.trace_sets import passing_trials, read_traces, trace_id, traces_path
+    from ebench.training.trace_tasks import trace_shares
 
-    if math.isnan(questions):
+    if math.isnan(questions or 0):
         raise InputError("--questions should be a share from 0 to 1.")
     if model and teacher:
         raise InputError("A model's trials keep their own reasoning.\nLeave out --teacher or --model.")
+    if model and (kind or level):
+        raise InputError("--model takes all of its passed trials.\nLeave out --kind and --level, or --model.")
     folder = Folder(out) if build else Folder(out).existing()
     builds = [
         each for each in selected_builds(folder, domain, build) if domain or model or each.kind != QUESTION
@@ -71,9 +76,13 @@ def traces(
             builds = [each for each in builds if each not in without]
             for each in without:
                 print(f"{each.name}: left out, since {model} has no passed trial on its train split")
+    for each in builds:  # before a teacher is paid for any
+        trace_shares(each, kind or (), level, questions)
     asked = TraceSettings(
         count=count,
         modes=mode or _DEFAULT["modes"].default,
+        kinds=kind or None,
+        levels=level,
         questions=questions,
         seed=seed,
         model=model,
@@ -95,7 +104,7 @@ def traces(
 
     def sources() -> Iterator[dict[str, Any]]:
         for each, path in made:
-            for trace in read_traces(path):
+            for trace in read_traces(path, each):
                 task = {
                     name: getattr(trace.task, name)
                     for name in ("kind", "level", "pair", "shape", "capabilities")
@@ -107,11 +116,14 @@ def traces(
                     "source": trace.source,
                     "mode": trace.mode,
                     "task_id": trace.task.id,
+                    "address": trace.task.address,
                     **task,
                 }
 
     lines = (
-        chat_line(each.environment, trace, supervision) for each, path in made for trace in read_traces(path)
+        chat_line(each.environment, trace, supervision)
+        for each, path in made
+        for trace in read_traces(path, each)
     )
     written, index = write_lines(to, lines), to.with_suffix(".index.jsonl")
     write_lines(index, sources())

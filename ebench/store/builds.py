@@ -93,6 +93,10 @@ class Build:
     def database(self) -> Path:
         return self.path / DATABASE
 
+    @property
+    def rows(self) -> "BuildRows":
+        return BuildRows(self.path.absolute())
+
     @cached_property
     def domain(self) -> Domain:
         content = self._verified(DOMAIN).read_bytes()
@@ -143,7 +147,7 @@ class Build:
         if task_id not in self._records:
             raise InputError(f'{self.name} has no task "{task_id}". {suggest(task_id, self._records)}')
         if isinstance(task := self._records[task_id], str):
-            task = self._records[task_id] = replace(parse(Task, task), origin=BuildRows(self.path.absolute()))
+            task = self._records[task_id] = replace(parse(Task, task), origin=self.rows)
         return task
 
     def episode(self, task_id: str, mode: Mode = "tools") -> Episode:

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 from filelock import FileLock
@@ -22,7 +23,8 @@ from ebench.environment import Environment
 from ebench.errors import InputError
 from ebench.fill import copy_rows, fill
 from ebench.fill.invariants import broken_invariants
-from ebench.store.files import digest, replacing
+from ebench.store.builds import DATABASE
+from ebench.store.files import checksum, digest
 from ebench.tasks.kinds.registry import KINDS
 
 
@@ -74,23 +76,35 @@ def _current(name: str, kind: str) -> Environment:
     data = data_file(domain, source)
     libraries = version("faker"), sqlite3.sqlite_version
     key = digest(domain_json(domain), data_checksum(data), code_version("ebench.fill"), libraries)
-    path = user_cache_path("ebench") / "rows" / f"{key}.sqlite"
-    if not path.is_file():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.is_file():
-                _write(domain, data, path)
-    return Environment(domain, path)
+    folder = user_cache_path("ebench") / "rows" / key
+    try:
+        return Environment(domain, _sound_file(folder) or _made(domain, data, folder))
+    except OSError as error:
+        raise InputError(
+            f"The rows of {domain.name} cannot be kept in {folder}: {error.strerror or error}.\n"
+            "Set XDG_CACHE_HOME to a folder that can be written."
+        ) from None
 
 
-def _write(domain: Domain, data: Path | None, path: Path) -> None:
-    with replacing(path) as scratch:
+def _sound_file(folder: Path) -> Path | None:
+    """Its name is its checksum, because damage may leave a database readable."""
+    return next((file for file in folder.glob("*.sqlite") if file.stem == checksum(file)), None)
+
+
+def _made(domain: Domain, data: Path | None, folder: Path) -> Path:
+    """One process fills, while the others wait."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "lock"), TemporaryDirectory(dir=folder) as scratch:
+        if file := _sound_file(folder):
+            return file
+        file = Path(scratch) / DATABASE
         if data:
-            copy_rows(domain, data, scratch)
+            copy_rows(domain, data, file)
         else:
-            fill(domain, scratch, seed=0)
-        with closing(open_read_only(scratch)) as connection:
+            fill(domain, file, seed=0)
+        with closing(open_read_only(file)) as connection:
             for broken in broken_invariants(domain, connection, 1):
                 raise InputError(
                     f"{domain.name}: the invariant {broken.name} is broken.\n`ebench build` shows the rows."
                 )
+        return file.replace(folder / f"{checksum(file)}.sqlite")

@@ -1,13 +1,14 @@
 """Making a set of training traces, which is kept only once it has passed its checks."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from ebench.authoring.role_models import RoleModels
 from ebench.building.fingerprints import asset_code
+from ebench.building.mix import Share
 from ebench.building.outcomes import Failure, Outcome, Progress, checked_once
 from ebench.compute.mapping import Mapper
 from ebench.environment import MODES, Environment
@@ -31,7 +32,7 @@ from ebench.training.trace_tasks import training_tasks
 _AT_ONCE = 16
 _FAULTS = {
     "replay": "These traces give other results on a fresh episode, or fail",
-    "held_out": "These traces have the shape or the diff of a task in the test split",
+    "held_out": "These traces have a piece of the test split, or the diff of one of its tasks",
     "grounded": "These traces mention what had not been observed yet",
 }
 
@@ -40,8 +41,8 @@ _FAULTS = {
 class TracesSpec:
     count: int
     modes: Sequence[str]
-    questions: float
-    """Their share of the tasks."""
+    shares: Mapping[Share, float]
+    """The weight of each kind and level."""
     seed: int
     model: str | None = None
     """Take all of this model's passed trials, in place of fresh traces."""
@@ -81,13 +82,19 @@ def build_traces(
             else:
                 write_traces(into, _fresh(build, benchmark, spec, role_models, mapper(), advance))
         with progress(f"{build.name}: checking traces", None):
-            outcome = _checked(build.environment, benchmark, read_traces(into), expect)
+            outcome = _checked(build.environment, benchmark, read_traces(into, build), expect)
         return outcome.model_copy(update={"bill": role_models.bill()})
 
     made_from = (
         sorted(map(trace_id, passing_trials(folder, build, spec.model)))
         if spec.model
-        else [spec.count, spec.modes, spec.questions, spec.seed, role_models.fingerprint("teacher")]
+        else [
+            spec.count,
+            spec.modes,
+            [(str(share), weight) for share, weight in spec.shares.items()],
+            spec.seed,
+            role_models.fingerprint("teacher"),
+        ]
     )
     key = digest(build.id, sorted(task.id for task in benchmark), made_from, asset_code("training_traces"))
     return checked_once(traces_path(folder, key), key, TracesSummary, work)
@@ -102,15 +109,24 @@ def _fresh(
     advance: Callable[[], None],
 ) -> Iterator[Trace]:
     environment = build.environment
-    tasks = training_tasks(environment, benchmark, spec.seed, spec.questions, mapper)
+    tasks = training_tasks(build, benchmark, spec.shares, spec.seed, mapper)
     plain = (recorded(environment, task, mode) for task in tasks for mode in MODES if mode in spec.modes)
     # A phrase may hold, by chance, the name of a row that comes later.
-    traces = islice((trace for trace in plain if is_grounded(environment, trace)), spec.count)
+    traces = islice((trace for trace in _distinct(plain) if is_grounded(environment, trace)), spec.count)
     while batch := list(islice(traces, _AT_ONCE)):
         if teacher := role_models.roles.teacher:
             batch = role_models.run([taught(environment, role_models, teacher, trace) for trace in batch])
         for trace in batch:
             advance()
+            yield trace
+
+
+def _distinct(traces: Iterator[Trace]) -> Iterator[Trace]:
+    """Two tasks may differ only in what a solver never sees, such as an event that touches other rows."""
+    seen = set()
+    for trace in traces:
+        if (name := trace_id(trace)) not in seen:
+            seen.add(name)
             yield trace
 
 
@@ -120,7 +136,7 @@ def _checked(
     stored: Iterator[Trace],
     expect: Callable[[Sequence[str]], Sequence[Failure]],
 ) -> Outcome[TracesSummary]:
-    tested = {diff_of(environment.domain, task) for task in benchmark if task.split == "test"}
+    tested = {diff_of(environment.domain, task) for task in benchmark if task.split != "train"}
     ids: list[str] = []
     faulty: dict[str, list[str]] = {check: [] for check in _FAULTS}
     counts: dict[str, Counter[str]] = {}

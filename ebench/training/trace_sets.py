@@ -18,10 +18,11 @@ from ebench.store.series import Series, read_rows, write_rows
 from ebench.tasks import Task
 from ebench.tasks.identity import diff_of
 from ebench.training.recording import closing
+from ebench.training.stream import Draw
 from ebench.training.trace import Trace
 
 _PART_ROWS = 100
-_COLUMNS = dict.fromkeys(("id", "mode", "source", "task", "messages"), "string")
+_COLUMNS = dict.fromkeys(("id", "mode", "source", "task", "draw", "messages"), "string")
 
 
 def traces_path(folder: Folder, key: str) -> Path:
@@ -39,6 +40,7 @@ def write_traces(into: Path, traces: Iterable[Trace]) -> None:
             "mode": trace.mode,
             "source": trace.source,
             "task": dump(Task, replace(trace.task, near_misses=())),
+            "draw": json.dumps(_draw_of(trace.task)),
             "messages": json.dumps(trace.messages, ensure_ascii=False),
         }
         for trace in traces
@@ -49,12 +51,19 @@ def write_traces(into: Path, traces: Iterable[Trace]) -> None:
         write_rows(into / f"part-{number:06d}.parquet", part, _COLUMNS)
 
 
-def read_traces(path: Path) -> Iterator[Trace]:
+def _draw_of(task: Task) -> dict[str, Any] | None:
+    """Without the build's path, since an output folder may move."""
+    if not isinstance(task.origin, Draw):
+        return None
+    return {name: value for name, value in vars(task.origin).items() if name != "rows"}
+
+
+def read_traces(path: Path, build: Build) -> Iterator[Trace]:
     for part in sorted(path.glob("part-*.parquet")):
         for row in read_rows(part):
-            yield Trace(
-                parse(Task, row["task"]), row["mode"], tuple(json.loads(row["messages"])), row["source"]
-            )
+            draw = json.loads(row["draw"])
+            task = replace(parse(Task, row["task"]), origin=Draw(build.rows, **draw) if draw else build.rows)
+            yield Trace(task, row["mode"], tuple(json.loads(row["messages"])), row["source"])
 
 
 def held_out(folder: Folder, build: Build) -> list[Task]:
@@ -67,7 +76,7 @@ def held_out(folder: Folder, build: Build) -> list[Task]:
 def passing_trials(folder: Folder, build: Build, model: str) -> Iterator[Trace]:
     """A model's distinct passed trials on the train split, from unperturbed runs."""
     retired, seen = retired_tasks(folder, build), set()
-    tested = {diff_of(build.domain, t) for t in held_out(folder, build) if t.split == "test"}
+    tested = {diff_of(build.domain, t) for t in held_out(folder, build) if t.split != "train"}
     train = (t for t in build.tasks if t.split == "train" and t.id not in retired)
     tasks = {t.id: t for t in train if diff_of(build.domain, t) not in tested}
     for series in Series.stored(folder):

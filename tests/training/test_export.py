@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import ebench
+from ebench.domain.kinds import KIND_NAMES
+from ebench.environment import MODES
 from ebench.store import Folder
 from ebench.training import trace_building
 from ebench.training.recording import recorded
-from ebench.training.trace_sets import read_traces, trace_id
 from tests.agents.servers import call, says, server
 from tests.cli.test_commands import command
 
@@ -55,13 +56,13 @@ def test_questions_are_scored_apart(built):
 def test_every_exported_trace_replays_with_identical_results_and_passes(export):
     lines, index = export("--count", "16", "--mode", "tools", "--mode", "code")
     bench = ebench.load("ebench-out", "starter")
-    stored = {trace_id(t): t.task for path in Path("ebench-out/traces").iterdir() for t in read_traces(path)}
     assert len({json.dumps(line) for line in lines}) == 16
     assert {(row["kind"], row["mode"]) for row in index} == {
         (k, m) for k in ("change", "question") for m in ("tools", "code")
     }
     for line, row in zip(lines, index, strict=True):
-        episode = stored[row["id"]].episode(bench.environment, row["mode"])
+        task = ebench.task(row["address"])
+        episode = task.open(row["mode"])
         assert set(line) == {"messages", "tools"} and (line["messages"][:2], line["tools"]) == (
             episode.messages,
             episode.tools,
@@ -71,7 +72,50 @@ def test_every_exported_trace_replays_with_identical_results_and_passes(export):
             result = episode.call(each["function"]["name"], each["function"]["arguments"])
             assert result.ok and result.text == results.pop(each["id"])
         assert episode.grade().passed and not results and "slip" not in json.dumps(line["messages"])
-        assert stored[row["id"]].split == "train" and row["shape"] not in {task.shape for task in bench.tasks}
+        assert task.split == "train" and row["shape"] not in {each.shape for each in bench.tasks}
+
+
+def test_traces_of_a_kind_need_a_build_that_has_it(export):
+    code, printed = command("export", "traces", "--to", "none.jsonl", "--kind", "cases")
+    assert code == 2 and "ebench build --kind cases" in printed
+
+
+@pytest.mark.slow
+def test_traces_cover_the_builds_kinds_with_their_questions_and_refusals(export, tmp_path):
+    out = ("--out", str(tmp_path))
+    code, printed = command(
+        "build", "--domain", "starter", "--kind", "all", "--level", "2", "--tasks", "9", *out
+    )
+    assert code == 0, printed
+    lines, index = export("--count", "18", "--mode", "tools", "--mode", "code", *out)
+    assert {(row["kind"], row["level"]) for row in index} == {(kind, 2) for kind in KIND_NAMES}
+    for line, row in zip(lines, index, strict=True):
+        task = ebench.task(row["address"])
+        assert (task.id, task.split) == (row["task_id"], "train")
+        with task.open(row["mode"]) as episode:
+            heard = [each for m in line["messages"] if m.get("tool_calls") for each in episode.step(m)]
+            assert heard == [m for m in line["messages"] if m["role"] == "tool"]
+            assert episode.step(line["messages"][-1]) == [] and episode.grade().passed
+    calls = [each["function"] for line in lines for m in line["messages"] for each in m.get("tool_calls", ())]
+    assert {"ask_user", "decline", "submit_answer"} <= {each["name"] for each in calls}
+    _, index = export("--count", "4", "--kind", "plan", "--level", "3-4", *out)
+    assert [(row["kind"], row["level"]) for row in index] == [("plan", 3), ("plan", 4)] * 2
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_trace_does_not_know_what_a_message_or_the_user_will_say(mode):
+    def turns(task):
+        trace = recorded(task.origin.environment, task, mode)
+        return [
+            json.dumps(m["tool_calls"], ensure_ascii=False) for m in trace.messages if m.get("tool_calls")
+        ]
+
+    first, second, *_ = turns(next(ebench.stream("starter", "cases", 2)))
+    assert "list_inbox" in first and "search_books" not in first and "search_books" in second
+    vague = next(task for task in ebench.stream("starter", "ask", 2) if "vague" in task.shape)
+    made, withheld = turns(vague), vague.stated["shelf_1"]
+    asked = next(place for place, turn in enumerate(made) if "ask_user" in turn)
+    assert withheld not in vague.instruction + "".join(made[: asked + 1])
 
 
 def test_supervision_changes_only_the_weight_of_reasoning(export):

@@ -55,6 +55,8 @@ class Kind:
     composed: Callable[[Environment, Random, Split | None], tuple[Candidate]] | None = None
     """Draws the composer's own tasks, if it has those without a level. `draw` and `proof` have no part in them."""
     paired: bool = False
+    witness_knows: bool = False
+    """Its witness holds what a solver must first read, ask or search for, so it is no program to learn from."""
     habits: tuple[str, ...] = ()
     """The mistakes that it is there to catch. Each is a scripted baseline, and the `habit` of a switch."""
     top_level: Callable[[Domain], int] = lambda _: TOP_LEVEL

@@ -15,6 +15,7 @@ ASK = Kind(
     problems=ask_problems,
     entries=ask_entries,
     paired=True,
+    witness_knows=True,
     habits=(NEVER_ASKS, ALWAYS_ASKS),
     top_level=lambda domain: top_level(domain.asks.values()),
 )

@@ -13,6 +13,7 @@ PLAN = Kind(
     lacks=lambda domain: None if domain.plans else "`plans`",
     proof=proof,
     problems=plan_problems,
+    witness_knows=True,
     entries=plan_entries,
     habits=(HABIT,),
     top_level=lambda domain: top_level(domain.plans.values()),
