@@ -61,8 +61,8 @@ def written():
 @pytest.fixture
 def init(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(small_build, "FEWEST_TASKS", 2)
-    monkeypatch.setattr(small_build, "_SHOWN_TASKS", 2)
+    monkeypatch.setattr(small_build, "FEWEST_TASKS", 1)
+    monkeypatch.setattr(small_build, "_SHOWN_TASKS", 1)
     Path("desk.sql").write_text(SCHEMA)
     Path("benchmark.yaml").write_text(
         json.dumps({"models": [{"model": "openai/test", "prices": PRICES, "retries": 0}]})
