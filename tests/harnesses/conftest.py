@@ -59,7 +59,10 @@ def run_in(tmp_path_factory):
         trials = ebench.trials(out).query("model == 'openai/policy' and mode == @mode").set_index("task_id")
         passed = (trials.outcome == "passed").to_dict()
         outcomes = {(task.kind, passed[task.id]) for task in build.tasks}
-        assert outcomes == {(kind, outcome) for kind in KIND_NAMES for outcome in (True, False)}
+        lacking = {(kind, outcome) for kind in KIND_NAMES for outcome in (True, False)} - outcomes
+        assert lacking <= {
+            ("live", False)
+        }  # its partners open alike, so both may be solved before they differ
         progress = {task.id: _progress(task, mode, policy) for task in build.tasks}
         return Run(out, build, mode, policy, passed, progress, server.requests)
 

@@ -52,13 +52,10 @@ def test_a_policy_is_shown_the_same_and_gets_the_same_verdicts(run, server, eval
     assert passed["accuracy"]["value"] == pytest.approx(sum(run.passed.values()) / len(run.passed))
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [("ebench/starter", {}), ("ebench/yaml", {"domain": DOMAINS / "starter.yaml"})]
-)
-def test_fresh_tasks_are_those_of_the_stream(server, evaluate, name, options):
+def test_fresh_tasks_are_those_of_the_stream(server, evaluate):
     tasks = list(islice(ebench.stream("starter", "cases", 1, seed=3, split="test"), 4))
     server.respond = Policy(tasks, "tools").respond
-    log = evaluate(name, kind="cases", level=1, count=4, seed=3, **options)
+    log = evaluate("ebench/starter", kind="cases", level=1, count=4, seed=3)
     assert [scores(log, "passed")[task.id] for task in tasks] == [1, 0, 1, 0]
 
 
@@ -73,7 +70,7 @@ def test_a_providers_fault_is_an_error_and_a_models_limit_is_graded(run_in, serv
 
 def test_arguments_that_are_no_json_are_refused_and_a_limit_still_gives_a_score(server, evaluate):
     server.respond = lambda _: says(calls=[call("list_my_shelves", '{"cut": ')])
-    log = evaluate("ebench/starter", "--message-limit", "6", count=1, level=1)
+    log = evaluate("ebench/yaml", "--message-limit", "6", domain=DOMAINS / "starter.yaml", count=1, level=1)
     assert "error" in json.loads(server.requests[1]["messages"][-1]["content"])
     assert log["samples"][0]["limit"]["type"] == "message"
     assert list(scores(log, "progress").values()) == [0]
