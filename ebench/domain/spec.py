@@ -76,6 +76,9 @@ class Domain(Section):
     tools: dict[str, Tool] = {}
     derive: Literal["all", "listed"] = "all"
     """Which derived parts the composer uses: all, or only those that `parts` names."""
+    requests: Literal["compound", "plain"] = "compound"
+    """`plain` has one job with one condition at most, from the parts that users are likely to ask by. It holds up to
+    level 3, and with no level until such tasks run out."""
     parts: dict[str, Part] = {}
     tasks: dict[str, WrittenTask] = {}
     """Tasks that are written out, by name. They come before the composed ones."""

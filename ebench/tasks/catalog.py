@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ebench.domain import Domain
 from ebench.domain.parts import COMPARISONS, WORDING, Part
-from ebench.tasks.derived import derived_parts, getters
+from ebench.tasks.derived import DerivedPart, derived_parts, getters
 from ebench.tasks.part_code import fields_read, names_read
 
 RANKS = ("most", "least")
@@ -66,14 +66,20 @@ def split_form(entry: str) -> tuple[str, str | None]:
 
 
 class Catalog:
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
-        plain = domain.for_kinds(())
-        self.derived = derived_parts(plain)
-        self.getters = getters(plain)
+    def __init__(self, domain: Domain, *, plain: bool = False) -> None:
+        """With `plain`, the derived parts that `parts` does not name go by their odds."""
+        self.domain, self.plain = domain, plain
+        common = domain.for_kinds(())
+        self.derived = derived_parts(common)
+        self.getters = getters(common)
         # Unlisted derived parts stay, at weight 0, for the parts that name them.
         unlisted = {} if domain.derive == "all" else {"weight": 0}
-        self.parts = {name: part.model_copy(update=unlisted) for name, part in self.derived.items()}
+        self.parts = {
+            name: part.model_copy(
+                update=(part.odds.changes if plain and isinstance(part, DerivedPart) else {}) | unlisted
+            )
+            for name, part in self.derived.items()
+        }
         for name, entry in domain.parts.items():
             if entry.kind or name in self.derived:
                 self.parts[name] = entry if entry.kind else reworded(self.derived[name], entry)

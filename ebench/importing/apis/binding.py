@@ -13,13 +13,14 @@ from ebench.environment.arguments import arguments_of
 from ebench.environment.statements import fields_of
 from ebench.importing.apis.intents import Intent, NotOrdinary, same, stem
 from ebench.importing.apis.operations import Operation
+from ebench.importing.apis.owners import is_private, owner_of
 from ebench.importing.apis.replies import envelope
 
 _PAGING = {
     "$page": r"page( (number|num|no|index))?",
     "$offset": r"offset|skip|start (at|index)",
     "$cursor": r"(next |page )?cursor|(next |next page |page |continuation )token",
-    "$size": r"limit|per page|(page )?size|max (results|items)|page limit",
+    "$size": r"limit|per page|(page )?size|max (results|items)|page limit|count",
 }
 _QUERY = r"q|query|search( (term|text|query|string))?|keywords?|term"
 _SORT = r"(sort|order)( by| field| key)?|ordering"
@@ -45,6 +46,7 @@ class Binding:
         self._mine = self._owner() if intent.mine else None
         for path, slot in self._slots.items():
             self._match(path, slot)
+        self._mine = self._mine or self._unsaid_owner()
 
     def entry(self) -> dict[str, Any]:
         """The tool, as the YAML has it."""
@@ -88,6 +90,12 @@ class Binding:
             )
         return columns[0]
 
+    def _unsaid_owner(self) -> str | None:
+        """An API knows its caller. So where no argument says whose a row is, a new or private one is the caller's."""
+        owner = owner_of(self._domain, self._intent.table)
+        evident = self._intent.verb == "insert" or is_private(self._domain, self._intent.table)
+        return owner if evident and owner not in self._columns.values() else None
+
     def _is_subject(self, name: str) -> bool:
         through = self._table.columns[self._intent.through].references if self._intent.through else None
         return any(same(name, self._domain.noun(table)) for table in (self._intent.table, through) if table)
@@ -119,7 +127,7 @@ class Binding:
     def _names_own_key(self, name: str) -> bool:
         """As `petTypeId` does at the end of `/pettypes/{petTypeId}`, where the table is `types`."""
         last = self._operation.path.rstrip("/").endswith(f"{{{name}}}") and not self._intent.through
-        own = f" {words(name)}".endswith(f" {self._domain.noun(self._intent.table)} id")
+        own = f" {words(name)}".endswith(f" {self._domain.noun(self._intent.table).split()[-1]} id")
         return last and own and len(self._table.primary_key) == 1
 
     def _column(self, name: str, schema: JsonSchema) -> str | None:
@@ -132,14 +140,14 @@ class Binding:
                 column,
                 f"{noun} {column}",
                 words(column).removeprefix(f"{noun} "),
-                words(column).removeprefix("is "),
+                re.sub("^(is|current) ", "", words(column)),
             ]
             if spec.references:
                 only = sum(other.references == spec.references for other in self._table.columns.values()) == 1
                 names += [f"{role(column)} id", *[role(column)] * (kind == "integer")]
-                names += [f"{self._domain.noun(spec.references)} id"] * (
-                    only and spec.references != self._intent.table
-                )
+                if only and spec.references != self._intent.table:
+                    parent = self._domain.noun(spec.references)
+                    names += [f"{parent} id", f"{parent.split()[-1]} id"]
             if any(words(name).replace(" ", "") == words(each).replace(" ", "") for each in names):
                 return column
         return None

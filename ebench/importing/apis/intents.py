@@ -52,12 +52,20 @@ def same(one: str, other: str) -> bool:
     return stem(one).replace(" ", "") == stem(other).replace(" ", "")
 
 
+def _by_short_name(domain: Domain) -> dict[str, str]:
+    """An API says `/filters` for `search_filters`, where no other table of named rows ends in that word."""
+    ends = {name: stem(domain.noun(name)).split()[-1] for name, table in domain.tables.items() if table.label}
+    uses = Counter(ends.values())
+    return {end: name for name, end in ends.items() if uses[end] == 1}
+
+
 class Intents:
     def __init__(self, domain: Domain, operations: Sequence[Operation]) -> None:
         self._domain = domain
         starts = Counter(word for operation in operations for word in words(operation.name).split()[:1])
         self._prefixes = {word for word, times in starts.items() if times > max(1, len(operations) / 2)}
-        self._tables = {stem(domain.noun(table)).replace(" ", ""): table for table in domain.tables}
+        self._tables = _by_short_name(domain)
+        self._tables |= {stem(domain.noun(table)).replace(" ", ""): table for table in domain.tables}
         self._tables |= {stem(table).replace(" ", ""): table for table in domain.tables}
 
     def of(self, operation: Operation) -> Intent:
@@ -95,10 +103,18 @@ class Intents:
         spoken = words(operation.name).split()
         many = not one and (stem(names[-1]) != words(names[-1]) or bool({*_OF_MANY, "find"} & {*spoken}))
         before = names[-2] if len(names) > 1 else ""
-        mine = before in ("me", "my", "self") or (before == "user" and f"/user/{names[-1]}" in operation.path)
+        mine = before in ("me", "my", "self", "current") or (
+            before == "user" and f"/user/{names[-1]}" in operation.path
+        )
         parent = self._domain.actor if mine else self.table(before)
         if found := self._about(verb, names[-1], parent, mine, many):
             return found
+        if (
+            verb == "update"
+            and parent
+            and any(same(names[-1], c) for c in self._domain.tables[parent].columns)
+        ):
+            return Intent(verb, parent, mine)  # as in PUT /orders/{id}/status
         # `/pettypes` shows no words, where the name `listPetTypes` does.
         subject = " ".join(spoken[1:])
         found = self._by_name(f"list {subject}") if same(subject, names[-1]) and not parent else None

@@ -25,7 +25,9 @@ _OF_AN_ERROR = {
 _ROWS = r"data|items?|results?|records?|content|values?|rows|entries"
 
 
-def envelope(schema: JsonSchema, many: bool, is_subject: Callable[[str], bool]) -> tuple[Any, JsonSchema]:
+def envelope(
+    schema: JsonSchema, many: bool, is_subject: Callable[[str], bool], outermost: bool = True
+) -> tuple[Any, JsonSchema]:
     """The template of a reply, or None if the schema gives none, and the schema of a row in it."""
     flat = flattened(schema)
     if many and flat.get("type") == "array":
@@ -38,6 +40,11 @@ def envelope(schema: JsonSchema, many: bool, is_subject: Callable[[str], bool]) 
     if not many and (not named or any(words(name) == "id" for name in inner)):
         return "$data", flat
     if not (holder := next(iter(named or fitting * (len(fitting) == 1)), None)):
+        # As in {"data": {"results": [...], "total": 3}}. A reply's schema may be recursive, so only one step down.
+        for name, each in inner.items() if outermost else ():
+            template, row = envelope(each, many, is_subject, outermost=False)
+            if template and re.fullmatch(_ROWS, words(name)):
+                return {name: template, **_template(flat, _OF_A_PAGE, name)}, row
         return None, flattened({})
     rest = _template(flat, _OF_A_PAGE if many else {}, holder)
     return {holder: "$data", **rest}, flattened(inner[holder].get("items")) if many else inner[holder]

@@ -64,6 +64,7 @@ def _head(source: Source, outline: Outline, name: str, data: str | None) -> Iter
     yield comment("This opens the system prompt. Add the rules that an agent must know.")
     yield f"description: {flow(f'A system that keeps records of {_series([e.plural for e in main])}.')}"
     yield f"now: {flow(_NOW if data is None else _after_latest(source, outline))}"
+    yield f"requests: plain  {comment('one job and one condition; compound makes harder, less likely tasks')}"
     if data is not None:
         yield f"data: {flow(data)}  {comment('real rows: take care where builds and results go')}"
     if outline.actor:

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import permutations
 
 from ebench.domain.names import role, singular, words
 from ebench.importing.sources.source import SourceColumn, SourceTable
 
 _TAGS = {"tbl", "tb", "t", "tab", "table", "dim", "fact", "ref", "lkp", "lu", "mst", "xref", "dbo", "public"}
 _ENDINGS = r"item|line|detail|type|entry|profile|group|member|method|status|log|note|tag|image|rule"
-_JOINERS = {"to", "on", "and", "has", "x", "link", "map", "mapping", "join", "rel", "assoc"}
+_JOINERS = {"to", "on", "and", "has", "x", "link", "map", "mapping", "join", "rel", "assoc", "bind", "in"}
 _ATTACHED = r"(.* )?(label|tag|category|genre|keyword|topic|permission)"
 _LABELS = (
     r"(full |display )?name|title|subject|headline|label",
@@ -38,6 +39,7 @@ def nouns(tables: Sequence[SourceTable]) -> dict[str, str]:
         for name, parts in split.items()
     }
     short |= {table.name: noun for table in tables if (noun := _link_noun(table, short))}
+    short = {name: noun.replace(" has ", " ") for name, noun in short.items()}
     uses = Counter(short.values())
     return {name: noun if uses[noun] == 1 else words(name) for name, noun in short.items()}
 
@@ -46,10 +48,8 @@ def _link_noun(table: SourceTable, called: dict[str, str]) -> str | None:
     """`_LabelToRecipe` and `labels_recipes` hold "recipe labels": what has, and then what it has."""
     ends = [called.get(link.parent, "") for link in table.foreign_keys]
     ends = ends or [role(column.name) for column in table.columns if words(column.name).endswith(" id")]
-    if len(ends) != 2:
-        return None
     name = " ".join(singular(word) for word in called[table.name].split() if word not in _JOINERS)
-    for first, second in (ends, ends[::-1]):
+    for first, second in permutations(ends, 2):
         if name == f"{first} {second}":
             swapped = re.fullmatch(_ATTACHED, first) and not re.fullmatch(_ATTACHED, second)
             return f"{second} {first}" if swapped else name

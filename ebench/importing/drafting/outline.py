@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ebench.domain.names import plural, role, words
+from ebench.domain.names import plural, role, singular, words
 from ebench.errors import InputError, suggest
 from ebench.importing.drafting.checks import Limits, read_checks
 from ebench.importing.drafting.nouns import label_of, nouns
@@ -20,9 +20,17 @@ _BOOKKEEPING = re.compile(
     re.I,
 )
 _USERS = ("user", "app user", "custom user", "member", "player", "person", "profile", "account")
-_FLAG = r"(is|has|can) .*|active|enabled|disabled|deleted|archived|discontinued|published|verified"
+_FLAG = (
+    r"(is|has|can|allow|show) .*|active|enabled|disabled|deleted|archived|discontinued|published|verified|approved"
+    r"|paid|billable|done|completed|closed|hidden|public|private|pinned|starred|favou?rite[d]?|featured|locked"
+)
+_BY_A_USER = (
+    r"owner|author|creator|assignee|assigned to|(created|updated|modified|approved) by|manager|employee"
+)
 _LOGIN = r"password|user ?name|login"
-_OWNERS = r"user|owner|author|creator|created by( user)?|requester|sender|follower|organizer|reporter"
+_OWNERS = (
+    r"user|owner|author|creator|created by( user)?|requester|sender|follower|organizer|reporter|employee"
+)
 
 
 @dataclass(eq=False)
@@ -165,7 +173,15 @@ class Outline:
         taken = {column for link in entity.table.foreign_keys for column in link.columns}
         parents = {e.noun: e for e in self if len(e.table.primary_key) == 1 and not e.added_key}
         for column in entity.table.columns:
-            parent = parents.get(role(column.name)) if words(column.name).endswith(" id") else None
+            what = singular(role(column.name))
+            if what not in parents and re.fullmatch(_BY_A_USER, what):
+                what = "user"
+            keyed = words(column.name).endswith(" id")
+            # Within a project, `category_id` is a "project category".
+            longer = [e for noun, e in parents.items() if keyed and noun.endswith(f" {what}") and e.label]
+            parent = parents.get(what) or (longer[0] if len(longer) == 1 else None)
+            if not (keyed or (column.type == "integer" and what in (words(column.name), "user"))):
+                continue
             if parent and parent is not entity and column.name not in taken:
                 key = parent.table.column(parent.table.primary_key[0])
                 if key.type == column.type and (column.name,) != entity.table.primary_key:
@@ -246,7 +262,7 @@ class Outline:
             return None
         links = {c: k for c, k in self.references(entity).items() if "." not in c}
         direct = [c for c, k in links.items() if k.parent == self.actor.name]
-        named = [c for c in direct if re.fullmatch(f"{_OWNERS}|{re.escape(self.actor.noun)}", role(c))]
+        named = [c for c in direct if re.fullmatch(f"{_OWNERS}|{re.escape(self.actor.noun)}s?", role(c))]
         if found := named or [c for c in direct if entity.required(links[c])]:
             return found[0]
         for column, link in links.items():

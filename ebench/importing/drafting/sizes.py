@@ -14,6 +14,7 @@ from ebench.importing.sources.source import SourceForeignKey
 _ALL_ROWS = 70_000
 _TABLE_ROWS = 4_000
 _USERS = 40
+_CELLS = 2_400  # of a table that is listed whole, so that an agent can read it
 
 
 class Sizes:
@@ -61,7 +62,9 @@ class Sizes:
             chosen = any(self._homes[child] != link and child.joins for child, link in children)
             count = 200 if chosen or not children else 40 if heads else 60
             few = entity.sample and 0 < entity.sample.count <= 30 and not heads
-            self._plain(entity, min(20 if few else count, self._most))
+            self._plain(
+                entity, min(20 if few else count, self._most, max(_CELLS // len(entity.table.columns), 40))
+            )
 
     def _members(self, entity: Entity, home: SourceForeignKey) -> None:
         """Every parent has some, because one of them must head it."""

@@ -13,7 +13,7 @@ from ebench.importing.sources.source import SourceColumn
 _PEOPLE = (
     r"(.* )?(user|person|member|customer|employee|staff|author|student|teacher|instructor|patient|doctor"
     r"|contact|driver|guest|player|actor|agent|manager|owner|composer|director|artist|recipient|client"
-    r"|porter|nurse|technician|courier|coach|trainer|passenger|visitor|volunteer)"
+    r"|porter|nurse|technician|courier|coach|trainer|passenger|visitor|volunteer|subscriber|lead|attendee)"
 )
 _FIRMS = (
     r"(.* )?(company|organi[sz]ation|supplier|vendor|publisher|shipper|carrier|manufacturer|brand|account)"
@@ -51,8 +51,21 @@ _PATTERNS = {
     r"(.* )?version": "{1-9}.{0-20}.{0-9}",
 }
 _CODES = r"(.* )?(code|sku|number|no|num|reference|ref|id|key|barcode|extension)"
-_WORK = r"(.* )?(task|issue|ticket|todo|card|bug|request|story|incident|milestone|post|article|item)"
-_GOODS = r"(.* )?(product|variant|part|good|material|asset)"
+# By the last word of a table's noun.
+_NAMES = {
+    r"(sub)?task|issue|ticket|todo|card|bug|request|story|incident|(work|action|checklist|todo) item": (
+        "{chore} the {quality} {topic}"
+    ),
+    r"product|variant|part|good|material|asset|item|accessory|equipment": "{adjective} {thing} {good}",
+    r"project|board|deal|opportunity|milestone|sprint|epic|(swim)?lane|contract|meeting|event": "{area} {effort}",
+    r"post|article|entry|bookmark|link|page|document|note|episode|lesson|course": "{angle} {interest}",
+    r"list|folder|collection|feed|channel|newsletter|campaign|template|search|filter": "{interest} {digest}",
+    r"tag|label|topic|keyword|category": "{interest}",
+    r"room|resource|space|venue|warehouse|(stock|storage) location": "{side} {space}",
+    r"team|group": "{side} {area}",
+    r"recipe|dish|meal": "{flavor} {food} {dish}",
+    r"invoice|order|timesheet": "{letter}{letter}-{10000-99999}",
+}
 _TITLES = ["{adjective} {thing}", "The {adjective} {thing}", "{thing} of the {adjective} {thing}"]
 
 
@@ -137,10 +150,9 @@ def _name_fill(entity: Entity, lookup: bool) -> dict[str, Any]:
             return {"faker": method}
     if lookup and (kinds := kinds_of(entity.noun)):
         return {"pattern": kinds}
-    if re.fullmatch(_WORK, entity.noun):
-        return {"pattern": "{chore} the {quality} {topic}"}
-    if re.fullmatch(_GOODS, entity.noun):
-        return {"pattern": "{adjective} {thing} {good}"}
+    for nouns, text in _NAMES.items():
+        if re.fullmatch(f"(.* )?({nouns})", entity.noun):
+            return {"pattern": text}
     return {"pattern": _TITLES[0] if lookup else _TITLES}
 
 

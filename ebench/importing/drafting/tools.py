@@ -12,6 +12,7 @@ from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.drafting.tables import DeleteRules, default_of, is_generated
 from ebench.importing.drafting.texts import is_place, kinds_of
 from ebench.importing.sources.source import SourceColumn
+from ebench.tasks.derived import is_machine_kept
 
 MOST_TOOLS = 40
 _PAGE = 10
@@ -81,6 +82,8 @@ def _with_needs(outline: Outline, offer: Offer, offers: list[Offer], chosen: lis
 def _weight(outline: Outline, entity: Entity) -> float:
     if entity.sample and not entity.sample.count and any(e.sample and e.sample.count for e in outline):
         return -10
+    if is_machine_kept(entity.noun) and not outline.children(entity):
+        return -5
     if outline.is_lookup(entity):
         return -1
     owner = outline.owner(entity)

@@ -30,6 +30,29 @@ WORDS = {
         "checkout, dashboard, invoice, login page, newsletter, report, search, calendar, export, backup, "
         "contract, price list, survey, handbook, budget, catalog, schedule, signup form"
     ),
+    "interest": _list(
+        "Architecture, Astronomy, Baking, Books, Camping, Chess, Climate, Coffee, Cooking, Cycling, Design, "
+        "Economics, Education, Electronics, Film, Finance, Fitness, Games, Gardening, Health, Hiking, History, "
+        "Jazz, Languages, Marketing, Music, Nature, Painting, Parenting, Photography, Programming, Running, "
+        "Sailing, Science, Security, Startups, Theater, Travel, Woodworking, Writing"
+    ),
+    "digest": _list("Weekly, Digest, News, Picks, Ideas, Highlights, Updates, Roundup, Notes, Essentials"),
+    "angle": _list(
+        "A Short Guide to, Getting Started with, What's New in, Ten Lessons from, The Future of, Notes on, "
+        "Common Mistakes in, A Year of, The Case for, Questions About, Rethinking, Making Time for"
+    ),
+    "area": _list(
+        "Website, Billing, Mobile App, Payroll, Warehouse, Intranet, Support, Brand, Office, Analytics, "
+        "Onboarding, Storefront, Network, Hiring, Training, Helpdesk, Catalog, Fleet, Payments, Security"
+    ),
+    "effort": _list(
+        "Redesign, Rollout, Upgrade, Migration, Audit, Launch, Pilot, Renewal, Expansion, Cleanup"
+    ),
+    "side": _list("North, South, East, West, Upper, Lower, Main, Front, Back, Garden, Corner, Central"),
+    "space": _list("Room, Hall, Studio, Office, Workshop, Lab, Loft, Storeroom, Garage, Annex, Lounge, Shed"),
+    "flavor": _list("Spicy, Roasted, Creamy, Grilled, Smoky, Lemon, Garlic, Herbed, Quick, Baked"),
+    "food": _list("Chicken, Tomato, Mushroom, Salmon, Lentil, Pumpkin, Beef, Tofu, Spinach, Shrimp"),
+    "dish": _list("Soup, Salad, Curry, Pasta, Stew, Pie, Tacos, Risotto"),
     "letter": list("ABCDEFGHJKLMNPRSTUVWXYZ"),
 }
 

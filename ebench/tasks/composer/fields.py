@@ -30,6 +30,8 @@ def draw_field(composition: Composition, row: Binding, key: Cell) -> tuple[str, 
         if composition.catalog.readable(table, row.source.part.shows, part):
             options.append((name, part))
     composition.rng.shuffle(options)
+    if composition.catalog.plain:
+        options.sort(key=lambda option: f"{table}.{option[0]}" not in composition.catalog.about(table))
     for name, part in options:
         field = Use(name, part, {}, composition.variable(name))
         cells = composition.values(field, row.weighed)

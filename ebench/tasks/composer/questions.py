@@ -15,7 +15,7 @@ from ebench.tasks.composer.fields import asking_for, draw_field
 from ebench.tasks.composer.naming import label_part
 from ebench.tasks.composer.requests import Request
 from ebench.tasks.composer.selection import draw
-from ebench.tasks.composer.stream import ATTEMPTS, Composer
+from ebench.tasks.composer.stream import ATTEMPTS, Composer, stream_of
 from ebench.tasks.composer.wording import say
 from ebench.tasks.split import Split, effort
 from ebench.tasks.task import QUESTION, Candidate
@@ -35,16 +35,16 @@ _MOST_NAMES = 40
 def compose_questions(
     environment: Environment, *, seed: int | str, mapper: Mapper = HERE
 ) -> Iterator[Candidate]:
-    return Questioner(environment).stream(f"{seed}:questions", mapper)
+    return stream_of(Questioner, environment, f"{seed}:questions", mapper)
 
 
 class Questioner(Composer):
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, plain: bool = False) -> None:
         if SUBMIT_ANSWER in environment.tools:
             raise InputError(
                 f"{environment.domain.name}: questions need the name {SUBMIT_ANSWER}.\nRename that tool."
             )
-        super().__init__(environment)
+        super().__init__(environment, plain)
         parts = self.catalog.parts.values()
         self.tables = [str(p.of) for p in parts if p.kind == "source" and p.weight and p.phrase]
         """The table of each source."""

@@ -19,6 +19,8 @@ from ebench.tasks.composer.wording import say
 MAX_SOURCE_ROWS = 500
 _MAX_DEPTH = 3
 _RANK_SHARE = 0.25
+_WHOLE_SHARE = 0.1
+_PLAIN_RANKS = (3, 5, 10)
 _TRIES = 4
 
 
@@ -58,7 +60,8 @@ def draw(
     binding = Binding(composition.variable(name), None, "", table=want.table)
     selection = _Selection(composition, binding, want, scope, depth, leaning)
     by_name = want.row and not (want.where or want.must or want.most or want.least or want.filters)
-    if by_name and (depth > 1 or (sizing and sizing.is_small) or composition.rng.random() > _RANK_SHARE):
+    brief = depth > 1 or (sizing and sizing.is_small) or composition.catalog.plain
+    if by_name and (brief or composition.rng.random() > _RANK_SHARE):
         return selection.named()
     return selection.described()
 
@@ -191,14 +194,14 @@ class _Selection:
         floor = 1 if want.row else want.size[0]
         self._draw_given(floor)
         always_stated = narrowing.filters[len(want.where) :]
-        default = (0, 2) if ranked or self.depth else (2, 3)
+        default = self._usual_filters(ranked)
         wanted = composition.rng.randint(*want.filters or ((0, 0) if want.row and not given else default))
         self._draw_filters(wanted, floor + ranked)
         if ranked:
             self._draw_rank()
         narrowing.prune(keeping=always_stated)
         chosen = narrowing.chosen
-        least_filters = want.filters[0] if want.filters else int(not (ranked or self.depth or given))
+        least_filters = want.filters[0] if want.filters else min(default[0], int(not given))
         if chosen is None or len(narrowing.filters) < least_filters:
             raise DeadEnd
         if want.row and (self.table, chosen[0]) in composition.picked:
@@ -213,6 +216,14 @@ class _Selection:
         write_lines(composition, binding, want, narrowing)
         write_words(composition, binding, want, self.scope, narrowing, source)
         return binding
+
+    def _usual_filters(self, ranked: bool) -> tuple[int, int]:
+        if not self.composition.catalog.plain:
+            return (0, 2) if ranked or self.depth else (2, 3)
+        # "The tasks of the project X" can do without a condition, where "my tasks" cannot.
+        own = self.binding.source.part.takes.keys() - self.scope.keys()
+        whole = own and self.composition.rng.random() < _WHOLE_SHARE
+        return (0, 0) if ranked or whole else (1, 1)
 
     def _scope_for(self, form: Form, named: bool) -> Scope:
         shared = self.binding.source.bound if form.part.within else {}
@@ -235,6 +246,8 @@ class _Selection:
         for entry in catalog.about(self.table) if self.want.among is None else self.want.among:
             name, form = split_form(entry)
             part = catalog.parts[name]
+            if catalog.plain and part.kind == "source" and self.want.among is None:
+                continue  # "that are among the songs of..." is a second list
             if name in used or (part.within and source.name not in part.within):
                 continue
             forms = catalog.named_forms(entry) if form else catalog.forms(name, keys)
@@ -279,14 +292,15 @@ class _Selection:
     def _draw_rank(self) -> None:
         composition, want, left = self.composition, self.want, self.narrowing.left
         if want.set:
-            sizes = range(max(want.size[0], 2), min(want.size[1], len(left) - 1, 40) + 1)
+            fitting = range(max(want.size[0], 2), min(want.size[1], len(left) - 1, 40) + 1)
+            sizes = [size for size in fitting if size in _PLAIN_RANKS or not composition.catalog.plain]
             self.narrowing.size = composition.weighted(sizes, lambda size: 6 if size % 5 == 0 else 1)
         named = [
             f for key in RANKS for name in getattr(want, key) for f in composition.catalog.forms(name, (key,))
         ]
         form, scope = (composition.rng.choice(named), None) if named else self._draw_form(RANKS)
         self.narrowing.orders = [self._order(form, self._scope_for(form, True) if scope is None else scope)]
-        if self.narrowing.chosen is None:
+        if self.narrowing.chosen is None and (want.ties or not composition.catalog.plain):
             named = [form for entry in want.ties for form in composition.catalog.named_forms(entry)]
             form, scope = (composition.rng.choice(named), None) if named else self._draw_form(RANKS)
             self.narrowing.orders.append(

@@ -5,7 +5,9 @@ several writes, the writes are the decisions.
 """
 
 from dataclasses import dataclass
+from random import Random
 
+from ebench.domain import Domain
 from ebench.domain.parts import Want
 from ebench.tasks.levels import decisions_at
 
@@ -13,12 +15,18 @@ _CONDITIONS = {1: (0, 0), 2: (1, 1), 3: (1, 1), 4: (1, 1), 5: (1, 2), 6: (2, 2),
 _MOST_CONDITIONS = (3, 4)
 _LAST_NAMING_LEVEL = 3
 _LAST_SMALL_LEVEL = 4
+_PLAIN_SHARE = 0.9
 _LEAST_KEPT = 8  # a set keeps one in this many of the rows that a job weighs, or more
 
 
 def decisions_for(level: int) -> range:
     """Those nearest to the level's own number. Each count belongs to one level."""
     return range(decisions_at(level) * 3 // 4 + 1, decisions_at(level) * 3 // 2 + 1)
+
+
+def is_plain(domain: Domain, level: int, rng: Random) -> bool:
+    """Higher levels need more conditions. A few draws at the others are compound, lest a level stay empty."""
+    return domain.requests == "plain" and level <= _LAST_NAMING_LEVEL and rng.random() < _PLAIN_SHARE
 
 
 @dataclass(frozen=True)

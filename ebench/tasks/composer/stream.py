@@ -13,12 +13,14 @@ from ebench.environment import Environment
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.requests import Request
+from ebench.tasks.composer.sizing import Sizing, is_plain
 from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate
 
 MAX_PER_SHAPE = 4
 _PATTERNS = {"alone": 0.6, "both": 0.2, "branch": 0.2}
 _FURTHER_REQUESTS = {0: 0.45, 1: 0.4, 2: 0.15}
+_BY_NAME, _BY_NAME_SHARE = Sizing(1, range(1, 4)), 0.2  # plain requests that name their rows
 ATTEMPTS = 12  # at one action, so that hard ones keep their share
 _MAX_FRUITLESS = 60  # fruitless actions in a row, after which the domain is exhausted
 
@@ -29,30 +31,56 @@ def candidates_for(tasks: int) -> int:
 
 
 def compose(environment: Environment, *, seed: int | str, mapper: Mapper = HERE) -> Iterator[Candidate]:
-    return Composer(environment).stream(seed, mapper)
+    return stream_of(Composer, environment, seed, mapper)
+
+
+def stream_of(
+    kind: type["Composer"], environment: Environment, seed: int | str, mapper: Mapper
+) -> Iterator[Candidate]:
+    """A small product has only so many plain requests, so compound ones follow them."""
+    seen = Seen()
+    if environment.domain.requests == "plain":
+        yield from kind(environment, plain=True).stream(f"{seed}:plain", mapper, seen)
+    yield from kind(environment).stream(seed, mapper, seen)
+
+
+class Seen:
+    """The shapes of the candidates so far."""
+
+    def __init__(self) -> None:
+        self._shapes: Counter[str] = Counter()
+        self._asked: set[tuple[Cell, str]] = set()
+
+    def admits(self, candidate: Candidate) -> bool:
+        same = (candidate.actor, candidate.shape)
+        if self._shapes[candidate.shape] >= MAX_PER_SHAPE or same in self._asked:
+            return False
+        self._shapes[candidate.shape] += 1
+        self._asked.add(same)
+        return True
 
 
 class Composer:
-    def __init__(self, environment: Environment) -> None:
-        self.environment, self.catalog = environment, Catalog(environment.domain)
+    def __init__(self, environment: Environment, plain: bool = False) -> None:
+        self.environment, self.catalog = environment, Catalog(environment.domain, plain=plain)
         self.weights = {
             name: part.weight
             for name, part in self.catalog.parts.items()
             if part.kind in ("action", "recipe") and part.weight
         }
         self._constants: dict[str, list[Row]] = {}
-        self._shapes: Counter[str] = Counter()
-        self._seen: set[tuple[Cell, str]] = set()
 
-    def stream(self, seed: int | str, mapper: Mapper) -> Iterator[Candidate]:
+    def stream(self, seed: int | str, mapper: Mapper, seen: Seen) -> Iterator[Candidate]:
         """Draws are made anywhere, as if nothing had come before. One that proves a repeat is made again here."""
         fruitless = 0
         seeds = (f"{seed}:{index}" for index in count())
-        for own, candidate in mapper.map(partial(_first_draw, type(self)), self.environment, seeds):
+        for own, candidate in mapper.map(
+            partial(_first_draw, type(self), self.catalog.plain), self.environment, seeds
+        ):
             if fruitless == _MAX_FRUITLESS:
                 return
-            if candidate and not self.admits(candidate):
-                candidate = self.draw(Random(own), self.admits)
+            if candidate and not seen.admits(candidate):
+                candidate = self.draw(Random(own), seen.admits)
             fruitless = 0 if candidate else fruitless + 1
             if candidate:
                 yield candidate
@@ -75,14 +103,6 @@ class Composer:
     def composition(self, rng: Random, actor: Cell, split: Split | None = None) -> Composition:
         return Composition(self.environment, self.catalog, rng, actor, self._constants, split)
 
-    def admits(self, candidate: Candidate) -> bool:
-        same = (candidate.actor, candidate.shape)
-        if self._shapes[candidate.shape] >= MAX_PER_SHAPE or same in self._seen:
-            return False
-        self._shapes[candidate.shape] += 1
-        self._seen.add(same)
-        return True
-
     def draw(
         self, rng: Random, admits: Callable[[Candidate], bool], split: Split | None = None
     ) -> Candidate | None:
@@ -92,10 +112,14 @@ class Composer:
         [name] = rng.choices(names, weights)
         [pattern] = rng.choices(list(_PATTERNS), list(_PATTERNS.values()))
         [further] = rng.choices(list(_FURTHER_REQUESTS), list(_FURTHER_REQUESTS.values()))
+        by_name = self.catalog.plain and rng.random() < _BY_NAME_SHARE
+        if self.catalog.plain:
+            pattern, further = "alone", 0
         attempts = ATTEMPTS * effort(split)
         for attempt in range(attempts if self.actors[name] else 0):
             actor = rng.choice(self.actors[name])
-            request = Request(self.composition(rng, actor, split))
+            composition = self.composition(rng, actor, split)
+            request = Request(composition.for_job(_BY_NAME) if by_name else composition)
             try:
                 request.add(name, pattern if attempt < attempts // 2 else "alone")
                 for other in rng.choices(names, weights, k=further * 3):
@@ -110,20 +134,21 @@ class Composer:
 
 
 def draw_alone(
-    kind: Callable[[Environment], Composer], environment: Environment, rng: Random, split: Split | None
+    kind: type[Composer], environment: Environment, rng: Random, split: Split | None
 ) -> tuple[Candidate]:
     """As if nothing had come before. Raises DeadEnd."""
-    if not (candidate := _composer(kind, environment).draw(rng, lambda _: True, split)):
+    composer = _composer(kind, is_plain(environment.domain, 1, rng), environment)
+    if not (candidate := composer.draw(rng, lambda _: True, split)):
         raise DeadEnd
     return (candidate,)
 
 
-@lru_cache(maxsize=2)
-def _composer(kind: Callable[[Environment], Composer], environment: Environment) -> Composer:
-    return kind(environment)
+@lru_cache(maxsize=4)
+def _composer(kind: type[Composer], plain: bool, environment: Environment) -> Composer:
+    return kind(environment, plain)
 
 
 def _first_draw(
-    kind: Callable[[Environment], Composer], environment: Environment, seed: str
+    kind: type[Composer], plain: bool, environment: Environment, seed: str
 ) -> tuple[str, Candidate | None]:
-    return seed, _composer(kind, environment).draw(Random(seed), lambda _: True)
+    return seed, _composer(kind, plain, environment).draw(Random(seed), lambda _: True)

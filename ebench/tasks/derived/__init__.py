@@ -5,9 +5,10 @@ from ebench.domain.parts import Part
 from ebench.tasks.derived.actions import action_parts
 from ebench.tasks.derived.columns import column_parts
 from ebench.tasks.derived.listings import listing_parts
+from ebench.tasks.derived.odds import DerivedPart, is_machine_kept
 from ebench.tasks.derived.views import getters
 
-__all__ = ["derived_parts", "getters"]
+__all__ = ["DerivedPart", "derived_parts", "getters", "is_machine_kept"]
 
 
 def derived_parts(domain: Domain) -> dict[str, Part]:

@@ -8,10 +8,11 @@ from ebench.domain.names import plural, role, words
 from ebench.domain.parts import Part, Want
 from ebench.environment.arguments import Argument
 from ebench.environment.tools import BoundTool
-from ebench.tasks.derived import phrases, relations
+from ebench.tasks.derived import odds, phrases, relations
 from ebench.tasks.derived.already import already_so
+from ebench.tasks.derived.odds import DerivedPart
 from ebench.tasks.derived.values import stated_sql
-from ebench.tasks.derived.views import View, key_of, take_name, variable, views
+from ebench.tasks.derived.views import View, getters, key_of, take_name, variable, views
 
 _SELDOM = 0.4  # the weight of emptying a column, and of going through labels
 _NEW_NAMES = (
@@ -41,7 +42,9 @@ def action_parts(domain: Domain) -> Iterator[tuple[str, Part]]:
                     # Nobody makes a customer called "Shortlist" to put things in.
                     apt = bool(tool.spec.mine) or relations.holds_things(domain, want.row or "")
                     steps = ((tool.name,), (name,))
-                    yield f"{tool.name}.{name}", Part(kind="recipe", takes=rows, do=steps, weight=int(apt))
+                    likely = odds.Odds(0.5 * apt)
+                    recipe = DerivedPart(kind="recipe", takes=rows, do=steps, weight=int(apt), odds=likely)
+                    yield f"{tool.name}.{name}", recipe
 
 
 def _column(tool: BoundTool, argument: Argument) -> str | None:
@@ -67,15 +70,15 @@ def _actions(tool: BoundTool, listings: list[View]) -> Iterator[tuple[str, Part]
     # People add songs to a playlist, not playlists to a song: the owned or first-named side stays fixed.
     owned = (tool.spec.mine or "").partition(".")[0]
     each = ([a for a in loops if _column(tool, a) != owned] or loops)[-1]
-    if (
-        len(required) == len(loops) == 2
-        and not updating
-        and relations.is_tag(tool.domain, _target(tool, each) or "")
-    ):
+    backwards = False
+    if len(required) == len(loops) == 2 and not updating:
         # People put one label on many things more often than many labels on one.
         [thing] = (argument for argument in loops if argument is not each)
-        yield from _action(f"{tool.name}.{thing.name}", tool, thing, [each], False, listings)
-    optional = [a for a in tool.arguments if updating and a.column and not a.required]
+        if backwards := relations.gathers(tool.domain, _target(tool, each) or "", _target(tool, thing) or ""):
+            yield from _action(f"{tool.name}.{thing.name}", tool, thing, [each], False, listings)
+    resent = _resent(tool)
+    required = [argument for argument in required if argument not in resent]
+    optional = [a for a in tool.arguments if updating and a.column and a not in required]
     for name, extra in ({f"{tool.name}.{a.name}": [a] for a in optional} or {tool.name: []}).items():
         others = [argument for argument in (*required, *extra) if argument is not each]
         if any(
@@ -88,7 +91,18 @@ def _actions(tool: BoundTool, listings: list[View]) -> Iterator[tuple[str, Part]
             yield from _action(f"{name}.clear", tool, each, rest, False, listings, written[0])
         has_flag = any(argument.type == "boolean" for argument in others)
         for suffix, flag in ({".on": True, ".off": False} if has_flag else {"": False}).items():
-            yield from _action(name + suffix, tool, each, others, flag, listings)
+            for key, part in _action(name + suffix, tool, each, others, flag, listings):
+                yield key, part.model_copy(update={"odds": odds.BACKWARDS}) if backwards else part
+
+
+def _resent(tool: BoundTool) -> list[Argument]:
+    """What an update of the whole row, as many a PUT is, needs even where it stays as it is."""
+    table = tool.spec.table or ""
+    needed = [a for a in tool.arguments if a.required and a.column and tool.spec.kind == "update"]
+    if not any(argument.column == tool.domain.tables[table].label for argument in needed):
+        return []
+    getter = getters(tool.domain).get(table)
+    return needed if getter and all(argument.column in getter.shown for argument in needed) else []
 
 
 def _action(
@@ -142,16 +156,22 @@ def _action(
     written = {a.column: flag if a.type == "boolean" else take_name(a) for a in others if a.column}
     if cleared:
         values[cleared.name], written[cleared.column or ""] = "None", None
+    code = f"for one in {rows}:\n"
+    if kept := [argument for argument in _resent(tool) if argument.name not in values]:
+        getter = getters(domain)[spec.table or ""]
+        code += f"    as_it_is = {getter.tool.name}({getter.required[0].name}=one)\n"
+        values |= {a.name: f'as_it_is["{getter.shown[a.column or ""]}"]' for a in kept}
     if spec.kind == "update" and (done := already_so(tool, written, same[0] if via else None)):
         want["already"] = f"{name}.already"
         yield want["already"], done.model_copy(update={"takes": takes, "states": states})
     yield (
         name,
-        Part(
+        DerivedPart(
             kind="action",
+            odds=odds.of_action(tool, table, written),
             takes=takes | {rows: Want(**want)},
             states=states,
-            code=f"for one in {rows}:\n    {tool.name}({', '.join(f'{k}={v}' for k, v in values.items())})",
+            code=f"{code}    {tool.name}({', '.join(f'{k}={v}' for k, v in values.items())})",
             phrase=(_phrase(tool, table, others, flag, bool(via), cleared),),
             weight=_SELDOM if cleared or (via and relations.is_tag(domain, table)) else 1,
         ),
@@ -214,7 +234,10 @@ def _phrase(
         what = setting(cleared)[0]
         return f"clear the {what} of each of {rows}{f' in {place}' * linked}"
     if spec.kind == "update" and [argument.type for argument in new] == ["boolean"]:
-        return f"mark {rows} as {'not ' * (not flag)}{setting(new[0])[0].strip(chr(34))}{f' in {place}' * linked}"
+        what, position = setting(new[0])
+        if not phrases.is_state(phrases.column_words(domain, table, new[0].column or "")):
+            return f"turn {position} {what} for each of {rows}{f' in {place}' * linked}"
+        return f"mark {rows} as {'not ' * (not flag)}{what.strip(chr(34))}{f' in {place}' * linked}"
     parent = new[0].references if spec.kind == "update" and not linked and len(new) == 1 else None
     moved = (
         parent
@@ -234,7 +257,8 @@ def _phrase(
     if spec.kind == "delete":
         return f"remove {rows} from {place}"
     if spec.kind == "insert":
-        paired = evident and relations.partner(domain, table, fixed[0].column or "")
+        near = fixed[0].column if evident else None if owners else spec.mine
+        paired = relations.partner(domain, table, near or "")
         if (
             paired
             or title

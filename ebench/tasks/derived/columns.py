@@ -8,7 +8,8 @@ from ebench.domain import Domain
 from ebench.domain.names import plural, quoted, role
 from ebench.domain.parts import Part, Want
 from ebench.environment.statements import field_name, path_sql
-from ebench.tasks.derived import phrases, relations
+from ebench.tasks.derived import odds, phrases, relations
+from ebench.tasks.derived.odds import DerivedPart
 from ebench.tasks.derived.views import variable, views
 
 # Nobody picks rows by these: hardly two rows share a value.
@@ -36,16 +37,16 @@ def cell_parts(
     spec, kind = domain.tables[owner].columns[column], domain.type_of(owner, column)
     what = phrases.cell_words(domain, shared["of"], *cell)
     takes = shared.pop("takes", {})
+    likely = odds.of_cell(domain, *cell)
     words: dict[str, Any]
 
     def condition(sql: str, code: str, more: dict[str, Want] | None = None, **details: Any) -> Part:
-        return Part(kind="condition", sql=sql, code=code, takes=takes | (more or {}), **details, **shared)
+        details = {"odds": likely, **details, **shared}
+        return DerivedPart(kind="condition", sql=sql, code=code, takes=takes | (more or {}), **details)
 
     if spec.nullable and cell[1] == column and not spec.free_text and kind != "json":  # is {} empty?
-        subject = phrases.whose(
-            phrases.noun_phrase(role(what) if spec.references else phrases.date_noun(what))
-        )
-        words = {"phrase": f"{subject} empty", "opposite": f"{subject} filled in"}
+        words = phrases.blank_phrases(role(what) if spec.references else phrases.date_noun(what))
+        words["odds"] = odds.of_blank(domain, *cell)
         yield f"{name}.missing", condition(f"{sql} IS NULL", f"{code} is None", weight=0.4, **words)
     if spec.references:
         one, many = variable(role(column)), variable(plural(role(column)))
@@ -67,6 +68,7 @@ def cell_parts(
                 f"{code} in {many}",
                 wanted,
                 weight=int(not quality),
+                odds=odds.NEVER,
                 **words,
             ),
         )
@@ -76,7 +78,10 @@ def cell_parts(
         yield name, condition(sql, code, **phrases.flag_phrases(what))
     elif kind in ("integer", "decimal", "date", "datetime"):
         words = phrases.time_phrases(what) if kind.startswith("date") else phrases.number_phrases(what)
-        yield name, Part(kind="measure", sql=sql, code=code, takes=takes, **words, **shared)
+        yield (
+            name,
+            DerivedPart(kind="measure", sql=sql, code=code, takes=takes, odds=likely, **words, **shared),
+        )
     elif kind == "text" and not spec.unique and column != domain.tables[owner].label:
         table = domain.tables[shared["of"]]
         drawn = f"SELECT {sql} FROM {quoted(shared['of'])} x WHERE x.{quoted(table.primary_key[0])} IN :rows"
@@ -88,4 +93,11 @@ def cell_parts(
             words["weight"] = 0
         if spec.nullable:
             del words["opposite"]  # it would leave open whether an empty cell counts
-        yield name, condition(f"{sql} IS :value", f"{code} == value", states={"value": drawn}, **words)
+        test = f"{sql} IS :value", f"{code} == value"
+        yield name, condition(*test, states={"value": drawn}, **words)
+        if likely.weight and odds.is_progress(phrases.column_words(domain, *cell)):
+            spent = (
+                f"WITH found(value) AS ({drawn}) SELECT value FROM found WHERE lower(value) IN {odds.SPENT}"
+            )
+            words |= {"weight": 0, "odds": likely._replace(leaning=-1)}
+            yield f"{name}.spent", condition(*test, states={"value": spent}, **words)

@@ -7,8 +7,9 @@ from typing import Any
 from ebench.domain import Domain
 from ebench.domain.names import plural, quoted, role, words
 from ebench.domain.parts import Part, Want
-from ebench.tasks.derived import phrases, relations
+from ebench.tasks.derived import odds, phrases, relations
 from ebench.tasks.derived.columns import cell_parts
+from ebench.tasks.derived.odds import DerivedPart, Odds
 from ebench.tasks.derived.restrictions import aside, restrictions
 from ebench.tasks.derived.views import View, take_name, variable, views
 
@@ -23,9 +24,11 @@ _ROUNDABOUT = (
 
 def listing_parts(domain: Domain) -> Named:
     for view in views(domain, "search"):
-        yield from _search(domain, view)
+        yield from _search(domain, view, view.name)
     counted = set()
     for view in views(domain, "list"):
+        if "query" in view.tool.spec.parameters and not view.required:
+            yield from _search(domain, view, f"{view.name}.query")
         if all(argument.references or argument.values for argument in view.required):
             yield from _sources(domain, view)
             yield from _link_parts(domain, view)
@@ -55,22 +58,23 @@ def _needs(view: View) -> dict[str, Any]:
     }
 
 
-def _search(domain: Domain, view: View) -> Named:
+def _search(domain: Domain, view: View, name: str) -> Named:
     spec, label = view.tool.spec, domain.tables[view.table].label
     searchable = label in view.shown and label in (spec.match or [label])
     if view.via or len(view.required) > 1 or not label or not searchable:
         return
     source = view.source_sql(query="''", _ascii="1")
-    part = Part(
+    part = DerivedPart(
         kind="source",
+        odds=Odds(5),  # a name alone is the plainest way to a row
         of=view.table,
         states={"name": f"SELECT x.{quoted(label)} {source}"},
         sql=f"SELECT {_key_sql(domain, view)} {source} AND trim(x.{quoted(label)}) = trim(:name) COLLATE NOCASE",
-        code=_rows_code(view, f"for r in {pages_code(view, query='name')}"),
+        code=_rows_code(view, f"for r in pages({view.tool.name}, query=name)"),
         shows=tuple(view.renames),
         named=(f"{'my' if spec.mine else 'the'} {domain.noun(view.table)} {{name}}",),
     )
-    yield view.name, part
+    yield name, part
 
 
 def _selecting(domain: Domain, view: View, argument: str) -> str | None:
@@ -140,7 +144,8 @@ def _sources(domain: Domain, view: View) -> Named:
         if view.via and not details.get("states"):  # on a table's own rows, its columns say it better
             details |= {"inside": (f"that are among {phrase}",), "outside": (f"that are not among {phrase}",)}
         details.setdefault("weight", _weight(domain, view))
-        return Part(
+        details.setdefault("odds", odds.of_listing(domain, view))
+        return DerivedPart(
             kind="source",
             of=view.table,
             sql=f"SELECT {key} {sql}",
@@ -169,7 +174,8 @@ def _sources(domain: Domain, view: View) -> Named:
         takes = {many: Want(set=parent.references, size=(2, 25))}
         phrase = _phrase(domain, view, **{parent.name: many})
         weight = 0 if relations.is_quality(domain, parent.references) else _weight(domain, view)
-        yield f"{view.name}.each", source(phrase, rows, sql, takes=takes, tags=("dependency",), weight=weight)
+        details = {"takes": takes, "tags": ("dependency",), "weight": weight, "odds": odds.NEVER}
+        yield f"{view.name}.each", source(phrase, rows, sql, **details)
 
 
 def _amounts(domain: Domain, view: View) -> Iterator[tuple[str, str]]:
@@ -214,14 +220,21 @@ def _aggregates(
     # Nobody picks a status by how many have it, and few count within one other row.
     apt = 0 if relations.is_quality(domain, shared["of"]) else _ROUNDABOUT if shared.get("takes") else 1
     sql = f"(SELECT count(*) {source})"
-    yield f"{name}.count", Part(sql=sql, code=f"len({rows})", weight=apt, **counts, **shared)
+    likely = odds.NEVER if where else odds.of_count(domain, shared["of"], counted)
+    yield (
+        f"{name}.count",
+        DerivedPart(sql=sql, code=f"len({rows})", weight=apt, odds=likely, **counts, **shared),
+    )
     for column, field in _amounts(domain, view):
         what = f"combined {phrases.column_words(domain, listed, column)} over their {domain.plural(listed)}{where}"
         sql = f"(SELECT coalesce(sum(l.{quoted(column)}), 0) {source})"
         code = f'sum([r["{field}"] for r in {rows}])'
         weight = 0 if re.fullmatch(_NO_TOTAL, words(column)) else 0.4 * apt
         totals: dict[str, Any] = {key: text + counting for key, text in phrases.number_phrases(what).items()}
-        yield f"{name}.total.{column}", Part(sql=sql, code=code, weight=weight, **totals, **shared)
+        yield (
+            f"{name}.total.{column}",
+            DerivedPart(sql=sql, code=code, weight=weight, odds=odds.NEVER, **totals, **shared),
+        )
 
 
 def own_key(domain: Domain, table: str) -> tuple[str, str]:

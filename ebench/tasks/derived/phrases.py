@@ -12,6 +12,10 @@ _UNCOUNTED = r"(.* )?(stock|inventory|history|data|media|news|feedback|equipment
 _NO_SUBJECT = r"id|at|on|by|to|from|for|of|in|with"
 # Said of a linked row, these would be taken for its own.
 _ANY_ROW_HAS = r"(date )?(creat|updat|modif|insert).*|(is )?(active|enabled)|name|title|type|kind|date"
+_STATE = (
+    r"is .*|\w+(ed|tive|sive|able|ible)|public|private|done|paid|sold|sent|read|unread|seen|hidden|open|complete|draft|spam"
+    r"|favou?rite|important|urgent|online|admin|administrator|(in|on|out of) \w+"
+)
 
 
 def column_words(domain: Domain, table: str, path: str) -> str:
@@ -37,6 +41,15 @@ def _is_plural(what: str) -> bool:
 def whose(what: str) -> str:
     """As in "whose title is" and "whose features are"."""
     return f"whose {what} {'are' if _is_plural(what) else 'is'}"
+
+
+def blank_phrases(what: str) -> dict[str, Any]:
+    """As in "that have no due date". Not every name is a noun, so the rest are "empty"."""
+    if noun_phrase(what) != what or re.search(r"'s |ed$", what):
+        subject = whose(noun_phrase(what))
+        return {"phrase": f"{subject} empty", "opposite": f"{subject} filled in"}
+    article = "" if _is_plural(what) else "an " if re.match(r"[aeio]|un(?!i)", what) else "a "
+    return {"phrase": f"that have no {what}", "opposite": f"that have {article}{what}"}
 
 
 def number_phrases(what: str) -> dict[str, Any]:
@@ -75,7 +88,7 @@ def question_phrase(what: str, is_number: bool) -> str:
 
 def date_noun(what: str) -> str:
     """`starts_on` is a "start date"."""
-    return re.sub(r"s? (at|on)$", " date", what)
+    return re.sub(r"s? (at|on)$|(?:(?<=start)|(?<=end)|(?<=due))date$", " date", what)
 
 
 def time_phrases(what: str) -> dict[str, Any]:
@@ -141,6 +154,11 @@ def noun_phrase(what: str) -> str:
     return f"'{what}' field" if re.search(r" (by|to|from|for|in|at|on|with|via)$", what) else what
 
 
+def is_state(what: str) -> bool:
+    """Whether a row can be "marked" so, as it can be archived. Any other flag is a setting, to turn on or off."""
+    return bool(re.fullmatch(_STATE, what.removesuffix(" flag")))
+
+
 def flag_phrases(what: str) -> dict[str, Any]:
     owner, _, own = what.rpartition("'s ")
     if owner:
@@ -153,5 +171,7 @@ def flag_phrases(what: str) -> dict[str, Any]:
         return {"phrase": f"that have {what[4:]}", "opposite": f"that have no {what[4:]}"}
     if what.startswith("can "):
         return {"phrase": f"that {what}", "opposite": f"that cannot {what[4:]}"}
+    if not is_state(what):
+        return {"phrase": f'that have "{what}" turned on', "opposite": f'that have "{what}" turned off'}
     state = what.removeprefix("is ").removesuffix(" flag")
     return {"phrase": f"that are marked {state}", "opposite": f"that are not marked {state}"}

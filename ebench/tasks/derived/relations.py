@@ -32,6 +32,11 @@ def is_tag(domain: Domain, table: str) -> bool:
     return domain.noun(table).split()[-1] in ("tag", "label", "keyword")
 
 
+def gathers(domain: Domain, table: str, item: str) -> bool:
+    """Whether people bring many such items under one row, as under a tag or in a list."""
+    return is_tag(domain, table) or (holds_things(domain, table) and not holds_things(domain, item))
+
+
 def title_in(domain: Domain, table: str, owner: str, item: str) -> str | None:
     """What a link table makes its items to their owner: `kitchen_chief` makes cooks a kitchen's "chief"."""
     title = domain.noun(table).removeprefix(f"{domain.noun(owner)} ")

@@ -23,14 +23,25 @@ def stated_sql(domain: Domain, table: str, column: str, earlier: Sequence[tuple[
     ahead = [f"{cell} > :now"] * (
         kind.startswith("date") and not earlier and bool(re.search(_DUE, words(column)))
     )
-    tests = " AND ".join([*ahead, *(f"{quoted(other)} = :{argument}" for other, argument in earlier)])
-    # Nobody sets a limit of 136,910.56.
-    rounded = f"CASE WHEN {cell} >= 100 THEN CAST(0 + printf('%.1e', {cell}) AS INTEGER) ELSE {cell} END"
+    same_row = (f"{_rounded(domain, table, other)} = :{argument}" for other, argument in earlier)
+    tests = " AND ".join([*ahead, *same_row])
     plain = ", ".join(f"({value})" for value in _plain(domain, table, column, len(earlier)))
     return (
-        f"SELECT {rounded if kind == 'decimal' else cell} FROM {quoted(table)}{f' WHERE {tests}' * bool(tests)} "
+        f"SELECT {_rounded(domain, table, column)} FROM {quoted(table)}{f' WHERE {tests}' * bool(tests)} "
         f"UNION ALL SELECT * FROM (VALUES {plain}) "
         f"WHERE NOT EXISTS (SELECT 1 FROM {quoted(table)} WHERE {' AND '.join([f'{cell} IS NOT NULL', *ahead])})"
+    )
+
+
+def _rounded(domain: Domain, table: str, column: str) -> str:
+    """Nobody sets a limit of 136,910.56, or a deadline of 08:41:48."""
+    cell, kind = quoted(column), domain.type_of(table, column)
+    if kind == "decimal":
+        return f"CASE WHEN {cell} >= 100 THEN CAST(0 + printf('%.1e', {cell}) AS INTEGER) ELSE {cell} END"
+    return (
+        f"datetime({cell}, 'start of day', '+17 hours')"
+        if kind == "datetime" and re.search(_DUE, words(column))
+        else cell
     )
 
 

@@ -16,7 +16,7 @@ from ebench.tasks.composer.actions import main_tables
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.jobs import Job, candidate_of
 from ebench.tasks.composer.requests import Request
-from ebench.tasks.composer.sizing import Sizing, decisions_for
+from ebench.tasks.composer.sizing import Sizing, decisions_for, is_plain
 from ebench.tasks.composer.stream import Composer, draw_alone
 from ebench.tasks.execution import Run, execute
 from ebench.tasks.kinds.composed.jobs import (
@@ -37,12 +37,12 @@ _PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
 _ATTEMPTS = 6  # at one action, each for another user
 _SEEKING = 5  # later jobs that are turned down for not depending on the earlier ones
 _MISREADINGS = 6  # near misses that prove no clause. Each costs a run of its job and of all later ones
-_composer = lru_cache(maxsize=2)(Composer)
+_composer = lru_cache(maxsize=4)(Composer)
 _Rows = dict[Place, tuple[Row | None, Row | None]]  # as in a journal
 
 
 def draw(environment: Environment, level: int, rng: Random, split: Split | None) -> tuple[Candidate]:
-    composer = _composer(environment)
+    composer = _composer(environment, is_plain(environment.domain, level, rng))
     if not (weights := {name: weight for name, weight in composer.weights.items() if composer.actors[name]}):
         raise DeadEnd
     [name] = rng.choices(list(weights), list(weights.values()))

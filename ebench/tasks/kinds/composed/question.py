@@ -8,7 +8,7 @@ from random import Random
 from ebench.environment import Environment
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.questions import Question, Questioner
-from ebench.tasks.composer.sizing import Sizing, decisions_for
+from ebench.tasks.composer.sizing import Sizing, decisions_for, is_plain
 from ebench.tasks.composer.stream import draw_alone
 from ebench.tasks.execution import Run, execute
 from ebench.tasks.kinds.composed.jobs import (
@@ -28,11 +28,11 @@ from ebench.tasks.task import QUESTION, Candidate, Switch
 _FORMS = {1: ("field",), 2: ("field",), 3: ("field", "names"), 4: ("name", "names"), 5: ("name", "names")}
 _LARGE_FORMS = ("count", "names", "names")
 _ATTEMPTS = 12
-_questioner = lru_cache(maxsize=2)(Questioner)
+_questioner = lru_cache(maxsize=4)(Questioner)
 
 
 def draw(environment: Environment, level: int, rng: Random, split: Split | None) -> tuple[Candidate]:
-    composer = _questioner(environment)
+    composer = _questioner(environment, is_plain(environment.domain, level, rng))
     if not (composer.tables and composer.everyone):
         raise DeadEnd
     if level >= FIRST_SEQUENCE_LEVEL:
