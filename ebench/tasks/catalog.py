@@ -54,6 +54,8 @@ def reworded(derived: Part, entry: Part) -> Part:
         else want
         for name, want in entry.takes.items()
     }
+    if "code" in changes and isinstance(derived, DerivedPart):
+        changes["oracle_code"] = ""
     return derived.model_copy(update=changes | {"states": derived.states | entry.states})
 
 

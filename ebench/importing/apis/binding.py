@@ -113,7 +113,7 @@ class Binding:
         # A wrapper such as `body` or `issue` says nothing, while `owner.id` is `owner_id`.
         outer = [step for step in outer if not (self._is_subject(step) or words(step) in _WRAPPERS)]
         column = self._column(" ".join([*outer, name]), slot.schema)
-        if not column and self._in_path(slot) and self._names_own_key(name):
+        if not column and self._in_path(slot) and self._names_own_key(slot, name):
             column = self._table.primary_key[0]
         if column and column != self._mine:
             self._columns[path] = column
@@ -124,9 +124,9 @@ class Binding:
             if target and not any(taken in rivals for taken in self._others.values()):
                 self._others[path] = target
 
-    def _names_own_key(self, name: str) -> bool:
+    def _names_own_key(self, slot: Slot, name: str) -> bool:
         """As `petTypeId` does at the end of `/pettypes/{petTypeId}`, where the table is `types`."""
-        last = self._operation.path.rstrip("/").endswith(f"{{{name}}}") and not self._intent.through
+        last = self._operation.path.rstrip("/").endswith(f"{{{slot.path[0]}}}") and not self._intent.through
         own = f" {words(name)}".endswith(f" {self._domain.noun(self._intent.table).split()[-1]} id")
         return last and own and len(self._table.primary_key) == 1
 

@@ -12,7 +12,7 @@ from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.drafting.tables import DeleteRules, default_of, is_generated
 from ebench.importing.drafting.texts import is_place, kinds_of
 from ebench.importing.sources.source import SourceColumn
-from ebench.tasks.derived import is_machine_kept
+from ebench.tasks.derived import is_machine_kept, is_state
 
 MOST_TOOLS = 40
 _PAGE = 10
@@ -184,6 +184,8 @@ def _rank(outline: Outline, entity: Entity, column: SourceColumn) -> int | None:
         if outline.is_lookup(parent):
             return 3
         return 4 if entity.label else _LAST_RESORT if column.nullable else None
+    if column.type == "boolean" and not is_state(words(column.name)):
+        return 5
     if column.values or column.type == "boolean" or (column.type == "text" and kinds_of(words(column.name))):
         if is_place(entity, words(column.name)):
             return None
@@ -195,7 +197,7 @@ def _rank(outline: Outline, entity: Entity, column: SourceColumn) -> int | None:
             return 0
         return 3 if re.search(r"price|quantity|\brat(e|ing)|limit|priority|discount", what) else _LAST_RESORT
     due = re.search(r"due|deadline|requir|expir", what) and column.type in ("date", "datetime")
-    return 3 if due else None
+    return 2 if due else None
 
 
 def _offers(outline: Outline, entity: Entity) -> Iterator[Offer]:

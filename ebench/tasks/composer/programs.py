@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.bindings import Use, per_row_sql
+from ebench.tasks.derived import DerivedPart
 from ebench.tasks.part_code import fields_read, function, names_read
 from ebench.tasks.part_sql import with_sets
 from ebench.tasks.task import Switch
@@ -170,9 +171,16 @@ def _in_code(catalog: Catalog, use: Use) -> str:
     return function(use.function, ("rows", *names), values, function("_value", ("x",), part.code))
 
 
+def _for_oracle(catalog: Catalog, use: Use) -> str:
+    if use.part.kind != "action":
+        return _in_sql(catalog, use)
+    own = use.part.oracle_code if isinstance(use.part, DerivedPart) else ""
+    return function(use.function, tuple(use.bound), own or use.part.code)
+
+
 def program(catalog: Catalog, uses: Sequence[Use], lines: Sequence[str], *, oracle: bool) -> str:
     """The lines, after the parts' functions and the provided ones that they need."""
-    pieces = [(_in_sql if oracle and use.part.kind != "action" else _in_code)(catalog, use) for use in uses]
+    pieces = [(_for_oracle if oracle else _in_code)(catalog, use) for use in uses]
     return with_provided([*pieces, "\n".join(lines) + "\n"], oracle=oracle)
 
 

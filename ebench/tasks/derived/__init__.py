@@ -6,9 +6,10 @@ from ebench.tasks.derived.actions import action_parts
 from ebench.tasks.derived.columns import column_parts
 from ebench.tasks.derived.listings import listing_parts
 from ebench.tasks.derived.odds import DerivedPart, is_machine_kept
+from ebench.tasks.derived.phrases import is_state
 from ebench.tasks.derived.views import getters
 
-__all__ = ["DerivedPart", "derived_parts", "getters", "is_machine_kept"]
+__all__ = ["DerivedPart", "derived_parts", "getters", "is_machine_kept", "is_state"]
 
 
 def derived_parts(domain: Domain) -> dict[str, Part]:

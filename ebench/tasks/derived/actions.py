@@ -10,9 +10,10 @@ from ebench.environment.arguments import Argument
 from ebench.environment.tools import BoundTool
 from ebench.tasks.derived import odds, phrases, relations
 from ebench.tasks.derived.already import already_so
+from ebench.tasks.derived.calls import calling, resent_by
 from ebench.tasks.derived.odds import DerivedPart
 from ebench.tasks.derived.values import stated_sql
-from ebench.tasks.derived.views import View, getters, key_of, take_name, variable, views
+from ebench.tasks.derived.views import View, key_of, take_name, variable, views
 
 _SELDOM = 0.4  # the weight of emptying a column, and of going through labels
 _NEW_NAMES = (
@@ -76,7 +77,7 @@ def _actions(tool: BoundTool, listings: list[View]) -> Iterator[tuple[str, Part]
         [thing] = (argument for argument in loops if argument is not each)
         if backwards := relations.gathers(tool.domain, _target(tool, each) or "", _target(tool, thing) or ""):
             yield from _action(f"{tool.name}.{thing.name}", tool, thing, [each], False, listings)
-    resent = _resent(tool)
+    resent = resent_by(tool)
     required = [argument for argument in required if argument not in resent]
     optional = [a for a in tool.arguments if updating and a.column and a not in required]
     for name, extra in ({f"{tool.name}.{a.name}": [a] for a in optional} or {tool.name: []}).items():
@@ -93,16 +94,6 @@ def _actions(tool: BoundTool, listings: list[View]) -> Iterator[tuple[str, Part]
         for suffix, flag in ({".on": True, ".off": False} if has_flag else {"": False}).items():
             for key, part in _action(name + suffix, tool, each, others, flag, listings):
                 yield key, part.model_copy(update={"odds": odds.BACKWARDS}) if backwards else part
-
-
-def _resent(tool: BoundTool) -> list[Argument]:
-    """What an update of the whole row, as many a PUT is, needs even where it stays as it is."""
-    table = tool.spec.table or ""
-    needed = [a for a in tool.arguments if a.required and a.column and tool.spec.kind == "update"]
-    if not any(argument.column == tool.domain.tables[table].label for argument in needed):
-        return []
-    getter = getters(tool.domain).get(table)
-    return needed if getter and all(argument.column in getter.shown for argument in needed) else []
 
 
 def _action(
@@ -156,11 +147,6 @@ def _action(
     written = {a.column: flag if a.type == "boolean" else take_name(a) for a in others if a.column}
     if cleared:
         values[cleared.name], written[cleared.column or ""] = "None", None
-    code = f"for one in {rows}:\n"
-    if kept := [argument for argument in _resent(tool) if argument.name not in values]:
-        getter = getters(domain)[spec.table or ""]
-        code += f"    as_it_is = {getter.tool.name}({getter.required[0].name}=one)\n"
-        values |= {a.name: f'as_it_is["{getter.shown[a.column or ""]}"]' for a in kept}
     if spec.kind == "update" and (done := already_so(tool, written, same[0] if via else None)):
         want["already"] = f"{name}.already"
         yield want["already"], done.model_copy(update={"takes": takes, "states": states})
@@ -171,7 +157,7 @@ def _action(
             odds=odds.of_action(tool, table, written),
             takes=takes | {rows: Want(**want)},
             states=states,
-            code=f"{code}    {tool.name}({', '.join(f'{k}={v}' for k, v in values.items())})",
+            **calling(tool, rows, values),
             phrase=(_phrase(tool, table, others, flag, bool(via), cleared),),
             weight=_SELDOM if cleared or (via and relations.is_tag(domain, table)) else 1,
         ),

@@ -26,6 +26,8 @@ class Odds(NamedTuple):
 
 class DerivedPart(Part):
     odds: Odds
+    oracle_code: str = ""
+    """For an action whose `code` calls a read tool, which the oracle does not have."""
 
 
 NEVER = Odds(0)

@@ -45,7 +45,7 @@ def club(tmp_path_factory):
         ("athletes.reports_to", "phrase", "that report to {reports_to}"),
         ("athletes.maker_id", "phrase", "that belong to {maker}"),
         ("update_athlete", "phrase", "assign {athletes} to {maker}"),
-        ("athletes.postal_code.missing", "phrase", "whose postal code is empty"),
+        ("athletes.postal_code.missing", "phrase", "that have no postal code"),
     ],
 )
 def test_a_phrase_is_short_unless_that_would_leave_the_relation_open(club, part, key, phrase):
