@@ -275,6 +275,12 @@ parts:
     phrase: the books on {shelf}
     inside: that are also on {shelf}
     outside: that aren't on {shelf}
+  list_shelf_books.book_id.each:
+    phrase: the books on {shelfs}
+    inside: that are on any of {shelfs}
+    outside: that are on none of {shelfs}
+  add_book_to_shelf:
+    phrase: put {books} on {shelf}
   rate_book:
     states: {rating: [2, 3, 4, 5]}
     phrase: give {books} {rating} stars on {shelf}

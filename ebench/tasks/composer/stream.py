@@ -23,6 +23,7 @@ _FURTHER_REQUESTS = {0: 0.45, 1: 0.4, 2: 0.15}
 _BY_NAME, _BY_NAME_SHARE = Sizing(1, range(1, 4)), 0.2  # plain requests that name their rows
 ATTEMPTS = 12  # at one action, so that hard ones keep their share
 _MAX_FRUITLESS = 60  # fruitless actions in a row, after which the domain is exhausted
+_Kind = Callable[[Environment, bool], "Composer"]
 
 
 def candidates_for(tasks: int) -> int:
@@ -34,14 +35,12 @@ def compose(environment: Environment, *, seed: int | str, mapper: Mapper = HERE)
     return stream_of(Composer, environment, seed, mapper)
 
 
-def stream_of(
-    kind: type["Composer"], environment: Environment, seed: int | str, mapper: Mapper
-) -> Iterator[Candidate]:
+def stream_of(kind: _Kind, environment: Environment, seed: int | str, mapper: Mapper) -> Iterator[Candidate]:
     """A small product has only so many plain requests, so compound ones follow them."""
     seen = Seen()
     if environment.domain.requests == "plain":
-        yield from kind(environment, plain=True).stream(f"{seed}:plain", mapper, seen)
-    yield from kind(environment).stream(seed, mapper, seen)
+        yield from kind(environment, True).stream(f"{seed}:plain", mapper, seen)
+    yield from kind(environment, False).stream(seed, mapper, seen)
 
 
 class Seen:
@@ -133,9 +132,7 @@ class Composer:
         return None
 
 
-def draw_alone(
-    kind: type[Composer], environment: Environment, rng: Random, split: Split | None
-) -> tuple[Candidate]:
+def draw_alone(kind: _Kind, environment: Environment, rng: Random, split: Split | None) -> tuple[Candidate]:
     """As if nothing had come before. Raises DeadEnd."""
     composer = _composer(kind, is_plain(environment.domain, 1, rng), environment)
     if not (candidate := composer.draw(rng, lambda _: True, split)):
@@ -144,11 +141,11 @@ def draw_alone(
 
 
 @lru_cache(maxsize=4)
-def _composer(kind: type[Composer], plain: bool, environment: Environment) -> Composer:
+def _composer(kind: _Kind, plain: bool, environment: Environment) -> Composer:
     return kind(environment, plain)
 
 
 def _first_draw(
-    kind: type[Composer], plain: bool, environment: Environment, seed: str
+    kind: _Kind, plain: bool, environment: Environment, seed: str
 ) -> tuple[str, Candidate | None]:
     return seed, _composer(kind, plain, environment).draw(Random(seed), lambda _: True)
