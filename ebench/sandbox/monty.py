@@ -8,6 +8,7 @@ import threading
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+from ebench.errors import InputError
 from ebench.sandbox.guest.tracebacks import Frame, formatted
 from ebench.sandbox.limits import Calls, Functions, Limits, ProgramError
 
@@ -65,6 +66,11 @@ def run_on_monty(
 def _pool() -> "Monty":
     with _lock:
         if os.getpid() not in _pools:
+            if _pools:  # Monty's threads do not survive a fork, and it would wait for them for ever
+                raise InputError(
+                    "This process was forked from one that had already drawn tasks, so it cannot draw any.\n"
+                    'Start workers with "spawn" or "forkserver", or before the first task is taken.'
+                )
             from pydantic_monty import Monty
 
             _pools[os.getpid()] = Monty(

@@ -15,7 +15,7 @@ from ebench.training import rows, stream
 from tests.conftest import DOMAINS
 
 ELSEWHERE = """
-import ebench, pickle, sys
+import ebench, os, pickle, signal, sys
 tasks = pickle.load(sys.stdin.buffer)
 for task in tasks:
     assert ebench.task(task.address) == task
@@ -24,6 +24,14 @@ for task in tasks:
             episode.call(call.tool, call.arguments)
         assert episode.grade().passed
 assert not {"dagster", "great_expectations", "litellm", "pandas"} & {*sys.modules}
+if not os.fork():
+    signal.alarm(60)
+    try:
+        next(ebench.stream("starter"))
+    except ebench.InputError as error:
+        print(error, flush=True)
+    os._exit(0)
+os.wait()
 """
 
 
@@ -65,7 +73,9 @@ def test_tasks_of_every_kind_are_proven_and_partners_come_together(every_kind):
         assert [task.pair for task in tasks] == partners
 
 
-def test_another_process_gets_the_same_task_from_a_pickle_or_an_address(every_kind, tmp_path):
+def test_another_process_gets_the_same_task_from_a_pickle_or_an_address_and_a_fork_does_not_hang(
+    every_kind, tmp_path
+):
     tasks = [tasks[-1] for tasks in every_kind.values()] + first(1, "starter", split=None)
     ran = subprocess.run(
         [sys.executable, "-c", ELSEWHERE],
@@ -75,6 +85,7 @@ def test_another_process_gets_the_same_task_from_a_pickle_or_an_address(every_ki
         capture_output=True,
     )
     assert ran.returncode == 0, ran.stderr.decode()
+    assert b'Start workers with "spawn"' in ran.stdout
     assert not [*tmp_path.iterdir()]
 
 
