@@ -1,12 +1,14 @@
 """The parameters and names in a domain's SQL. Text in quotes and comments is left alone."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from sqlglot import Token
+
+_KEPT = 1024  # statements. Each handbook brings new ones, and a stream has no end
 
 
 class _Parameter(NamedTuple):
@@ -16,7 +18,7 @@ class _Parameter(NamedTuple):
     follows_in: bool
 
 
-@cache
+@lru_cache(maxsize=_KEPT)
 def with_sets(sql: str) -> str:
     """Lets SQL say `IN :songs` for a set, which is bound as a JSON array."""
     sql = sql.strip().rstrip(";")
@@ -40,7 +42,7 @@ def _replaced(sql: str, expressions: Mapping[_Parameter, str]) -> str:
     return sql
 
 
-@cache
+@lru_cache(maxsize=_KEPT)
 def _parameters(sql: str) -> tuple[_Parameter, ...]:
     tokens, found = _tokens(sql), []
     for before, colon, name in zip([None, *tokens], tokens, tokens[1:], strict=False):
