@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from ebench.serving.access import Access
 from ebench.store import save
 from ebench.store.builds import MANIFEST
 from ebench.store.retired import retire
@@ -59,3 +60,20 @@ def test_mistakes_are_named(serve, folder, build):
         ]:
             code, printed = serve(*flags)
             assert code == 2 and cause in printed, printed
+
+
+@pytest.mark.parametrize(
+    ("name", "own"),
+    [
+        ("LOCALHOST:80", True),
+        ("[::1]", True),
+        ("localhost.example", False),
+        ("localhost:80@x", False),
+        ("", False),
+    ],
+)
+def test_beyond_loopback_any_host_is_answered_but_no_foreign_origin(name, own):
+    near, far = Access("127.0.0.1", None), Access("shop.example", "s3cret")
+    assert (near.answers_to(name), far.answers_to(name)) == (own, True)
+    assert near.trusts(f"http://{name}") == far.trusts(f"http://{name}") == own
+    assert far.trusts(None) and not far.trusts("null")
