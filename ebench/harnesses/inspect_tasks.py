@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -83,8 +84,11 @@ def _from_build(
 def _task(tasks: Iterable[Task], mode: Mode, allow_real_data: bool) -> inspect_ai.Task:
     from ebench.harnesses.choosing import released
 
-    samples = {task.id: _sample(task, mode) for task in released(tasks, allow_real_data=allow_real_data)}
-    return inspect_ai.Task([*samples.values()], solver=episode(mode), scorer=verdict())
+    samples = [_sample(task, mode) for task in released(tasks, allow_real_data=allow_real_data)]
+    distinct = {sample.id: sample for sample in samples}
+    if len(distinct) < len(samples):
+        logging.getLogger(__name__).warning("The domain gave only %s different tasks.", len(distinct))
+    return inspect_ai.Task([*distinct.values()], solver=episode(mode), scorer=verdict())
 
 
 def _sample(task: Task, mode: Mode) -> Sample:
@@ -152,10 +156,12 @@ def _in_openai_format(said: ChatMessageAssistant) -> Message:
 
 
 def _in_inspect_format(answers: list[Message], said: ChatMessageAssistant) -> list[ChatMessage]:
+    from ebench.models.outgoing import acceptable
+
     if not said.tool_calls:
         return [ChatMessageUser(content=answers[0]["content"])]
     return [
-        ChatMessageTool(content=answer["content"], tool_call_id=call.id, function=call.function)
+        ChatMessageTool(content=acceptable(answer)["content"], tool_call_id=call.id, function=call.function)
         for answer, call in zip(answers, said.tool_calls, strict=True)
     ]
 
