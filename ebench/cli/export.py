@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -10,8 +11,12 @@ from ebench.cli.options import DEFAULT_OUT, AllowRealData, ConfigFile, Domains, 
 from ebench.cli.tasks import chosen_domains, selected_builds
 from ebench.cli.traces import traces
 
-app = typer.Typer(no_args_is_help=True, help="Write what the output folder holds to one file.")
+app = typer.Typer(no_args_is_help=True, help="Write what the output folder holds to a file or folder.")
 app.command()(traces)
+_Split = Annotated[
+    Literal["train", "test", "mixed"] | None,
+    typer.Option(help="Only this side. A mixed task has pieces of both. Default: all."),
+]
 
 
 @app.command()
@@ -62,10 +67,7 @@ def results(
 def tasks(
     to: To,
     domain: Domains = None,
-    split: Annotated[
-        Literal["train", "test", "mixed"] | None,
-        typer.Option(help="Only this side. A mixed task has pieces of both. Default: all."),
-    ] = None,
+    split: _Split = None,
     mode: Annotated[Literal["tools", "code"], typer.Option(help="Code mode adds `exec_code`.")] = "tools",
     build: Pinned = None,
     out: Out = DEFAULT_OUT,
@@ -93,3 +95,40 @@ def tasks(
         print(
             f"Tasks with pieces of both train and test, which are in neither: {sides[MIXED]:,}. See --split mixed."
         )
+
+
+@app.command()
+def harbor(
+    to: Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="A new or empty folder.")],
+    domain: Domains = None,
+    split: _Split = None,
+    reward: Annotated[
+        Literal["passed", "progress"], typer.Option(help="1 or 0, or the dense reward.")
+    ] = "passed",
+    build: Pinned = None,
+    allow_real_data: AllowRealData = False,
+    out: Out = DEFAULT_OUT,
+    config: ConfigFile = None,
+) -> None:
+    """Write a Harbor task folder for each task."""
+    from ebench.config import load_config
+    from ebench.harnesses.harbor.folders import write_folders
+    from ebench.running.real_data import build_label, refuse_export
+    from ebench.store import Folder
+    from ebench.store.retired import retired_tasks
+
+    folder = Folder(out) if build else Folder(out).existing()
+    builds = selected_builds(folder, domain, build)
+    if not (allow_real_data or load_config(config).allow_real_data):
+        for each in builds:
+            refuse_export(each)
+    retired = {each: retired_tasks(folder, each) for each in builds}
+    chosen = [
+        (each, task)
+        for each in builds
+        for task in each.tasks
+        if task.id not in retired[each] and split in (None, task.split)
+    ]
+    write_folders(chosen, to, reward)
+    labels = ", ".join(f"{each.name} ({build_label(each)})" for each in builds)
+    print(f"Wrote {to}: {len(chosen):,} tasks of {labels}")

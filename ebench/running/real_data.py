@@ -27,10 +27,10 @@ def refuse_remote(domain: str, agent: Model) -> None:
 
 
 def refuse_export(build: Build) -> None:
-    """An archive of results is made to be handed on."""
+    """An archive of results, or a Harbor task, is made to be handed on."""
     if build.real_data:
         raise InputError(
-            f"{build.name} holds real data, and the archive would hold every row. Nothing was written.\n"
+            f"{build.name} holds real data, and the export would hold every row. Nothing was written.\n"
             "To write it, pass --allow-real-data, or set `allow_real_data: true` in benchmark.yaml."
         )
 

@@ -13,7 +13,7 @@ from ebench.environment.toolbox import Schema
 from ebench.errors import InputError
 from ebench.messages import encodable
 from ebench.serving.connections import Connection, Offer
-from ebench.serving.sdk import Context, tool_server
+from ebench.serving.sdk import Context, listed, shown, tool_server
 
 
 class Tools(Protocol):
@@ -45,14 +45,8 @@ class Line:
 
 
 def mcp_server(offer: Offer, tools_of: Callable[[Context], Tools]) -> Server:
-    """Results are given in the protocol's own names, on which the SDK's versions agree."""
-
     async def list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        tools = [
-            {"name": tool["name"], "description": tool["description"], "inputSchema": tool["parameters"]}
-            for tool in tools_of(context).schemas
-        ]
-        return types.ListToolsResult.model_validate({"tools": tools})
+        return listed(tools_of(context).schemas)
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         tools = tools_of(context)
@@ -65,8 +59,7 @@ def mcp_server(offer: Offer, tools_of: Callable[[Context], Tools]) -> Server:
             result = Result(False, error=cause)
         if offered is not None and tools.schemas != offered:
             await context.session.send_tool_list_changed()
-        text = {"type": "text", "text": encodable(result.text)}
-        return types.CallToolResult.model_validate({"content": [text], "isError": not result.ok})
+        return shown(result)
 
     return tool_server(encodable(offer.instructions), list_tools, call_tool)
 

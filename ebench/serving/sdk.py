@@ -1,7 +1,7 @@
 """All that differs between versions 1 and 2 of the MCP SDK. OpenEnv and NeMo Gym need the first."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,10 @@ from anyio import ClosedResourceError
 from mcp import types
 from mcp.server import NotificationOptions, Server
 from mcp.server.models import InitializationOptions
+
+from ebench.environment import Result
+from ebench.environment.toolbox import Schema
+from ebench.messages import encodable
 
 _SECOND = not version("mcp").startswith("1.")
 
@@ -24,7 +28,7 @@ else:
         lambda record: not (record.exc_info and record.exc_info[0] is ClosedResourceError)
     )
 
-__all__ = ["HANDSHAKE_PROTOCOL_VERSIONS", "Context", "in_session", "tool_server"]
+__all__ = ["HANDSHAKE_PROTOCOL_VERSIONS", "Context", "in_session", "listed", "shown", "tool_server"]
 
 
 class _Server(Server):
@@ -58,3 +62,17 @@ def tool_server(
 def in_session(context: Context) -> bool:
     """Version 1 knows only the protocol that has sessions."""
     return not _SECOND or context.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS
+
+
+def listed(functions: Iterable[Schema]) -> types.ListToolsResult:
+    """Results are given in the protocol's own names, on which the SDK's versions agree."""
+    tools = [
+        {"name": tool["name"], "description": tool["description"], "inputSchema": tool["parameters"]}
+        for tool in functions
+    ]
+    return types.ListToolsResult.model_validate({"tools": tools})
+
+
+def shown(result: Result) -> types.CallToolResult:
+    text = {"type": "text", "text": encodable(result.text)}
+    return types.CallToolResult.model_validate({"content": [text], "isError": not result.ok})
