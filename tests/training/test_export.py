@@ -1,6 +1,7 @@
 """`ebench export traces`, read back as a trainer would."""
 
 import json
+import pickle
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from ebench.environment import MODES
 from ebench.store import Folder
 from ebench.training import trace_building
 from ebench.training.recording import recorded
+from tests.agents.builds import publish_tasks
 from tests.agents.servers import call, says, server
 from tests.cli.test_commands import command
 
@@ -73,6 +75,28 @@ def test_every_exported_trace_replays_with_identical_results_and_passes(export):
             assert result.ok and result.text == results.pop(each["id"])
         assert episode.grade().passed and not results and "slip" not in json.dumps(line["messages"])
         assert task.split == "train" and row["shape"] not in {each.shape for each in bench.tasks}
+
+
+def test_a_builds_task_opens_alone_and_is_found_by_its_address(export):
+    bench = ebench.load("ebench-out", "starter")
+    task = pickle.loads(pickle.dumps(bench.tasks[-1]))
+    assert (
+        ebench.task(task.address) == task and task.open("code").tools == bench.episode(task.id, "code").tools
+    )
+
+
+def test_exported_tasks_of_both_sides_are_in_neither_and_it_says_so(starter, composed, tmp_path):
+    sides = ("train", "test", "mixed", "mixed")
+    tasks = [replace(each.task, side=side) for each, side in zip(composed, sides, strict=False)]
+    publish_tasks(Folder(tmp_path), starter, tasks)
+    for side in ("train", "test", "mixed"):
+        _, printed = command(
+            "export", "tasks", "--out", str(tmp_path), "--split", side, "--to", str(to := tmp_path / "t")
+        )
+        assert [json.loads(line)["split"] for line in to.read_bytes().splitlines()] == [side] * sides.count(
+            side
+        )
+        assert ("in neither: 2" in " ".join(printed.split())) == (side != "mixed")
 
 
 def test_traces_of_a_kind_need_a_build_that_has_it(export):
