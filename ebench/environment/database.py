@@ -18,12 +18,13 @@ from ebench.domain.clock import hide_wall_clock
 from ebench.domain.keys import opaque_value
 from ebench.domain.names import quoted
 from ebench.domain.sql import bounded, time_limit, weight
-from ebench.environment.journal import Journal, Key, Write
+from ebench.environment.journal import Journal, Key, Place, Write
 
 _CALL_SECONDS = 10
 _MAX_WRITTEN_BYTES = 200_000_000  # in one episode
 _KEY_TRIES = 10_000  # a small `max` leaves few keys
 _CELLS_PER_CALL = 100  # SQLite limits the arguments of a function
+_Images = list[tuple[Place, tuple[Row | None, Row | None]]]  # the items of a journal's rows
 
 
 def fold(text: object) -> str:
@@ -38,6 +39,16 @@ def matching(columns: tuple[str, ...]) -> str:
 @lru_cache(maxsize=4096)
 def _probe(table: str, columns: tuple[str, ...]) -> str:
     return f"SELECT 1 FROM {quoted(table)} WHERE {matching(columns)} LIMIT 1"
+
+
+@lru_cache(maxsize=4096)
+def _deletion(table: str, key: tuple[str, ...]) -> str:
+    return f"DELETE FROM {quoted(table)} WHERE {matching(key)}"
+
+
+@lru_cache(maxsize=4096)
+def _insertion(table: str, columns: int) -> str:
+    return f"INSERT INTO {quoted(table)} VALUES ({', '.join('?' * columns)})"
 
 
 @lru_cache(maxsize=4096)
@@ -65,6 +76,7 @@ class Database:
         self._lock = threading.Lock()
         self._active = Journal(None)
         self._cells: list[Cell] = []
+        self._replayed: _Images = []
         self._replaying = False
         self._size = 0
         hide_wall_clock(connection)
@@ -72,11 +84,13 @@ class Database:
         connection.create_function("new_key", 1, self.new_key)
         connection.create_function("fold", 1, fold, deterministic=True)
         connection.create_function("_cells", -1, lambda *cells: self._cells.extend(cells))
-        connection.create_function("_written", 2, self._log)
+        connection.create_function("_written", -1, self._log)
+        connection.create_function("_logging", 0, lambda: not self._replaying)
         connection.execute("PRAGMA recursive_triggers = ON")  # so that REPLACE logs what it deletes
         for number, table in enumerate(domain.tables):
             self._watch(number, table)
-        connection.execute("BEGIN")
+            self._index_names(number, table)
+        self._replay([])
 
     @contextmanager
     def reading(self, journal: Journal) -> Iterator[None]:
@@ -142,48 +156,60 @@ class Database:
                 return value
         raise sqlite3.DataError(f"{table}.{column} has no free value left")
 
+    def _index_names(self, number: int, table: str) -> None:
+        """For finding a row by its name. No other query can use a partial index, and so change its order."""
+        if label := self.domain.tables[table].label:
+            name = f"trim({quoted(label)})"
+            self.connection.execute(
+                f"CREATE INDEX `names {number}` ON {quoted(table)} ({name} COLLATE NOCASE) WHERE {name} NOT NULL"
+            )
+
     def _watch(self, number: int, table: str) -> None:
         columns = list(self.domain.tables[table].columns)
         for op, images in (("insert", ["NEW"]), ("update", ["OLD", "NEW"]), ("delete", ["OLD"])):
             cells = [f"{image}.{quoted(column)}" for image in images for column in columns]
-            body = "".join(
-                f"SELECT _cells({', '.join(cells[start : start + _CELLS_PER_CALL])}); "
+            *earlier, last = (
+                ", ".join(cells[start : start + _CELLS_PER_CALL])
                 for start in range(0, len(cells), _CELLS_PER_CALL)
             )
+            body = "".join(f"SELECT _cells({each}); " for each in earlier)
             name = "'" + table.replace("'", "''") + "'"
             self.connection.execute(
-                f"CREATE TEMP TRIGGER log_{op}_{number} AFTER {op} ON {quoted(table)} "
-                f"BEGIN {body} SELECT _written({name}, '{op}'); END"
+                f"CREATE TEMP TRIGGER log_{op}_{number} AFTER {op} ON {quoted(table)} WHEN _logging() "
+                f"BEGIN {body} SELECT _written({name}, '{op}', {last}); END"
             )
 
-    def _log(self, table: str, op: str) -> None:
-        cells, self._cells = self._cells, []
-        if not self._replaying:
-            self._size += weight(cells)
-            if self._size > _MAX_WRITTEN_BYTES:
-                raise OverflowError
-            columns = self.domain.tables[table].columns
-            before = None if op == "insert" else dict(zip(columns, cells, strict=False))
-            after = None if op == "delete" else dict(zip(columns, cells[-len(columns) :], strict=True))
-            self.writes.append((table, before, after))
+    def _log(self, table: str, op: str, *last: Cell) -> None:
+        cells, self._cells = [*self._cells, *last], []
+        self._size += weight(cells)
+        if self._size > _MAX_WRITTEN_BYTES:
+            raise OverflowError
+        columns = self.domain.tables[table].columns
+        before = None if op == "insert" else dict(zip(columns, cells, strict=False))
+        after = None if op == "delete" else dict(zip(columns, cells[-len(columns) :], strict=True))
+        self.writes.append((table, before, after))
 
     def _switch(self, journal: Journal) -> None:
+        rows, self._active = [*journal.rows.items()], journal
+        if self.connection.in_transaction and rows == self._replayed:  # as for each run of one scenario
+            self.connection.execute("ROLLBACK TO replayed")
+        else:
+            self._replay(rows)
+
+    def _replay(self, rows: _Images) -> None:
         execute = self.connection.execute
-        if self._active.rows and self.connection.in_transaction:
-            execute("ROLLBACK")
-        if not self.connection.in_transaction:
-            execute("BEGIN")
-        self._active, self._replaying = journal, True
+        self.connection.rollback()
+        execute("BEGIN")
+        self._replayed, self._replaying = rows, True
         try:
             # Deletes first: only the final state is known to meet the unique constraints.
-            for (table, key), (before, _) in journal.rows.items():
+            for (table, key), (before, _) in rows:
                 if before is not None:
-                    columns = self.domain.tables[table].primary_key
-                    execute(f"DELETE FROM {quoted(table)} WHERE {matching(columns)}", key)
-            for (table, _), (_, after) in journal.rows.items():
+                    execute(_deletion(table, self.domain.tables[table].primary_key), key)
+            for (table, _), (_, after) in rows:
                 if after is not None:
-                    marks = ", ".join("?" * len(after))
-                    execute(f"INSERT INTO {quoted(table)} VALUES ({marks})", tuple(after.values()))
+                    execute(_insertion(table, len(after)), tuple(after.values()))
+            execute("SAVEPOINT replayed")
         except BaseException:
             self.connection.rollback()
             raise

@@ -9,7 +9,7 @@ from ebench.domain import Cell, Domain, Row
 from ebench.grading.activity import Activity
 from ebench.grading.answers import answer_row, same_answer
 from ebench.grading.criteria import Criteria, Goal, Told
-from ebench.grading.grader import grade
+from ebench.grading.grader import grade, passes
 from ebench.grading.guessing import guessed
 from ebench.grading.layout import layouts
 from ebench.grading.lists import listed
@@ -39,6 +39,15 @@ def judge(
     diagnosis = graver[0].diagnosis if graver else rows.diagnosis or lesser[0].diagnosis
     verdict = replace(rows, passed=False, breaches=(*graver, *lesser), diagnosis=diagnosis)
     return _with_answers(verdict, criteria.told, activity)
+
+
+def meets(domain: Domain, criteria: Criteria, activity: Activity, query: Query) -> bool:
+    """Whether `judge` would pass it, without the cost of finding and explaining all that is wrong."""
+    if not (criteria.allowed or passes(domain, criteria.changes, activity.changes)):
+        return False
+    if next(_testable(_goal(criteria.goal, query)), None):
+        return False
+    return judge(domain, replace(criteria, goal=None), activity, query).passed
 
 
 def _judge_changes(

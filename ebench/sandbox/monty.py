@@ -56,7 +56,7 @@ def run_on_monty(
             return worker.feed_run(
                 code,
                 inputs=inputs,
-                external_lookup={name: partial(calls.make, name) for name in functions},
+                external_lookup={name: partial(calls.make, name) for name in functions if name in code},
             )
         except MontyError as error:
             failure = _traceback(error, written, limits)

@@ -2,6 +2,7 @@
 
 import ast
 import gc
+import io
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,29 @@ def parse(code: str) -> ast.Module:
 def parse_expression(code: str) -> ast.expr:
     with _undisturbed():
         return ast.parse(code, mode="eval").body
+
+
+def pieces(code: str) -> Iterator[str]:
+    """Each top-level function, and what lies between. A cut in a statement leaves a piece that does not parse."""
+    piece = ""
+    for line in io.StringIO(code, newline=None):
+        if piece and line[0] not in " \t\n#)" and (piece.startswith("def ") or line.startswith("def ")):
+            yield piece
+            piece = ""
+        piece += line
+    yield piece
+
+
+def parents_in(root: ast.AST) -> dict[ast.AST, ast.AST]:
+    """Each node below the root with its parent, in the order of `ast.walk`, which takes three times as long."""
+    nodes, parents = [root], {}
+    for node in nodes:
+        for field in vars(node).values():
+            for child in field if type(field) is list else (field,):
+                if isinstance(child, ast.AST):
+                    parents[child] = node
+                    nodes.append(child)
+    return parents
 
 
 @contextmanager

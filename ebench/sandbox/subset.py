@@ -6,13 +6,12 @@ special methods. So a program is within the subset only if all of its syntax tre
 
 import ast
 import builtins
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
-from ebench.sandbox.parsing import parse
+from ebench.sandbox.parsing import parents_in, parse, pieces
 
 SYNTAX = frozenset(
     {
@@ -58,6 +57,7 @@ _MUTATORS = frozenset({"append", "extend", "pop", "setdefault", "update"})
 _UNITS = frozenset(
     {"weeks", "days", "hours", "minutes", "seconds"}
 )  # Monty's timedelta takes whole ones only
+_CONSTANTS = frozenset({str, int, float, bool, type(None)})
 _RESERVED = FUNCTIONS | _ERRORS | {"_any_of"}
 _BUILT_IN = frozenset(dir(builtins))
 
@@ -73,24 +73,13 @@ def for_monty(code: str, given: Iterable[str]) -> str | None:
 @lru_cache(maxsize=256)
 def _program(code: str) -> str | None:
     # A build's thousands of programs share most of their functions, and a check costs more than a run.
-    pieces = [_piece(piece) for piece in _pieces(code)]
-    checked = [piece for piece in ([_piece(code)] if None in pieces else pieces) if piece]
+    apart = [_piece(piece) for piece in pieces(code)]
+    checked = [piece for piece in ([_piece(code)] if None in apart else apart) if piece]
     names = {name for piece in checked for name in piece.names}
     # Monty reads fewer spellings of numbers and times, and its refusal of one must not be caught.
     if not checked or ("ValueError" in names and names & _PARSERS):
         return None
     return "".join(piece.code for piece in checked)
-
-
-def _pieces(code: str) -> Iterator[str]:
-    """Each top-level function, and what lies between. A cut in a statement leaves a piece that does not parse."""
-    piece = ""
-    for line in io.StringIO(code, newline=None):
-        if piece and line[0] not in " \t\n#)" and (piece.startswith("def ") or line.startswith("def ")):
-            yield piece
-            piece = ""
-        piece += line
-    yield piece
 
 
 @dataclass(frozen=True)
@@ -117,16 +106,11 @@ def _piece(code: str) -> _Piece | None:
 
 class _Tree:
     def __init__(self, root: ast.Module) -> None:
-        self.nodes: list[ast.AST] = [root]
-        self._parents: dict[ast.AST, ast.AST] = {}
-        for node in self.nodes:
-            for child in ast.iter_child_nodes(node):
-                self._parents[child] = node
-                self.nodes.append(child)
+        self._parents = parents_in(root)
+        self.nodes = [node for node in self._parents if type(node) not in SYNTAX and not _is_plain(node)]
+        """Those that need a closer look."""
 
     def agrees(self, node: ast.AST) -> bool:
-        if type(node) in SYNTAX:
-            return True
         parent = self._parents[node]
         called = isinstance(parent, ast.Call) and parent.func is node
         match node:
@@ -143,8 +127,6 @@ class _Tree:
                 return name not in _RESERVED
             case ast.keyword(name, amount):
                 return name not in _UNITS or not any(map(_is_fraction, ast.walk(amount)))
-            case ast.Constant(value):
-                return value is None or isinstance(value, int | float | str)
             case ast.Attribute(_, name, context):
                 return isinstance(context, ast.Load) and name in (METHODS if called else FIELDS)
             case ast.Call() if _called(node) in _ITERATORS:
@@ -214,6 +196,10 @@ class _Tree:
                 uses = (node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name)
                 return all(use is target or self._hides_order(use) for use in uses)
         return False
+
+
+def _is_plain(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) in _CONSTANTS
 
 
 def _called(node: ast.AST) -> str | None:

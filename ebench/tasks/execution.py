@@ -1,6 +1,5 @@
 """Running a candidate's oracle or witness on an episode, and recording what it did."""
 
-import ast
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -16,7 +15,7 @@ from ebench.environment.toolbox import argument_names
 from ebench.environment.user_tools import TELL_USER
 from ebench.grading import Activity, Change
 from ebench.sandbox import ProgramError, run_program
-from ebench.sandbox.parsing import parse
+from ebench.sandbox.parsing import pieces
 from ebench.tasks.composer.bindings import sql_parameters
 from ebench.tasks.composer.programs import DUE, WEIGHED
 from ebench.tasks.task import Candidate
@@ -207,12 +206,15 @@ def _timed(functions: dict[str, Callable[..., Any]]) -> dict[str, Callable[..., 
 
 
 def _announcing(code: str, parts: Collection[str]) -> str:
-    """The program, in which each part's function first calls `_entered` with its name."""
-    tree = parse(code)
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef) and node.name in parts:
-            node.body.insert(0, ast.Expr(ast.Call(ast.Name("_entered"), [ast.Constant(node.name)], [])))
-    return ast.unparse(tree)
+    """The composer's program, in which each part's function first calls `_entered` with its name."""
+    heads = tuple(f"def {name}(" for name in parts)
+    return "".join(_announced(piece) if piece.startswith(heads) else piece for piece in pieces(code))
+
+
+def _announced(function: str) -> str:
+    head, _, body = function.partition("\n")
+    name = head.removeprefix("def ").partition("(")[0]
+    return f"{head}\n    _entered({name!r})\n{body}"
 
 
 def cells(value: Any) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from textwrap import dedent
 
-from ebench.sandbox.parsing import parse, parse_expression
+from ebench.sandbox.parsing import parents_in, parse, parse_expression
 
 _KEPT = 4096  # a stream of candidates is endless
 
@@ -18,18 +18,22 @@ def statements(code: str) -> list[ast.stmt]:
         return parse(dedent(code)).body
 
 
-@lru_cache(maxsize=_KEPT)
 def function(name: str, arguments: Sequence[str], code: str, inner: str = "") -> str:
     """The source of a function whose body is the code, after the definition `inner`."""
-    [definition] = parse(f"def {name}({', '.join(arguments)}): pass").body
+    return f"def {name}({', '.join(arguments)}):\n{_body(code, inner)}\n"
+
+
+@lru_cache(maxsize=_KEPT)
+def _body(code: str, inner: str) -> str:
+    [definition] = parse("def _(): pass").body
     assert isinstance(definition, ast.FunctionDef)
     definition.body = [*parse(inner).body, *statements(code)]
-    return ast.unparse(definition) + "\n"
+    return ast.unparse(definition).partition("\n")[2]
 
 
 def _nodes(code: str) -> list[ast.AST]:
     try:
-        return [node for statement in statements(code) for node in ast.walk(statement)]
+        return [node for statement in statements(code) for node in parents_in(statement)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []  # `check` reports it
 

@@ -1,6 +1,7 @@
 """Whether a request states a value, whole: "15" does not state 5, nor "Anna" the name Ann."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from ebench.domain import Cell
@@ -44,7 +45,7 @@ def _numbers(text: str) -> set[float]:
 
 
 def _holds_text(text: str, value: str) -> bool:
-    if value not in text:  # nearly always, and each pattern takes milliseconds to compile
+    if value not in text:
         return False
     before = after = ""
     if re.match(_IN_WORD, value):
@@ -55,4 +56,12 @@ def _holds_text(text: str, value: str) -> bool:
         after = rf"(?!{_BETWEEN_DIGITS}?\d)" + ("" if value[0].isdecimal() else f"(?!{_IN_WORD})")
     elif re.match(_IN_WORD, value[-1:]):
         after = f"(?!-?{_IN_WORD})"
-    return bool(re.search(before + re.escape(value) + after, text))
+    # The value is no part of the patterns, since each takes milliseconds to compile.
+    begins, ends = re.compile(before).match, re.compile(after).match
+    return any(begins(text, at) and ends(text, at + len(value)) for at in _places(text, value))
+
+
+def _places(text: str, value: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(value, at + 1)) >= 0:
+        yield at

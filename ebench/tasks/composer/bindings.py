@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from random import Random
 from typing import Any, Self, TypeVar
@@ -149,6 +149,16 @@ def sql_parameters(values: dict[str, Any]) -> Row:
     return flat
 
 
+@lru_cache(maxsize=4096)
+def _stem(name: str) -> str:
+    return identifiers([name])[name].rstrip("_")
+
+
+@lru_cache(maxsize=4096)
+def _is_constant(sql: str) -> bool:
+    return set(parameters(sql)) <= {"now"}
+
+
 class Composition:
     """One attempt at a task."""
 
@@ -200,7 +210,7 @@ class Composition:
         return part.weight * (_FOLLOWING if follows else 1)
 
     def variable(self, name: str) -> str:
-        return f"{identifiers([name])[name].rstrip('_')}_{next(self._numbers)}"
+        return f"{_stem(name)}_{next(self._numbers)}"
 
     def state(self, name: str, value: Any) -> Binding:
         return Binding(self.variable(name), value, spelled(value), stated=True)
@@ -214,7 +224,7 @@ class Composition:
         """Runs the SQL of the part `name`."""
         if sql in self._constants:
             return self._constants[sql]
-        constant = not set(parameters(sql)) - {"now"}
+        constant = _is_constant(sql)
         if not constant and any(binding.value is None for binding in scope.values()):
             raise DeadEnd  # a row that the task creates cannot be read
         values = {name: binding.value for name, binding in scope.items()} | {"rows": list(rows)}

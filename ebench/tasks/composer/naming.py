@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from ebench.domain import Cell
 from ebench.domain.names import quoted
@@ -17,9 +18,12 @@ def label_part(composition: Composition, table: str) -> Part:
     spec = composition.domain.tables[table]
     if not spec.label:
         raise DeadEnd
-    return Part(
-        kind="measure", of=table, sql=f"x.{quoted(spec.label)}", code=f'x["{spec.fields[spec.label]}"]'
-    )
+    return _reading(table, spec.label, spec.fields[spec.label])
+
+
+@lru_cache(maxsize=256)
+def _reading(table: str, column: str, field: str) -> Part:
+    return Part(kind="measure", of=table, sql=f"x.{quoted(column)}", code=f'x["{field}"]')
 
 
 def name_row(

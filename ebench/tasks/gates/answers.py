@@ -7,7 +7,8 @@ from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.access import tables_read
 from ebench.environment.journal import journal_after
 from ebench.environment.user_tools import ASK_USER, SUBMIT_ANSWER
-from ebench.grading import Activity, Verdict, judge, mentions
+from ebench.grading import Activity, Verdict, mentions
+from ebench.grading.judging import meets
 from ebench.tasks.execution import Run, cells
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
 
@@ -30,7 +31,7 @@ def _needs_no_work(evidence: Evidence) -> str | None:
     if criteria.changes and not criteria.allowed:
         return None
     idle = journal_after(evidence.domain, candidate.actor, candidate.scenario.setup)
-    if judge(evidence.domain, criteria, Activity(), partial(evidence.environment.query, idle)).passed:
+    if meets(evidence.domain, criteria, Activity(), partial(evidence.environment.query, idle)):
         return "doing nothing passes" if evidence.expected or criteria.goal else "the oracle changes nothing"
     return None
 

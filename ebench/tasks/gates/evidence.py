@@ -9,8 +9,8 @@ from typing import Any
 from ebench.domain import Cell
 from ebench.environment import Environment
 from ebench.environment.user_tools import typed_for
-from ebench.grading import Change, Criteria, Verdict, judge, mentions, net, passes
-from ebench.grading.judging import number_of
+from ebench.grading import Change, Criteria, Verdict, judge, mentions, net
+from ebench.grading.judging import meets, number_of
 from ebench.tasks.execution import Run, execute, inputs
 from ebench.tasks.free_text import with_free_text
 from ebench.tasks.identity import task_id
@@ -76,11 +76,8 @@ class Evidence:
 
     def accepts(self, run: Run) -> bool:
         """Whether it passes, without the cost of explaining why most runs do not."""
-        possible = self.criteria.allowed or (
-            self._growth(run.changes) == self._growth(self.expected)
-            and passes(self.domain, self.expected, run.changes)
-        )
-        return bool(possible) and self.verdict(run).passed
+        possible = self.criteria.allowed or self._growth(run.changes) == self._growth(self.expected)
+        return bool(possible) and meets(self.domain, self.criteria, run.activity, run.sql)
 
     def _growth(self, changes: tuple[Change, ...]) -> Counter[str]:
         """How many rows each table gains, where grading counts every new row. Equal diffs agree in that."""
