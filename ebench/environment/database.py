@@ -17,8 +17,9 @@ from ebench.domain import Cell, Domain, Row
 from ebench.domain.clock import hide_wall_clock
 from ebench.domain.keys import opaque_value
 from ebench.domain.names import quoted
-from ebench.domain.sql import bounded, time_limit, weight
+from ebench.domain.sql import bounded, insert_statement, time_limit, weight
 from ebench.environment.journal import Journal, Key, Place, Write
+from ebench.environment.memo import Memo
 
 _CALL_SECONDS = 10
 _MAX_WRITTEN_BYTES = 200_000_000  # in one episode
@@ -46,9 +47,7 @@ def _deletion(table: str, key: tuple[str, ...]) -> str:
     return f"DELETE FROM {quoted(table)} WHERE {matching(key)}"
 
 
-@lru_cache(maxsize=4096)
-def _insertion(table: str, columns: int) -> str:
-    return f"INSERT INTO {quoted(table)} VALUES ({', '.join('?' * columns)})"
+insertion = lru_cache(maxsize=4096)(insert_statement)
 
 
 @lru_cache(maxsize=4096)
@@ -77,6 +76,9 @@ class Database:
         self._active = Journal(None)
         self._cells: list[Cell] = []
         self._replayed: _Images = []
+        """The rows of the journal that was last applied."""
+        self._has_written = False
+        self._memo = Memo()
         self._replaying = False
         self._size = 0
         hide_wall_clock(connection)
@@ -111,7 +113,7 @@ class Database:
             generated = dict(journal.generated)
             self.writes, self._cells, self._size = [], [], journal.size
             # Each writer has keys of its own, so that an event's do not depend on who wrote before it.
-            self._maker = by or "new"
+            self._maker, self._has_written = by or "new", True
             self.connection.execute("SAVEPOINT call")
             try:
                 yield
@@ -136,6 +138,12 @@ class Database:
         if _may_make_bytes(statement):
             _refuse_bytes([*rows, *(after for _, _, after in self.writes[written:] if after)])
         return rows
+
+    def recalled(self, statement: str, parameters: Row) -> list[Row]:
+        """`rows`, for a query that the runs of one scenario are likely to repeat before they write."""
+        if self._has_written:
+            return self.rows(statement, parameters)
+        return self._memo.rows(statement, parameters, lambda: self.rows(statement, parameters))
 
     def has(self, table: str, columns: tuple[str, ...], values: Key) -> bool:
         return bool(self.connection.execute(_probe(table, columns), values).fetchall())
@@ -191,16 +199,17 @@ class Database:
 
     def _switch(self, journal: Journal) -> None:
         rows, self._active = [*journal.rows.items()], journal
-        if self.connection.in_transaction and rows == self._replayed:  # as for each run of one scenario
-            self.connection.execute("ROLLBACK TO replayed")
-        else:
+        if not self.connection.in_transaction or rows != self._replayed:
             self._replay(rows)
+        elif self._has_written:  # each run of a scenario starts from the same rows
+            self.connection.execute("ROLLBACK TO replayed")
+        self._has_written = False
 
     def _replay(self, rows: _Images) -> None:
         execute = self.connection.execute
         self.connection.rollback()
         execute("BEGIN")
-        self._replayed, self._replaying = rows, True
+        self._replayed, self._replaying, self._memo = rows, True, Memo()
         try:
             # Deletes first: only the final state is known to meet the unique constraints.
             for (table, key), (before, _) in rows:
@@ -208,7 +217,7 @@ class Database:
                     execute(_deletion(table, self.domain.tables[table].primary_key), key)
             for (table, _), (_, after) in rows:
                 if after is not None:
-                    execute(_insertion(table, len(after)), tuple(after.values()))
+                    execute(insertion(table, tuple(after)), tuple(after.values()))
             execute("SAVEPOINT replayed")
         except BaseException:
             self.connection.rollback()

@@ -2,9 +2,9 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +45,7 @@ class Environment:
         self._lock = threading.Lock()
         self._memo = Memo()
         self._interface = interface
-        self._fault = cache(lambda statement, writes: sql_fault(self._blank, statement, writes=writes))
+        self._fault = lru_cache(maxsize=4096)(lambda sql, writes: sql_fault(self._blank, sql, writes=writes))
 
     @cached_property
     def interface(self) -> Interface:
@@ -113,9 +113,13 @@ class Environment:
         """Privileged, read-only SQL, with :me and :now bound. Never offered to a solver. Raises Refusal."""
         self.require_valid(statement)
         values = {"me": journal.actor, "now": self.domain.now, **(parameters or {})}
-        if journal.rows or "new_key" in statement.lower():
-            return self._run(journal, statement, values)
-        return self._memo.rows(statement, values, lambda: self._run(journal, statement, values))
+        if "new_key" in statement.lower():
+            return self._run(Database.rows, journal, statement, values)
+        if journal.rows:
+            return self._run(Database.recalled, journal, statement, values)
+        return self._memo.rows(
+            statement, values, lambda: self._run(Database.rows, journal, statement, values)
+        )
 
     def require_valid(self, statement: str, *, writes: bool = False) -> None:
         with self._lock:
@@ -123,11 +127,13 @@ class Environment:
         if fault:
             raise Refusal(f"This SQL cannot run: {fault}.")
 
-    def _run(self, journal: Journal, statement: str, values: Row) -> list[Row]:
+    def _run(
+        self, read: Callable[..., list[Row]], journal: Journal, statement: str, values: Row
+    ) -> list[Row]:
         database = self.database
         try:
             with database.reading(journal):
-                return database.rows(statement, values)
+                return read(database, statement, values)
         except (sqlite3.Error, OverflowError) as error:
             raise Refusal(f"This SQL failed: {error}.") from None
 

@@ -1,7 +1,8 @@
-"""Results of queries on the untouched database. A candidate's many runs ask mostly the same ones."""
+"""Results of queries on one state of the database. A candidate's many runs ask mostly the same ones."""
 
 import threading
 from collections.abc import Callable
+from itertools import chain
 
 from ebench.domain import Row
 from ebench.domain.sql import weight
@@ -20,7 +21,7 @@ class Memo:
         key = statement, repr(values)  # 1 and 1.0 are equal, but SQL can tell them apart
         if (rows := self._results.get(key)) is None:
             rows = run()
-            size = weight([*key, *(cell for row in rows for cell in row.values())])
+            size = weight([*key, *chain.from_iterable(map(dict.values, rows))])
             if size > _MAX_BYTES:
                 return rows
             with self._lock:

@@ -18,7 +18,7 @@ from ebench.environment.arguments import (
     selecting_columns,
     shown,
 )
-from ebench.environment.database import Database, fold
+from ebench.environment.database import Database, fold, insertion
 from ebench.environment.integrity import broken_constraint, no_such, settle_references
 from ebench.environment.journal import Journal
 
@@ -95,6 +95,14 @@ class BoundTool:
         others = {name for name, column in columns if column.type != "boolean"}
         return {name for name, _ in columns} - others
 
+    @cached_property
+    def _order(self) -> str:
+        return statements.order_sql(self.domain, self.spec, [], self._twin)
+
+    @cached_property
+    def _by_key(self) -> str:
+        return statements.key_sql(self.domain, self.spec.table or "")
+
     def _shown(self, row: Row) -> Row:
         for name in self._flags & row.keys():
             row[name] = shown("boolean", row[name])
@@ -135,8 +143,7 @@ class BoundTool:
 
     def _selected(self, database: Database, values: Row, columns: str) -> list[Row]:
         assert self.spec.table
-        order = statements.order_sql(self.domain, self.spec, [], self._twin)
-        if rows := database.rows(f"SELECT {columns} {self.source} {order}", values):
+        if rows := database.rows(f"SELECT {columns} {self.source} {self._order}", values):
             return rows
         by, fields = selecting_columns(self.domain, self.spec), self.domain.tables[self.spec.table].fields
         whose = " of yours" if self.spec.mine else " available" if self.spec.where else ""
@@ -156,7 +163,7 @@ class BoundTool:
         results = []
         for row in self._selected(database, values, "*"):
             bound = self._bound(table, row, values) | values
-            self._guard(database, bound, statements.key_sql(self.domain, table))
+            self._guard(database, bound, self._by_key)
             results.append(change(database, table, row, bound))
         return results[0] if len(results) == 1 else {"ok": True, "rows": len(results)}
 
@@ -197,23 +204,18 @@ class BoundTool:
                     self._typed(table, name, values["now"]) if dated else database.generate(table, name)
                 )
         cells = in_canonical_order(self.domain, table, cells)
-        names, marks = ", ".join(map(quoted, cells)), ", ".join("?" * len(cells))
-        database.connection.execute(
-            f"INSERT INTO {quoted(table)} ({names}) VALUES ({marks})", tuple(cells.values())
-        )
+        database.connection.execute(insertion(table, tuple(cells)), tuple(cells.values()))
         bound = self._bound(table, database.writes[-1][2] or {}, values)
         if self.spec.mine and self.spec.mine not in spec.columns:
             [owned] = statements.ownership_sql(self.domain, self.spec, table)
-            if not database.rows(
-                statements.guard_sql(self.spec, owned, statements.key_sql(self.domain, table)), bound
-            ):
+            if not database.rows(statements.guard_sql(self.spec, owned, self._by_key), bound):
                 parent = self.domain.follow(table, self.spec.mine)[1][0]
                 raise Refusal(f"That {self.domain.noun(parent)} is not yours.")
         self._effects(database, bound)
         return self._row(database, table, bound)
 
     def _update(self, database: Database, table: str, row: Row, values: Row) -> Row:
-        spec, where = self.domain.tables[table], statements.key_sql(self.domain, table)
+        spec, where = self.domain.tables[table], self._by_key
         cells = self._written(database, table, values, f"FROM {quoted(table)} x WHERE {where}")
         if not cells:
             raise Refusal(f"Give at least one of: {', '.join(a.name for a in self.arguments if a.column)}.")
@@ -227,14 +229,12 @@ class BoundTool:
 
     def _delete(self, database: Database, table: str, row: Row, values: Row) -> Row:
         result = self._row(database, table, values) | {"deleted": True}
-        where = statements.key_sql(self.domain, table)
-        database.connection.execute(f"DELETE FROM {quoted(table)} AS x WHERE {where}", values)
+        database.connection.execute(f"DELETE FROM {quoted(table)} AS x WHERE {self._by_key}", values)
         self._effects(database, values)
         return result
 
     def _row(self, database: Database, table: str, values: Row) -> Row:
-        where = statements.key_sql(self.domain, table)
-        rows = database.rows(f"SELECT {self.columns} FROM {quoted(table)} x WHERE {where}", values)
+        rows = database.rows(f"SELECT {self.columns} FROM {quoted(table)} x WHERE {self._by_key}", values)
         return self._shown(rows[0]) if rows else {"ok": True}
 
     def _effects(self, database: Database, values: Row) -> None:

@@ -187,11 +187,8 @@ def program(catalog: Catalog, uses: Sequence[Use], lines: Sequence[str], *, orac
 def with_provided(own: Sequence[str], *, oracle: bool = False) -> str:
     """The pieces of a program, after the provided functions that they need."""
     pieces = list(own)
-    needed = {name for piece in pieces for name in names_read(piece)}
-    for name, definition in (
-        _ORACLE_FUNCTIONS if oracle else _FUNCTIONS
-    ).items():  # each needs only later ones
-        if name in needed:
+    provided = _ORACLE_FUNCTIONS if oracle else _FUNCTIONS
+    for name, definition in provided.items():  # each needs only later ones
+        if any(name in names_read(piece) for piece in pieces if name in piece):  # most need no parsing
             pieces.insert(0, definition.lstrip())
-            needed.update(names_read(definition))
     return "\n".join(pieces)

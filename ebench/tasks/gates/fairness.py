@@ -42,11 +42,12 @@ def _unstated_value(evidence: Evidence) -> str | None:
         evidence.candidate.actor,
         *chain.from_iterable(cells(step.result) for step in evidence.witness.steps if not step.writes),
     }
+    unshown = graded - shown
     for step in (step for step in evidence.witness.steps if step.writes):
         for argument in evidence.environment.tools[step.tool].arguments:
             value = step.arguments.get(argument.name)
             is_text = argument.type == "text" and not (argument.keys_of or argument.values)
-            if is_text and value is not None and value in graded - shown and not evidence.states(value):
+            if is_text and value is not None and value in unshown and not evidence.states(value):
                 return f"the graded text {value!r} is neither stated nor shown by a tool"
     return None
 
