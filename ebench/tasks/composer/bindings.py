@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import count
 from random import Random
 from typing import Any, Self, TypeVar
@@ -15,7 +15,6 @@ from ebench.domain.parts import Part
 from ebench.domain.sql import parameters
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.access import tables_read
-from ebench.environment.memo import Memo
 from ebench.errors import InputError
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.sizing import Sizing
@@ -181,8 +180,6 @@ class Composition:
         """The side that every piece must be on, if any."""
         self._changed: set[str] = set()
         self._constants = constants
-        self._memo: Memo | None = None
-        """The environment has its own for untouched data."""
         self._numbers = count(1)
 
     def for_job(self, sizing: Sizing) -> Self:
@@ -192,10 +189,10 @@ class Composition:
         return job
 
     def after(self, journal: Journal) -> Self:
-        """The same on the data as earlier jobs left them. Its attempts share the results of their queries."""
+        """The same on the data as earlier jobs left them."""
         later = copy(self)
         later.journal, later._changed = journal, {table for table, _ in journal.rows}
-        later._constants, later._memo = {}, Memo()
+        later._constants = {}
         return later
 
     def tables_read(self, part: Part) -> Collection[str]:
@@ -228,10 +225,8 @@ class Composition:
         if not constant and any(binding.value is None for binding in scope.values()):
             raise DeadEnd  # a row that the task creates cannot be read
         values = {name: binding.value for name, binding in scope.items()} | {"rows": list(rows)}
-        given = sql_parameters(values)
-        run = partial(self.environment.query, self.journal, with_sets(sql), given)
         try:
-            found = self._memo.rows(sql, given, run) if self._memo else run()
+            found = self.environment.query(self.journal, with_sets(sql), sql_parameters(values))
         except Refusal as error:
             raise InputError(f"{self.domain.name}: parts.{name}: {error}") from None
         if constant:

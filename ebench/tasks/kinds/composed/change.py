@@ -154,8 +154,8 @@ class _Sequence:
     def _misreadings(self) -> Iterator[Switch]:
         """Those of the last jobs come first, since little has to be done again after them."""
         for job, run in reversed(self._rehearsals):
-            others = tuple(switch for switch in job.switches if not switch.clause)
-            yield from self._slips_of(replace(job, switches=others), run)
+            for switch in (switch for switch in job.switches if not switch.clause):
+                yield from self._slips_of(replace(job, switches=(switch,)), run)
 
     def _telling_after(self, job: Candidate, run: Run) -> list[_Rows]:
         """Raises DeadEnd if a job may write over all that an earlier clause decides.
