@@ -1,4 +1,5 @@
 from ebench.environment import Journal
+from ebench.environment.journal import journal_after
 
 SHELVES = "SELECT count(*) AS shelves FROM shelves WHERE reader_id = :me"
 
@@ -19,3 +20,23 @@ def test_a_repeated_query_keeps_types_apart_and_gives_rows_of_its_own(starter):
 
     kind(1)[0].clear()
     assert [kind(1), kind(1.0)] == [[{"kind": "integer"}], [{"kind": "real"}]]
+
+
+def test_episodes_of_one_scenario_start_from_its_rows_and_see_only_their_own_writes(starter):
+    [row] = starter.query(Journal(None), "SELECT reader_id, count(*) AS n FROM shelves GROUP BY 1 LIMIT 1")
+
+    def after(*names, setup=()):
+        journal = journal_after(starter.domain, row["reader_id"], setup)
+        for name in names:
+            starter.call(journal, "create_shelf", {"name": name})
+        return journal
+
+    def added(*journals):
+        return [starter.query(journal, SHELVES)[0]["shelves"] - row["n"] for journal in journals]
+
+    one, two = (after(*names).changes(starter.domain) for names in (["A"], ["A", "B"]))
+    first = after(setup=one)
+    assert added(first, after(setup=two), first) == [1, 2, 1]
+    starter.call(first, "create_shelf", {"name": "C"})
+    assert added(first, after(setup=one), first) == [2, 1, 2]
+    assert added(after("C", "D", setup=one), after(setup=one), after()) == [3, 1, 0]
