@@ -144,5 +144,7 @@ def init(
     if prompts:
         print("To use them, set `roles: {prompts: prompts}` in benchmark.yaml.")
     if file and model and drafted:
+        if drafted.shortfall:
+            print(drafted.shortfall)
         model.require_finished(drafted, file)
     print(f"Next: ebench run --domain {file} --tasks 10" if file else "Next: ebench run, or ebench ui")

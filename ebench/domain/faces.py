@@ -77,6 +77,10 @@ class Face(Section):
     def slot_for(self, *targets: str) -> Slot | None:
         return next((slot for slot in self.slots.values() if slot.target in targets), None)
 
+    def path_of(self, argument: str) -> str:
+        """What the agent calls one of the tool's own arguments."""
+        return ".".join(map(str, slot.path)) if (slot := self.slot_for(argument)) else argument
+
     @cached_property
     def first_page(self) -> int:
         schema = slot.schema if (slot := self.slot_for("$page")) else {}

@@ -1,12 +1,14 @@
 """The parts from which the composer builds tasks."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ebench.domain.base import Many, Section, Stated
 
 Capability = Literal["full_data", "filtering", "aggregation", "dependency", "boundary", "cascade"]
+_Number = Annotated[int | float, Field(union_mode="smart")]
+_Threshold = Annotated[_Number | str, Field(union_mode="left_to_right")]  # "5" is a number
 
 
 class Want(Section):
@@ -64,9 +66,9 @@ class Part(Section):
     mentions: dict[str, Many[str]] = {}
     """In an action: by `table.column`, those of its `states` that the text written there must mention."""
     sql: str = ""
-    """Its reading for the oracle."""
+    """Its reading for the oracle. An action has none."""
     code: str = ""
-    """Its reading for the witness, with the public tools."""
+    """Its reading for the witness, with the public tools. An action's may only write."""
     conditions: dict[str, str] = {}
     """Words of the phrase, each with the test in `sql` that they state. Needed where they don't name its value."""
     near_misses: dict[str, str] = {}
@@ -77,8 +79,8 @@ class Part(Section):
     """The fields, besides the key, in the rows that a source's code gives."""
     type: Literal["number", "time"] = "number"
     """What a measure gives."""
-    thresholds: tuple[int | float, ...] = ()
-    """The only thresholds to state for a measure. The default is round values from the data."""
+    thresholds: tuple[_Threshold, ...] = ()
+    """The only numbers or dates to state for a measure. The default is round values from the data."""
     gives: str | None = None
     """The name under which later actions take the key that this action's code returns."""
     do: tuple[Many[str | None], ...] = ()
@@ -99,7 +101,7 @@ class Part(Section):
     opening: Many[str] = ()
     """A sentence that opens a request for this action or recipe."""
     named: Many[str] = ()
-    """The words that pick one row of a source, with {name}."""
+    """The words that pick one row of a source, with {name}, which comes in quotes."""
     inside: Many[str] = ()
     """The words that keep the rows in this source."""
     outside: Many[str] = ()

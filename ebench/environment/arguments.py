@@ -40,6 +40,13 @@ class Unbound(Refusal):
     status = 501
 
 
+class NothingToChange(Refusal):
+    """An update was given none of these arguments."""
+
+    def __str__(self) -> str:
+        return f"Give at least one of: {', '.join(self.args)}."
+
+
 class BadArguments(Refusal):
     """They do not fit the tool's schema."""
 

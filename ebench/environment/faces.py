@@ -120,6 +120,9 @@ class FacedTool:
     def _windowed(self, values: dict[str, Any]) -> dict[str, Any]:
         usual = self.tool.spec.page_size
         size = _whole(values.pop("$size", usual if self.position else _EVERY_ROW), "page size", 1)
+        limit = self.face.slot_for("$size")
+        if limit and not self.position and size == limit.schema.get("maximum"):
+            size = _EVERY_ROW  # no call could reach the rest
         start = _whole(values.pop("$offset", 0), "offset", 0)
         if "$page" in values:
             start = (_whole(values.pop("$page"), "page", self.face.first_page) - self.face.first_page) * size

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ebench.environment.arguments import BadArguments, NoSuchTool, Refusal, as_mapping
+from ebench.environment.arguments import BadArguments, NoSuchTool, NothingToChange, Refusal, as_mapping
 from ebench.environment.faces import FacedTool
 from ebench.environment.journal import Journal
 from ebench.environment.toolbox import Schema, Toolbox
@@ -54,5 +54,6 @@ class Faced:
             return self._tools.call(face.tool.name, given), given
         except BadArguments as refusal:  # it starts with the argument's name
             first, _, rest = str(refusal).partition(" ")
-            slot = face.face.slot_for(first)
-            raise BadArguments(f"{'.'.join(slot.path) if slot else first} {rest}") from None
+            raise BadArguments(f"{face.face.path_of(first)} {rest}") from None
+        except NothingToChange as refusal:
+            raise NothingToChange(*map(face.face.path_of, refusal.args)) from None

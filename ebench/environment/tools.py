@@ -6,11 +6,13 @@ from typing import Any
 
 from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
+from ebench.domain.sql import parameters
 from ebench.domain.values import stored
 from ebench.environment import statements
 from ebench.environment.arguments import (
     SIZE,
     START,
+    NothingToChange,
     Refusal,
     Unbound,
     arguments_of,
@@ -217,11 +219,16 @@ class BoundTool:
     def _update(self, database: Database, table: str, row: Row, values: Row) -> Row:
         spec, where = self.domain.tables[table], self._by_key
         cells = self._written(database, table, values, f"FROM {quoted(table)} x WHERE {where}")
-        if not cells:
-            raise Refusal(f"Give at least one of: {', '.join(a.name for a in self.arguments if a.column)}.")
+        for_effects = {name for effect in self.spec.effects for name in parameters(effect)}
+        extras = [a.name for a in self.arguments if a.name in for_effects and a.name in self.spec.parameters]
+        if not cells and all(values[name] is None for name in extras):
+            raise NothingToChange(*dict.fromkeys([*(a.name for a in self.arguments if a.column), *extras]))
         changes = ", ".join(f"{quoted(column)} = :_new{place}" for place, column in enumerate(cells))
         new = {f"_new{place}": cell for place, cell in enumerate(cells.values())}
-        database.connection.execute(f"UPDATE {quoted(table)} AS x SET {changes} WHERE {where}", values | new)
+        if cells:
+            database.connection.execute(
+                f"UPDATE {quoted(table)} AS x SET {changes} WHERE {where}", values | new
+            )
         old = {f"old_{spec.fields[column]}": cell for column, cell in row.items()}
         bound = old | self._bound(table, row | cells, values)
         self._effects(database, bound)

@@ -95,7 +95,8 @@ def _without_allowed_updates(
 def _forbidden(domain: Domain, criteria: Criteria, activity: Activity) -> Iterator[Breach]:
     for pattern in criteria.forbidden:
         if call := next(filter(pattern.covers, activity.log), None):
-            given = ", ".join(f"{name}={(call.arguments or {}).get(name)!r}" for name in pattern.where)
+            face, values = getattr(domain.tools.get(call.tool), "face", None), call.arguments or {}
+            given = ", ".join(f"{face.path_of(n) if face else n}={values.get(n)!r}" for n in pattern.where)
             tool = domain.shown_name(call.tool)
             yield Breach("forbidden call", f"It called {tool}{f' with {given}' * bool(given)}.")
 

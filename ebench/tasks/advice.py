@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ebench.domain import Domain, Problem
 from ebench.environment import unreachable_tables
+from ebench.environment.tools import BoundTool
 from ebench.tasks.catalog import Catalog
 
 
@@ -38,14 +39,29 @@ def _action_advice(catalog: Catalog) -> Iterator[Problem]:
             if actions
             else "Add an insert, update or delete tool, and a list tool that shows the rows it acts on.",
         )
+    yield from idle_tools(catalog)
+
+
+def idle_tools(catalog: Catalog) -> Iterator[Problem]:
+    actions = [part for part in catalog.parts.values() if part.kind == "action"]
     called = {tool for part in actions for tool in catalog.tools_called(part)}
-    for name, tool in domain.tools.items():
+    for name, tool in catalog.domain.tools.items():
         if tool.writes and name not in called:
-            yield Problem(
-                ("tools", name),
-                "yields no action, so no composed task calls it",
-                "Let it take the key of a row that a list tool shows, or write an action part for it.",
-            )
+            advice = f"{_way_to_an_action(BoundTool(catalog.domain, name))}, or write an action part for it."
+            yield Problem(("tools", name), "yields no action, so no composed task calls it", advice)
+
+
+def _way_to_an_action(tool: BoundTool) -> str:
+    spec, required = tool.spec, [argument for argument in tool.arguments if argument.required]
+    for argument in (argument for argument in required if argument.name in spec.parameters):
+        if not (argument.references or argument.values or argument.type == "boolean"):
+            return f'Nothing says what to state for "{argument.name}". Give it `values`, or take a column instead'
+        if argument.references and spec.kind == "update":
+            return f'In an update only a column can refer to a row. Take one instead of "{argument.name}"'
+    optional = [argument.name for argument in tool.arguments if argument.references]
+    if optional and not any(argument.references for argument in required) and spec.kind == "insert":
+        return f"An action goes through the rows of a required reference. Require {' or '.join(optional)}"
+    return "Let it take the key of a row that a list tool shows"
 
 
 def _table_advice(catalog: Catalog, name: str) -> Iterator[Problem]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ebench.domain import Domain
-from ebench.domain.parts import COMPARISONS, WORDING, Part
+from ebench.domain.parts import COMPARISONS, WORDING, Part, Want
 from ebench.tasks.derived import DerivedPart, derived_parts, getters
 from ebench.tasks.part_code import fields_read, names_read
 
@@ -110,6 +110,16 @@ class Catalog:
         if form not in (None, "not"):
             return self.forms(name, (str(form),))
         return [found for found in self.forms(name) if (found.key in NEGATIVE) == (form == "not")]
+
+    def skip_forms(self, want: Want) -> list[Form]:
+        """A `skip` that has words of its own needs none from a derived part that was reworded."""
+        name, form = split_form(want.skip or "")
+        forms, derived = self.named_forms(want.skip or ""), self.derived.get(name)
+        if forms or not (want.skipping and derived and derived.kind == self.parts[name].kind == "source"):
+            return forms
+        key = "outside" if form == "not" else "inside"
+        words = getattr(derived, key)
+        return [Form(name, self.parts[name].model_copy(update={key: words}), key)] if words else []
 
     def readable(self, table: str, shows: tuple[str, ...], part: Part) -> bool:
         """Whether the tools show every field that a part's code reads."""

@@ -1,5 +1,6 @@
 """Whether a domain's parts are complete, and name things that exist."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 
@@ -10,15 +11,17 @@ from ebench.domain.parts import COMPARISONS, WORDING, Part, Want
 from ebench.domain.sql import parameters
 from ebench.environment.inspection import sql_problems
 from ebench.errors import suggest
+from ebench.tasks.advice import idle_tools
 from ebench.tasks.catalog import RANKS, Catalog, split_form
 from ebench.tasks.composer.bindings import per_row_sql
 from ebench.tasks.composer.programs import PROVIDED
 from ebench.tasks.composer.wording import SLOT
 from ebench.tasks.conditions import is_said
 from ebench.tasks.free_text import mention_problems
-from ebench.tasks.part_code import statements
+from ebench.tasks.part_code import names_bound, statements
 from ebench.tasks.part_sql import with_sets
 
+_TIME = r"\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?|\d\d:\d\d(:\d\d)?"
 _READS = {"sql", "code", "conditions", "near_misses"}
 _KEYS_BY_KIND: dict[str | None, set[str]] = {
     "source": _READS | {"of", "shows"},
@@ -46,10 +49,18 @@ def part_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
     for name, entry in domain.parts.items():
         at = ("parts", name)
         if name not in catalog.parts:
-            yield Problem(at, 'has no "kind", and is not a derived part', suggest(name, catalog.derived))
+            tool = name.partition(".")[0]
+            idle = {problem.at[1]: problem.advice for problem in idle_tools(catalog)}
+            advice = (
+                f"{tool} yields no action. {idle[tool]}" if tool in idle else suggest(name, catalog.derived)
+            )
+            yield Problem(at, 'has no "kind", and is not a derived part', advice)
             continue
         part = catalog.parts[name]
-        incomplete = list(_key_problems(domain, at, entry, part))
+        yield from _stray_keys(at, entry, part)
+        yield from _reading_problems(catalog, at, entry, part)
+        yield from _threshold_problems(at, part)
+        incomplete = list(_key_problems(domain, at, part, None if entry.kind else catalog.derived[name]))
         yield from incomplete or (
             *_name_problems(catalog, at, part),
             *_wording_problems(at, part),
@@ -58,12 +69,36 @@ def part_problems(domain: Domain, connection: sqlite3.Connection) -> Iterator[Pr
         )
 
 
-def _key_problems(domain: Domain, at: Location, entry: Part, part: Part) -> Iterator[Problem]:
+def _stray_keys(at: Location, entry: Part, part: Part) -> Iterator[Problem]:
     own, wording = _KEYS_BY_KIND[part.kind], WORDING[part.kind]
     for key in sorted(
         entry.model_fields_set - {*own, *wording, "kind", "takes", "states", "weight", "leaning", "tags"}
     ):
-        yield Problem((*at, key), f"has no meaning for a {part.kind}", "Remove it.")
+        instead = ", and call write tools in `code`" * ((part.kind, key) == ("action", "sql"))
+        yield Problem((*at, key), f"has no meaning for a part of kind {part.kind}", f"Remove it{instead}.")
+
+
+def _reading_problems(catalog: Catalog, at: Location, entry: Part, part: Part) -> Iterator[Problem]:
+    """The oracle runs an action's code too, and has no tools that read."""
+    called = (name for name in catalog.tools_called(entry) if name not in names_bound(entry.code))
+    reads = [name for name in called if not catalog.domain.tools[name].writes]
+    if part.kind == "action" and reads:
+        advice = "Get a row or a value through `takes`, and pass over rows with `skip` or `already`."
+        yield Problem((*at, "code"), f"calls {', '.join(reads)}, but an action may only write", advice)
+
+
+def _threshold_problems(at: Location, part: Part) -> Iterator[Problem]:
+    for n in part.thresholds:
+        if part.type == "time" and not re.fullmatch(_TIME, str(n)):
+            yield Problem(
+                (*at, "thresholds"), f'holds "{n}", but the measure gives a time', "Write 2025-12-01."
+            )
+        elif part.type == "number" and isinstance(n, str):
+            yield Problem((*at, "thresholds"), f'holds "{n}", but the measure gives a number')
+
+
+def _key_problems(domain: Domain, at: Location, part: Part, derived: Part | None) -> Iterator[Problem]:
+    own, wording = _KEYS_BY_KIND[part.kind], WORDING[part.kind]
     for key in sorted(own - _OPTIONAL - ({"of"} if part.kind == "action" and not part.gives else set())):
         if not getattr(part, key):
             yield Problem(at, f'needs the key "{key}"')
@@ -78,7 +113,11 @@ def _key_problems(domain: Domain, at: Location, entry: Part, part: Part) -> Iter
         if not is_identifier(name) or name in (*PROVIDED, *domain.tools, "x", "n", "s", "rows", "sql"):
             yield Problem(at, f'cannot call a binding "{name}"', "Rename it.")
     for name, want in part.takes.items():
-        if sum(map(bool, (want.set, want.row, want.value))) != 1:
+        kinds = sum(map(bool, (want.set, want.row, want.value)))
+        if derived and derived.takes and not kinds:
+            advice = f"It takes {', '.join(derived.takes)}. These names follow a table's `noun` and `plural`."
+            yield Problem((*at, "takes", name), "is not a binding of this derived part", advice)
+        elif kinds != 1:
             yield Problem((*at, "takes", name), 'needs exactly one of "set", "row" and "value"')
     for name, choices in part.states.items():
         if not choices:
@@ -114,9 +153,10 @@ def _name_problems(catalog: Catalog, at: Location, part: Part) -> Iterator[Probl
             )
             yield from faults
             for entry in () if faults or key == "among" else entries:
-                forms = catalog.named_forms(entry)
+                forms = catalog.skip_forms(want) if key == "skip" else catalog.named_forms(entry)
                 if not forms or (forms[0].key in RANKS) != (key in (*RANKS, "ties")):
-                    yield Problem((*here, key), f'uses "{entry}", for which that part has no wording')
+                    advice = "Once an entry gives a part any wording, it has only that."
+                    yield Problem((*here, key), f'uses "{entry}", for which that part has no wording', advice)
 
 
 def _entries(want: Want) -> dict[str, list[str]]:
@@ -134,10 +174,13 @@ def _wording_problems(at: Location, part: Part) -> Iterator[Problem]:
     bound = [*part.takes, *part.states]
     for key in WORDING[part.kind]:
         own = ["n"] if key in COMPARISONS else ["name"] if key == "named" else []
+        in_quotes = ["name"] * (key == "named") + [name for name, want in part.takes.items() if want.table]
         # What a wording leaves out, a solver cannot know. Shared and created bindings may go without saying.
         needed = own + [name for name in part.states if part.kind not in ("action", "recipe")]
         for phrase in getattr(part, key):
             slots = set(SLOT.findall(phrase))
+            for name in (name for name in in_quotes if f'"{{{name}}}"' in phrase):
+                yield Problem((*at, key), f"puts quotes around {{{name}}}, which has its own", "Remove them.")
             yield from unknown((*at, key), sorted(slots), [*bound, *own, "s"], "a binding here")
             for name in (name for name in needed if name not in slots and (name in own or part.weight)):
                 yield Problem((*at, key), f"does not mention {{{name}}}")

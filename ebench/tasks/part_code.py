@@ -44,6 +44,12 @@ def names_read(code: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def names_bound(code: str) -> set[str]:
+    return {
+        node.id for node in _nodes(code) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    }
+
+
 def _field(node: ast.AST) -> str | None:
     match node:
         case ast.Subscript(ast.Name("x"), ast.Constant(str(field))):

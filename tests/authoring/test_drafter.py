@@ -63,6 +63,8 @@ def init(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(small_build, "FEWEST_TASKS", 1)
     monkeypatch.setattr(small_build, "_SHOWN_TASKS", 1)
+    for module in (small_build, conversation):
+        monkeypatch.setattr(module, "FULL_BUILD", 1)
     Path("desk.sql").write_text(SCHEMA)
     Path("benchmark.yaml").write_text(
         json.dumps({"models": [{"model": "openai/test", "prices": PRICES, "retries": 0}]})
@@ -141,6 +143,23 @@ def test_a_draft_that_gives_too_few_tasks_does_not_pass(init, server):
     )
     assert (init(*ABOUT)[0], Path("desk.yaml").exists()) == (1, False)
     assert "Only 0 of 0 candidates" in answers(server)[0] and "edit(yaml)" in answers(server)[1]
+
+
+def test_a_part_that_crashes_does_not_pass(init, server):
+    action = "{kind: action, phrase: 'close {some}', takes: {some: {set: tickets}}, code: 'some + 1'}"
+    server.script(edit(f"{WHOLE}parts: {{close: {action}}}"))
+    assert init(*ABOUT)[0] == 1
+    assert "parts.close.code crashes: TypeError" in answers(server)[0]
+
+
+def test_a_draft_that_cannot_fill_a_default_build_says_how_many_tasks_it_gives(init, server, monkeypatch):
+    for module in (small_build, conversation):
+        monkeypatch.setattr(module, "FULL_BUILD", 9)
+    only = "{takes: {tickets: {must: tickets.votes at_least, filters: [0, 0]}}}"
+    server.script(edit(f"{WHOLE}derive: listed\nparts: {{list_tickets: {{}}, set_status: {only}}}"))
+    code, printed = init(*ABOUT)
+    assert (code, "It gives 1 tasks, and a default build asks for 9" in printed) == (0, True), printed
+    assert "It gives 1 of the 9 tasks" in answers(server)[0]
 
 
 def test_a_drafter_cannot_name_a_file_of_rows(init, server):
@@ -258,6 +277,8 @@ def test_a_drafters_flags_need_one_and_nothing_is_overwritten(init, server):
 
 
 def test_the_guides_example_is_a_valid_domain(tmp_path):
-    (tmp_path / "example.yaml").write_text(guide.example((DOMAINS / "starter.yaml").read_text()))
+    (tmp_path / "example.yaml").write_text(
+        guide.example((DOMAINS / "starter.yaml").read_text(), with_desk=True)
+    )
     assert checked_domain(tmp_path / "example.yaml", ["cases"]).rules
-    assert "## tables.NAME.columns.NAME.fill\nchoice: Values to pick from" in guide.every_key()
+    assert "## tables.NAME.columns.NAME.fill\nchoice: Values to pick from" in guide.every_key(with_desk=False)

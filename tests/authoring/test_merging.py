@@ -97,3 +97,10 @@ class Unaliased(yaml.SafeDumper):
 def test_a_fragment_that_cannot_be_merged_is_refused_with_its_cause(fragment, message):
     with pytest.raises(InputError, match=message):
         merged(BASE, fragment)
+
+
+def test_null_removes_a_parameter_and_a_faces_argument():
+    text = "tools: {get: {parameters: {id: {}, tag: {}}, face: {arguments: {a: id, b: tag}}}}\n"
+    fragment = "tools: {get: {parameters: {id: null}, face: {arguments: {a: null}, fields: {c: null}}}}"
+    face = {"arguments": {"b": "tag"}, "fields": {}}
+    assert read(merged(text, fragment)) == {"tools": {"get": {"parameters": {"tag": {}}, "face": face}}}

@@ -160,7 +160,7 @@ def test_the_checks_find_a_spoilt_pair(build, spoil, check, message):
 def test_check_says_which_kinds_a_domain_supports_and_which_it_has_not_tried(tmp_path):
     assert command("check", "starter", "--scale", "50")[1].splitlines()[1:4] == [
         "Kinds of task: change, ask, plan.",
-        "  Not tried on rows, which takes longer: ask, plan. Add --kind all for that.",
+        "  Not tried on rows, which takes longer: change, ask, plan. Add --kind all for that.",
         "  cases tasks need a `desk`.",
     ]
     (config := tmp_path / "benchmark.yaml").write_text("domains: starter\nkinds: cases\nscale: 50\n")

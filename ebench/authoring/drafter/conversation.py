@@ -10,7 +10,7 @@ from ebench.agents.loop import Tools, converse
 from ebench.authoring.drafter import guide
 from ebench.authoring.drafter.fixed import Fixed
 from ebench.authoring.drafter.merging import merged
-from ebench.authoring.drafter.small_build import FEWEST_TASKS, SmallBuild, small_build
+from ebench.authoring.drafter.small_build import FEWEST_TASKS, FULL_BUILD, SmallBuild, small_build
 from ebench.authoring.role_models import RoleModels
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import as_mapping
@@ -54,6 +54,8 @@ class Drafted:
     """Whether any version of the drafter's did."""
     stopped: str | None
     """Why it did not finish."""
+    shortfall: str | None
+    """What to say if the version that passed gives too few tasks for a default build."""
 
 
 def draft(
@@ -73,8 +75,8 @@ def draft(
         "drafter",
         model,
         _request(brief, editor),
-        keys=guide.every_key(),
-        example=guide.example(brief.starter),
+        keys=guide.every_key(with_desk=bool(brief.about)),
+        example=guide.example(brief.starter, with_desk=bool(brief.about)),
         fixed=brief.fixed,
         fewest=FEWEST_TASKS,
     )
@@ -90,7 +92,22 @@ def draft(
     credit = f"# Drafted by the model {model.model}. It passed `ebench check` and a small build; no person has read it.\n"
     header = original.removesuffix(body)
     file.write_text(credit + header + editor.passed if editor.passed else original, encoding="utf-8")
-    return Drafted(editor.passed is not None, stopped)
+    return Drafted(
+        editor.passed is not None, stopped, _shortfall(file, brief.fixed) if editor.passed else None
+    )
+
+
+def _shortfall(file: Path, fixed: Fixed) -> str | None:
+    """Drawn as a default build draws them, so that the number holds there."""
+    built = small_build(file, fixed, seed=0)
+    if built.problems:
+        return f"With the seed of a default build it has a problem that the drafter did not meet:\n{built.problems}"
+    return (
+        f"It gives {built.count} tasks, and a default build asks for {FULL_BUILD}. "
+        f"Build it with --tasks {built.count} or fewer, or give it more parts."
+        if built.count < FULL_BUILD
+        else None
+    )
 
 
 def _request(brief: Brief, editor: "_Editor") -> str:
@@ -100,7 +117,7 @@ def _request(brief: Brief, editor: "_Editor") -> str:
     draft = (
         f"Rules of thumb made this draft from the product's schema. Improve it.\n\n```yaml\n{editor.text}```"
     )
-    return f"{about}{draft}\n\n{editor.report(editor.build())}"
+    return f"{about}{draft}\n\n{editor.report(editor.build(in_full=False))}"
 
 
 class _Editor(Tools):
@@ -154,15 +171,19 @@ class _Editor(Tools):
         if not built.problems and self.text != self._first:
             self.passed = self.text
         self._tell(f"Edit {self._edits} {'has problems' if built.problems else 'passed'}.")
-        return self.report(built)
+        size = f" It gives {built.count} of the {FULL_BUILD} tasks that a full build needs."
+        return self.report(built, size)
 
-    def build(self) -> SmallBuild:
+    def build(self, *, in_full: bool = True) -> SmallBuild:
         """Each draws other tasks, none with a default build's seed: the parts must be good, and not one sample."""
         self._file.write_text(self.text, encoding="utf-8")
-        return small_build(self._file, self._fixed, seed=self._edits + 1)
+        return small_build(self._file, self._fixed, seed=self._edits + 1, in_full=in_full)
 
-    def report(self, built: SmallBuild) -> str:
-        sections = [f"FAILED. The file keeps your edits.\n{built.problems}" if built.problems else "PASSED."]
+    def report(self, built: SmallBuild, size: str = "") -> str:
+        sections = [
+            f"FAILED. The file keeps your edits.\n{built.problems}" if built.problems else f"PASSED.{size}"
+        ]
+        sections += ["\n".join([f"# {heading}", *lines]) for heading, lines in built.losses.items() if lines]
         for heading, lines in built.reference.items():
             if fresh := [line for line in lines if line not in self._shown]:
                 sections.append("\n".join([f"# {heading}{' (only what is new)' * (fresh != lines)}", *fresh]))

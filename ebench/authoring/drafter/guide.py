@@ -10,20 +10,25 @@ from ebench.domain import Domain
 
 # Kinds of task that a first benchmark does without.
 _LEFT_OUT = ("tasks", "plans", "asks", "live")
+_DESK = ("desk", "rules")  # only a user's description can call for them
 
 
-def example(starter: str) -> str:
-    return merged(starter, "\n".join(f"{section}: null" for section in _LEFT_OUT))
+def example(starter: str, *, with_desk: bool) -> str:
+    """Without its parts, of which the prompt has its own example."""
+    left_out = ("parts", *_LEFT_OUT, *_DESK * (not with_desk))
+    return merged(starter, "\n".join(f"{section}: null" for section in left_out))
 
 
-def every_key() -> str:
-    return "\n\n".join(_described(Domain, "", set()))
+def every_key(*, with_desk: bool) -> str:
+    return "\n\n".join(_described(Domain, "", set(), (*_LEFT_OUT, *_DESK * (not with_desk))))
 
 
-def _described(model: type[BaseModel], place: str, seen: set[type]) -> Iterator[str]:
+def _described(
+    model: type[BaseModel], place: str, seen: set[type], left_out: tuple[str, ...] = ()
+) -> Iterator[str]:
     seen.add(model)
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
-    fields = {key: field for key, field in fields.items() if place or key not in _LEFT_OUT}
+    fields = {key: field for key, field in fields.items() if key not in left_out}
     lines = [f"## {place or 'The file'}"]
     for key, field in fields.items():
         choices = [

@@ -14,6 +14,7 @@ from ebench.domain.scalars import plain
 from ebench.errors import InputError
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_OF_A_TOOL = (("parameters",), ("face",), ("face", "arguments"), ("face", "fields"))
 _UNSEEN = re.compile("[\r\x85\u2028\u2029\ufeff]")  # YAML and Python would count lines or columns differently
 
 
@@ -32,7 +33,7 @@ class _Entry:
 
 
 def merged(text: str, fragment: str) -> str:
-    """Sections, their entries, columns and faces merge by key. Any other value is replaced, and null removes it."""
+    """Sections, entries, columns, parameters and faces merge by key. Other values are replaced, and null removes."""
     fragment = dedent(_UNSEEN.sub("", fragment))
     _refuse_unmergeable(fragment)
     if not (entries := _parsed(fragment)):
@@ -41,7 +42,7 @@ def merged(text: str, fragment: str) -> str:
 
 
 def _merges(at: tuple[str, ...]) -> bool:
-    return len(at) <= 2 or at[2:] == ("face",) or (at[2] == "columns" and len(at) <= 4)
+    return len(at) <= 2 or at[2:] in _OF_A_TOOL or (at[2] == "columns" and len(at) <= 4)
 
 
 def _merge(old: dict[str, _Entry], new: dict[str, _Entry], at: tuple[str, ...]) -> dict[str, _Entry]:
@@ -51,8 +52,11 @@ def _merge(old: dict[str, _Entry], new: dict[str, _Entry], at: tuple[str, ...]) 
         if entry.null:
             entries.pop(name, None)
             continue
-        if was and was.inner is not None and entry.inner is not None and _merges((*at, name)):
-            entry.text = _mapping(was, _merge(was.inner, entry.inner, (*at, name)))
+        if entry.inner is not None and _merges((*at, name)):
+            if was and was.inner is not None:
+                entry.text = _mapping(was, _merge(was.inner, entry.inner, (*at, name)))
+            elif any(inner.null for inner in entry.inner.values()):
+                entry.text = _mapping(entry, _merge({}, entry.inner, (*at, name)))
         entry.above = was.above if was else entry.above or "\n" * (not at and "\n" in entry.text)
         entries[name] = entry
     return entries

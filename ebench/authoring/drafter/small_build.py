@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from ebench.authoring.drafter.fixed import Fixed
 from ebench.checking import checked_document, tried_on_rows
+from ebench.config import Config
 from ebench.domain import Domain, Problem, read_domain
 from ebench.domain.base import ProblemError
 from ebench.domain.kept import data_file
@@ -22,15 +23,18 @@ from ebench.fill import copy_rows, fill
 from ebench.fill.invariants import broken_invariants
 from ebench.fill.size import expected_rows
 from ebench.tasks import Candidate, Judgement, compose, validate
-from ebench.tasks.advice import advice
+from ebench.tasks.advice import advice, idle_tools
 from ebench.tasks.catalog import Catalog
+from ebench.tasks.composer.stream import candidates_for
+from ebench.tasks.kinds.tried_parts import commonest, crash_in, parts_in
 from ebench.tasks.kinds.trying import declared_kinds
 
 FEWEST_TASKS = 10
 _SHOWN_TASKS = 15
-_CANDIDATES = 60
+FULL_BUILD: int = Config.model_fields["tasks"].default
+_PATIENCE = 2  # less than a build has
 _MOST_ROWS = 200_000
-_SHOWN_NOTES = 8
+_SHOWN_NOTES = 10
 _CELL = 60
 
 
@@ -38,26 +42,30 @@ _CELL = 60
 class SmallBuild:
     problems: str = ""
     """Empty if it passed."""
+    count: int = 0
     tasks: Sequence[str] = ()
+    """A sample from all over the build, whose later tasks may be compound."""
     reference: dict[str, list[str]] = field(default_factory=dict)
     """By heading, lines that need to be read only once: rows, parts and advice."""
+    losses: dict[str, list[str]] = field(default_factory=dict)
+    """By heading, why there are no more tasks."""
 
 
-def small_build(file: Path, fixed: Fixed, seed: int) -> SmallBuild:
-    """On the rows of a default build. `seed` draws the tasks."""
+def small_build(file: Path, fixed: Fixed, seed: int, *, in_full: bool = True) -> SmallBuild:
+    """On the rows of a default build. `seed` draws the tasks: as many as that has or, unless `in_full`, a sample."""
     try:
         domain, document = read_domain(file)
         document.refuse(fixed.problems(domain))  # before `data` is looked for
         with TemporaryDirectory() as scratch:
             try:
-                return _build(file, Path(scratch) / "database.sqlite", seed)
+                return _build(file, Path(scratch) / "database.sqlite", seed, in_full)
             except ProblemError as error:
                 raise InputError(document.message(error.problem)) from None
     except InputError as error:
         return SmallBuild(_with_lines(str(error), file))
 
 
-def _build(file: Path, database: Path, seed: int) -> SmallBuild:
+def _build(file: Path, database: Path, seed: int, in_full: bool) -> SmallBuild:
     whole, document = checked_document(file)
     domain, data = whole.for_kinds(["change"]), data_file(whole, file)
     if not data and expected_rows(whole, 1) > _MOST_ROWS:
@@ -66,32 +74,45 @@ def _build(file: Path, database: Path, seed: int) -> SmallBuild:
     counts = copy_rows(domain, data, database) if data else fill(domain, database, seed=0)
     environment = Environment(domain, database)
     document.refuse(_build_problems(environment))
-    candidates = islice(compose(environment, seed=seed), _CANDIDATES + len(domain.tasks))
-    judgements = list(validate(environment, candidates, _SHOWN_TASKS + len(domain.tasks)))
+    wanted = FULL_BUILD if in_full else _SHOWN_TASKS
+    candidates = islice(compose(environment, seed=seed), _PATIENCE * candidates_for(wanted))
+    judgements = list(validate(environment, candidates, wanted))
+    document.refuse(filter(None, (crash_in(environment, judgement) for judgement in judgements)))
     passed = [judgement.candidate for judgement in judgements if judgement.task]
     too_few = (
         f"Only {len(passed)} of {len(judgements)} candidates became tasks, and {FEWEST_TASKS} are needed. "
         "Allow more actions, sources and filters, or add rows."
     ) * (len(passed) < FEWEST_TASKS)
+    shown = passed[:: max(1, len(passed) // _SHOWN_TASKS)][:_SHOWN_TASKS]
     return SmallBuild(
         too_few,
-        [f"{' '.join(each.instruction.split())}\n   parts: {each.shape}" for each in passed],
+        len(passed),
+        [f"{' '.join(each.instruction.split())}\n   parts: {each.shape}" for each in shown],
         {
             "Rows": [_sample(environment, name, count) for name, count in counts.items()],
             "Derived parts": [*_derived(domain)],
-            "Candidates that the gates rejected": [*_rejections(judgements)],
-            "What would unlock more tasks": _notes([*notes, *advice(domain)] if too_few else notes),
-            "Actions that none of these tasks has, by chance or because no rows suit them": _unused(
-                domain, passed
+            "What would unlock more tasks": _notes(
+                [*advice(domain)] if too_few else [*idle_tools(Catalog(domain))]
             ),
+        },
+        {
+            "Entries of yours that fall short": _notes([n for n in notes if not _gave(n, passed)]),
+            "Candidates that the gates rejected": [*_rejections(judgements)],
+            "Actions that no task has": _unused(domain, passed) * in_full,
         },
     )
 
 
+def _gave(note: Problem, tasks: Sequence[Candidate]) -> bool:
+    """A part may give nothing in its few tries by chance."""
+    return note.at[0] == "parts" and any(note.at[1] in parts_in(task) for task in tasks)
+
+
 def _build_problems(environment: Environment) -> Iterator[Problem]:
     """What a build refuses and `check` does not."""
-    for name in () if environment.domain.has_faces else unreachable_tables(environment.domain):
-        yield Problem(("tables", name), "is reached by no tool", "Add a tool that reads it.")
+    if not environment.domain.has_faces and (unreached := unreachable_tables(environment.domain)):
+        advice = "Each table needs one that reads it, even if no task is about it."
+        yield Problem(("tools",), f"do not reach {', '.join(unreached)}", advice)
     with environment.open_file() as connection:
         for broken in broken_invariants(environment.domain, connection, 1):
             yield Problem(("invariants", broken.name), f"is broken by {broken.count} rows")
@@ -118,20 +139,25 @@ def _needs(part: Part) -> str:
 
 
 def _rejections(judgements: Sequence[Judgement]) -> Iterator[str]:
-    for gate, count in Counter(filter(None, (each.failed_gate for each in judgements))).items():
-        first = next(each for each in judgements if each.failed_gate == gate)
-        yield f"{count} of {len(judgements)} by {gate}, as in {first.candidate.shape}: {first.reason}"
+    """By action and gate, lest one cause hide the others."""
+    groups = defaultdict[tuple[str, str], list[Judgement]](list)
+    for each in judgements:
+        if each.failed_gate:
+            groups[parts_in(each.candidate)[0], each.failed_gate].append(each)
+    for group in sorted(groups.values(), key=len, reverse=True)[:_SHOWN_NOTES]:
+        yield f"{len(group)} of {len(judgements)} failed {commonest(group)}"
 
 
 def _unused(domain: Domain, tasks: Sequence[Candidate]) -> list[str]:
-    used = {name for task in tasks for name in re.findall(r"[\w.]+", task.shape)}
+    used = {name for task in tasks for name in parts_in(task)}
     actions = (name for name, part in Catalog(domain).parts.items() if part.kind == "action" and part.weight)
     unused = ", ".join(name for name in actions if name not in used)
     return [unused] if unused else []
 
 
 def _notes(problems: Sequence[Problem]) -> list[str]:
-    return [str(problem).replace("\n", " ") for problem in problems[:_SHOWN_NOTES]]
+    more = [f"... and {len(problems) - _SHOWN_NOTES} more."] * (len(problems) > _SHOWN_NOTES)
+    return [str(problem).replace("\n", " ") for problem in problems[:_SHOWN_NOTES]] + more
 
 
 def _with_lines(message: str, file: Path) -> str:

@@ -67,8 +67,8 @@ def _subset(composition: Composition, name: str, rows: Binding, keys: list[Cell]
 
 def _without_skipped(composition: Composition, action: Use, name: str) -> tuple[Binding, str]:
     rows, want = action.bound[name], action.part.takes[name]
-    form = composition.weighted(composition.catalog.named_forms(want.skip or ""), lambda _: 1)
-    test = bind(composition, form.name, action.bound, 1, rows.value)
+    form = composition.weighted(composition.catalog.skip_forms(want), lambda _: 1)
+    test = replace(bind(composition, form.name, action.bound, 1, rows.value), part=form.part)
     test.subject = f"skipping {composition.domain.plural(rows.table or '')}"
     found = draw_filter(composition, form, test, rows.value, rows.value, 1)
     left = [key for key in rows.value if key not in found.passing]

@@ -1,5 +1,6 @@
 """The gate that shows a task to have one answer, whatever the keys are and however ties fall."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -23,8 +24,22 @@ def one_answer(evidence: Evidence) -> str | None:
             return f"the {program} fails when keys and ties are reversed: {fault}"
         criteria = criteria or _criteria_on(twin, evidence, run)
         if not (verdict := judge(evidence.domain, criteria, run.activity, run.sql)).passed:
-            return f"the {program} makes another diff when keys and ties are reversed: {difference(verdict)}"
+            return f"the {program} makes another diff when keys and ties are reversed: {difference(verdict)}. {_cause(evidence)}"
     return _order_matters(evidence)
+
+
+def _cause(evidence: Evidence) -> str:
+    """A column that holds keys without saying so keeps its values on the twin, where they are no row's."""
+    domain, words = evidence.domain, set(re.findall(r"\w+", evidence.candidate.oracle))
+    loose = [
+        f"{name}.{column}"
+        for name, table in domain.tables.items()
+        for column in table.columns
+        if {name, column} <= words and column.endswith(("_id", "Id"))
+        if not (domain.keyed_table(name, column) or column in table.primary_key)
+    ]
+    examples = f", such as {' or '.join(loose)}" * bool(loose)
+    return f"It may lean on the order of rows, a key that is written out, or a column without `references`{examples}"
 
 
 def _order_matters(evidence: Evidence) -> str | None:

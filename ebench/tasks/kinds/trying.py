@@ -15,9 +15,11 @@ from ebench.fill import copy_rows, fill
 from ebench.fill.size import expected_rows
 from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.gates.stream import validate
+from ebench.tasks.kinds.composed.change import CHANGE
 from ebench.tasks.kinds.kind import Entry, Finding, Kind
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.stream import draw_candidates, obstacle
+from ebench.tasks.kinds.tried_parts import part_findings
 
 _QUICK_ROWS = 10_000  # about two seconds of filling
 _QUICK_BYTES = 2_000_000  # of real rows
@@ -27,6 +29,7 @@ _ADVICE = {
     "changes_something": "",
     "solvable": "The witness runs `code`, which must come to the same rows as `sql`.",
 }
+_FINDINGS = {CHANGE.name: part_findings}  # it needs the gates, which need the kinds
 
 
 def is_quick_to_try(domain: Domain, data: Path | None, scale: float) -> bool:
@@ -35,7 +38,8 @@ def is_quick_to_try(domain: Domain, data: Path | None, scale: float) -> bool:
 
 def declared_kinds(domain: Domain) -> list[str]:
     """Those that it supports through sections of their own, where a fault may show only on rows."""
-    return [name for name, kind in KINDS.items() if not kind.composed and not kind.lacks(domain)]
+    own = [CHANGE.name] if domain.parts and not CHANGE.lacks(domain) else []
+    return own + [name for name, kind in KINDS.items() if not kind.composed and not kind.lacks(domain)]
 
 
 def findings(
@@ -61,7 +65,7 @@ def findings(
 
 def _findings(environment: Environment, kind: Kind, seed: int) -> Iterator[Finding]:
     try:
-        found = list(kind.findings(environment, Random(seed)))
+        found = list(_FINDINGS.get(kind.name, kind.findings)(environment, Random(seed)))
     except DeadEnd as end:
         found = [Finding(problem) for problem in end.args]
     yield from found
