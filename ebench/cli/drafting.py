@@ -48,7 +48,8 @@ class Drafter:
         tell = partial(print, file=sys.stderr, flush=True)
         terms = Terms(lambda _: self._ledger, probing=self._config.probe, tell=tell)
         role_models = RoleModels(self._config.roles, self._prompts, Replies(self._folder), terms)
-        brief = Brief(domain_source("starter").read_text(encoding="utf-8"), self._about, fixed, self._turns)
+        starter = domain_source("starter").read_text(encoding="utf-8")
+        brief = Brief(starter, self._about, fixed, self._turns, self._config.tasks)
         drafted = draft(file, brief, role_models, self._model, tell)
         for line in (*role_models.bill(), *([self._ledger.summary()] if self._ledger else ())):
             print(line)

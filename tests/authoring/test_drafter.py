@@ -63,11 +63,9 @@ def init(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(small_build, "FEWEST_TASKS", 1)
     monkeypatch.setattr(small_build, "_SHOWN_TASKS", 1)
-    for module in (small_build, conversation):
-        monkeypatch.setattr(module, "FULL_BUILD", 1)
     Path("desk.sql").write_text(SCHEMA)
     Path("benchmark.yaml").write_text(
-        json.dumps({"models": [{"model": "openai/test", "prices": PRICES, "retries": 0}]})
+        json.dumps({"tasks": 1, "models": [{"model": "openai/test", "prices": PRICES, "retries": 0}]})
     )
     model = ("--drafter", "openai/test", "--api-base", server.url, "--no-probe")
     return lambda *flags: command("init", "desk.yaml", *model, *flags)
@@ -152,13 +150,13 @@ def test_a_part_that_crashes_does_not_pass(init, server):
     assert "parts.close.code crashes: TypeError" in answers(server)[0]
 
 
-def test_a_draft_that_cannot_fill_a_default_build_says_how_many_tasks_it_gives(init, server, monkeypatch):
-    for module in (small_build, conversation):
-        monkeypatch.setattr(module, "FULL_BUILD", 9)
+def test_a_draft_that_cannot_fill_a_default_build_says_how_many_tasks_it_gives(init, server):
+    config = Path("benchmark.yaml")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"tasks": 9}))
     only = "{takes: {tickets: {must: tickets.votes at_least, filters: [0, 0]}}}"
     server.script(edit(f"{WHOLE}derive: listed\nparts: {{list_tickets: {{}}, set_status: {only}}}"))
     code, printed = init(*ABOUT)
-    assert (code, "It gives 1 tasks, and a default build asks for 9" in printed) == (0, True), printed
+    assert (code, "It gives 1 tasks, and a full build asks for 9" in printed) == (0, True), printed
     assert "It gives 1 of the 9 tasks" in answers(server)[0]
 
 

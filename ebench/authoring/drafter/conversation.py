@@ -10,7 +10,7 @@ from ebench.agents.loop import Tools, converse
 from ebench.authoring.drafter import guide
 from ebench.authoring.drafter.fixed import Fixed
 from ebench.authoring.drafter.merging import merged
-from ebench.authoring.drafter.small_build import FEWEST_TASKS, FULL_BUILD, SmallBuild, small_build
+from ebench.authoring.drafter.small_build import FEWEST_TASKS, SmallBuild, small_build
 from ebench.authoring.role_models import RoleModels
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import as_mapping
@@ -46,6 +46,8 @@ class Brief:
     """What the user says of the product. It may be empty where a schema was imported."""
     fixed: Fixed
     turns: int
+    tasks: int
+    """How many a full build asks for."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def draft(
         )
     # The header stays here: it may quote statements of the source that were skipped.
     body = _HEADER.sub("", original, count=1)
-    editor = _Editor(file, body, brief.fixed, tell)
+    editor = _Editor(file, body, brief, tell)
     messages = role_models.opening(
         "drafter",
         model,
@@ -92,20 +94,18 @@ def draft(
     credit = f"# Drafted by the model {model.model}. It passed `ebench check` and a small build; no person has read it.\n"
     header = original.removesuffix(body)
     file.write_text(credit + header + editor.passed if editor.passed else original, encoding="utf-8")
-    return Drafted(
-        editor.passed is not None, stopped, _shortfall(file, brief.fixed) if editor.passed else None
-    )
+    return Drafted(editor.passed is not None, stopped, _shortfall(file, brief) if editor.passed else None)
 
 
-def _shortfall(file: Path, fixed: Fixed) -> str | None:
+def _shortfall(file: Path, brief: Brief) -> str | None:
     """Drawn as a default build draws them, so that the number holds there."""
-    built = small_build(file, fixed, seed=0)
+    built = small_build(file, brief.fixed, 0, brief.tasks)
     if built.problems:
         return f"With the seed of a default build it has a problem that the drafter did not meet:\n{built.problems}"
     return (
-        f"It gives {built.count} tasks, and a default build asks for {FULL_BUILD}. "
+        f"It gives {built.count} tasks, and a full build asks for {brief.tasks}. "
         f"Build it with --tasks {built.count} or fewer, or give it more parts."
-        if built.count < FULL_BUILD
+        if built.count < brief.tasks
         else None
     )
 
@@ -117,15 +117,15 @@ def _request(brief: Brief, editor: "_Editor") -> str:
     draft = (
         f"Rules of thumb made this draft from the product's schema. Improve it.\n\n```yaml\n{editor.text}```"
     )
-    return f"{about}{draft}\n\n{editor.report(editor.build(in_full=False))}"
+    return f"{about}{draft}\n\n{editor.report(editor.build(None))}"
 
 
 class _Editor(Tools):
     """The file as it stands. An edit that fails stays in it, so that a repair can be short."""
 
-    def __init__(self, file: Path, text: str, fixed: Fixed, tell: Callable[[str], None]) -> None:
+    def __init__(self, file: Path, text: str, brief: Brief, tell: Callable[[str], None]) -> None:
         super().__init__(self._obey, _REMINDER)
-        self._file, self._first, self._fixed, self._tell = file, text, fixed, tell
+        self._file, self._first, self._brief, self._tell = file, text, brief, tell
         self.text = text
         self.passed: str | None = None
         self._unmerged = ""
@@ -167,17 +167,17 @@ class _Editor(Tools):
             self._unmerged = fragment
             self._tell(f"Edit {self._edits} could not be merged.")
             return f"NOT MERGED. Repair the fragment with `mend`.\n{error}"
-        built = self.build()
+        built = self.build(self._brief.tasks)
         if not built.problems and self.text != self._first:
             self.passed = self.text
         self._tell(f"Edit {self._edits} {'has problems' if built.problems else 'passed'}.")
-        size = f" It gives {built.count} of the {FULL_BUILD} tasks that a full build needs."
+        size = f" It gives {built.count} of the {self._brief.tasks} tasks that a full build needs."
         return self.report(built, size)
 
-    def build(self, *, in_full: bool = True) -> SmallBuild:
+    def build(self, wanted: int | None) -> SmallBuild:
         """Each draws other tasks, none with a default build's seed: the parts must be good, and not one sample."""
         self._file.write_text(self.text, encoding="utf-8")
-        return small_build(self._file, self._fixed, seed=self._edits + 1, in_full=in_full)
+        return small_build(self._file, self._brief.fixed, self._edits + 1, wanted)
 
     def report(self, built: SmallBuild, size: str = "") -> str:
         sections = [

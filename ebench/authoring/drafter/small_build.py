@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 from ebench.authoring.drafter.fixed import Fixed
 from ebench.checking import checked_document, tried_on_rows
-from ebench.config import Config
 from ebench.domain import Domain, Problem, read_domain
 from ebench.domain.base import ProblemError
 from ebench.domain.kept import data_file
@@ -31,7 +30,6 @@ from ebench.tasks.kinds.trying import declared_kinds
 
 FEWEST_TASKS = 10
 _SHOWN_TASKS = 15
-FULL_BUILD: int = Config.model_fields["tasks"].default
 _PATIENCE = 2  # less than a build has
 _MOST_ROWS = 200_000
 _SHOWN_NOTES = 10
@@ -51,21 +49,21 @@ class SmallBuild:
     """By heading, why there are no more tasks."""
 
 
-def small_build(file: Path, fixed: Fixed, seed: int, *, in_full: bool = True) -> SmallBuild:
-    """On the rows of a default build. `seed` draws the tasks: as many as that has or, unless `in_full`, a sample."""
+def small_build(file: Path, fixed: Fixed, seed: int, wanted: int | None) -> SmallBuild:
+    """On the rows of a default build. `seed` draws the `wanted` tasks, or else just enough to show."""
     try:
         domain, document = read_domain(file)
         document.refuse(fixed.problems(domain))  # before `data` is looked for
         with TemporaryDirectory() as scratch:
             try:
-                return _build(file, Path(scratch) / "database.sqlite", seed, in_full)
+                return _build(file, Path(scratch) / "database.sqlite", seed, wanted)
             except ProblemError as error:
                 raise InputError(document.message(error.problem)) from None
     except InputError as error:
         return SmallBuild(_with_lines(str(error), file))
 
 
-def _build(file: Path, database: Path, seed: int, in_full: bool) -> SmallBuild:
+def _build(file: Path, database: Path, seed: int, wanted: int | None) -> SmallBuild:
     whole, document = checked_document(file)
     domain, data = whole.for_kinds(["change"]), data_file(whole, file)
     if not data and expected_rows(whole, 1) > _MOST_ROWS:
@@ -74,9 +72,9 @@ def _build(file: Path, database: Path, seed: int, in_full: bool) -> SmallBuild:
     counts = copy_rows(domain, data, database) if data else fill(domain, database, seed=0)
     environment = Environment(domain, database)
     document.refuse(_build_problems(environment))
-    wanted = FULL_BUILD if in_full else _SHOWN_TASKS
-    candidates = islice(compose(environment, seed=seed), _PATIENCE * candidates_for(wanted))
-    judgements = list(validate(environment, candidates, wanted))
+    size = max(wanted, FEWEST_TASKS) if wanted else _SHOWN_TASKS
+    candidates = islice(compose(environment, seed=seed), _PATIENCE * candidates_for(size))
+    judgements = list(validate(environment, candidates, size))
     document.refuse(filter(None, (crash_in(environment, judgement) for judgement in judgements)))
     passed = [judgement.candidate for judgement in judgements if judgement.task]
     too_few = (
@@ -98,7 +96,7 @@ def _build(file: Path, database: Path, seed: int, in_full: bool) -> SmallBuild:
         {
             "Entries of yours that fall short": _notes([n for n in notes if not _gave(n, passed)]),
             "Candidates that the gates rejected": [*_rejections(judgements)],
-            "Actions that no task has": _unused(domain, passed) * in_full,
+            "Actions that no task has": _unused(domain, passed) if wanted else [],
         },
     )
 
