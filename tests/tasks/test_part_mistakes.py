@@ -68,6 +68,11 @@ def test_a_broken_part_is_refused_with_every_cause(check, parts, messages):
         ("parts: {overdue: {sql: '1', code: 'True'}}", "parts.flag.takes.tickets found no rows"),
         ("tools: {add_label: {guards: [{when: '1', message: Locked.}]}}", "add_label: Locked."),
         (
+            "tables: {tickets: {columns: {lead_id: {fill: {sql: SELECT id FROM projects}}}}}\n"
+            "tools: {list_tickets: {where: x.lead_id IN (SELECT id FROM projects)}}",
+            "a column without `references`, such as tickets.lead_id",
+        ),
+        (
             "tools: {put_off: {kind: update, table: tickets, description: Puts off., "
             "parameters: {day: {type: date}}, set: {due_on: ':day'}}}",
             'Nothing says what to state for "day"',
