@@ -23,6 +23,8 @@ from ebench.grading.wording import moved_columns
 
 BEST_FAILURE = 0.9  # so that a pass stands out at any size
 REPORT = 0.2  # of what the work earns, the part that hangs on the closing message
+Blanket = Callable[[], Sequence[Change]]
+"""Gives the diff of a solver who also writes to the rows that the task leaves alone."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,13 @@ class Tally:
         return max(0.0, round(self.right / self.due - cost, 12))
 
 
-def progress(miss: Miss, near_misses: Sequence[NearMiss], query: Query, untouched: Query) -> float:
+def progress(
+    miss: Miss, near_misses: Sequence[NearMiss], query: Query, untouched: Query, blanket: Blanket = tuple
+) -> float:
     """`query` reads the state in which the trial ended, and `untouched` the one that idling leaves."""
     if any(breach.diagnosis in CONDUCT for breach in miss.verdict.breaches):
         return 0.0
-    work = _rows(miss, near_misses) + _declines(miss) + _answer(miss, near_misses)
+    work = _rows(miss, near_misses, blanket) + _declines(miss) + _answer(miss, near_misses)
     if goal := miss.criteria.goal:
         # A goal is only reached by the allowed writes.
         if without_answers(miss.verdict).unexpected or not (shares := shares_of(goal, query, untouched)):
@@ -60,7 +64,7 @@ def progress(miss: Miss, near_misses: Sequence[NearMiss], query: Query, untouche
     return BEST_FAILURE * (work if work.due else work + report).share
 
 
-def _rows(miss: Miss, near_misses: Sequence[NearMiss]) -> Tally:
+def _rows(miss: Miss, near_misses: Sequence[NearMiss], blanket: Blanket) -> Tally:
     tables, expected, made = layouts(miss.domain), miss.criteria.changes, miss.activity.changes
     verdict, written = without_answers(miss.verdict), {change.table for change in expected}
     parents = {link.parent for name in written for link in tables[name].references if link.parent != name}
@@ -84,8 +88,12 @@ def _rows(miss: Miss, near_misses: Sequence[NearMiss]) -> Tally:
         return Tally(len(due), right)
     # What a cancelled meeting leaves behind, such as its participants, was taken back with it.
     right -= sum(change not in verdict.unexpected for change in under_void(tables, verdict.unexpected, made))
-    known = [strays_in(grade(miss.domain, expected, each.changes), each.changes) for each in near_misses]
-    return Tally(len(due), right, ways_to_stray(strays, due, known))
+
+    def strays_of(diff: Sequence[Change]) -> list[Aim]:
+        return strays_in(grade(miss.domain, expected, diff), diff)
+
+    known = [strays_of(each.changes) for each in near_misses]
+    return Tally(len(due), right, ways_to_stray(strays, due, known, lambda: strays_of(blanket())))
 
 
 def _begun(row: WrongRow, counts: Callable[[Change], bool]) -> float:

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ebench.grading.netting import Tables, own_keys
@@ -32,13 +33,19 @@ def aims_of(tables: Tables, changes: Sequence[Change], diff: Sequence[Change]) -
 
 
 def ways_to_stray(
-    strays: Sequence[Aim], due: Sequence[Aim], known: Sequence[Sequence[Aim]]
+    strays: Sequence[Aim],
+    due: Sequence[Aim],
+    known: Sequence[Sequence[Aim]],
+    blanket: Callable[[], Sequence[Aim]] = tuple,
 ) -> tuple[float, ...]:
-    """For each stray, how many a solver has at least who writes to everything. `known` are the near misses' own."""
+    """For each stray, how many a solver has at least who writes to everything.
+
+    `known` are the near misses' own strays. Those of the `blanket` are dear, and asked for only if these do not say.
+    """
     slips = [Counter(each) for each in known]
     # One that misreads a threshold lies within the one that ignores it, and only that one is a blanket.
     widest = [(slip, slip.total()) for slip in slips if not any(slip < other for other in slips)]
-    aimed = Counter(due)
+    aimed, found = Counter(due), cache(lambda: Counter(each.sort for each in blanket()))
     # With no sign of another way to be wrong, a stray may be all that the task had to tell apart.
     others = {
         sort: max((size for slip, size in widest if any(each.sort == sort for each in slip)), default=0)
@@ -50,6 +57,6 @@ def ways_to_stray(
             return min(sizes)
         if aimed[stray] == 1 or stray.sort not in others:  # a wrong value, or a write that can gain nothing
             return math.inf
-        return others[stray.sort] + 1
+        return max(others[stray.sort] + 1, found()[stray.sort])
 
     return tuple(map(ways, strays))

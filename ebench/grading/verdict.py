@@ -77,3 +77,7 @@ class Verdict:
         # A failure may be made from a copy of a pass.
         if self.passed or self.progress == 1:
             object.__setattr__(self, "progress", float(self.passed))
+
+    def in_brief(self) -> dict[str, Any]:
+        """What another harness logs."""
+        return {name: getattr(self, name) for name in ("passed", "progress", "diagnosis", "first_wrong")}

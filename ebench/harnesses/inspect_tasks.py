@@ -115,9 +115,7 @@ def episode(mode: Mode) -> Solver:
                     if opened.done:
                         break
             finally:  # a sample that one of Inspect's limits ends is still scored
-                graded = opened.grade()
-                keys = ("passed", "progress", "diagnosis", "first_wrong")
-                state.store.set(_VERDICT, {key: getattr(graded, key) for key in keys})
+                state.store.set(_VERDICT, opened.grade().in_brief())
         return state
 
     return solve

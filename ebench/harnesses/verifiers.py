@@ -122,9 +122,7 @@ class EbenchHarness(vf.Harness[vf.HarnessConfig]):
                     speaker = _Intercepted(client, ctx.model)
                     await converse(speaker, opening, episode.tools, episode, turns=turns_for(task))
                 finally:  # a rollout that one of verifiers' limits ends is still scored
-                    graded = episode.grade()
-                    keys = ("passed", "progress", "diagnosis", "first_wrong")
-                    trace.info[_VERDICT] = {key: getattr(graded, key) for key in keys}
+                    trace.info[_VERDICT] = episode.grade().in_brief()
         return vf.ProgramResult(exit_code=0, stdout="", stderr="")
 
 

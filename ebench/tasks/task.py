@@ -20,6 +20,7 @@ from ebench.grading.judging import Query
 from ebench.grading.progress import progress
 from ebench.grading.wording import Wording
 from ebench.sandbox.parsing import parse
+from ebench.tasks.blanket import blanket_changes
 from ebench.tasks.origin import Origin, UnstoredOrigin, address_of
 from ebench.tasks.split import MIXED, Side, side_by_shape
 
@@ -195,7 +196,7 @@ class Task(Candidate):
         ended, untouched = (self._query(environment, activity, own) for own in (activity.changes, ()))
         # Where a kind knows the habit that it is to catch, its other near misses are slips, and no blanket policy.
         blankets = [each for each in self.near_misses if each.habit and each.changes] or self.near_misses
-        reward = progress(miss, blankets, ended, untouched)
+        reward = progress(miss, blankets, ended, untouched, partial(self._blanket, environment))
         first, count = miss.first_wrong()
         return replace(verdict, first_wrong=first, wrong_decisions=count, progress=reward)
 
@@ -203,6 +204,11 @@ class Task(Candidate):
         """The verdict without a failure's `first_wrong` and `progress`. Only a goal makes it read the database."""
         query = self._query(environment, activity, activity.changes)
         return judge(environment.domain, self.criteria, activity, query, self.near_misses)
+
+    def _blanket(self, environment: Environment) -> tuple[Change, ...]:
+        with self.episode(environment) as episode:
+            calls = ((call.tool, call.arguments) for call in self.reference)
+            return blanket_changes(environment, episode, calls, len(self.criteria.changes))
 
     def _query(self, environment: Environment, activity: Activity, own: Sequence[Change]) -> Query:
         def query(sql: str) -> list[Row]:

@@ -133,11 +133,42 @@ def test_writing_to_everything_earns_nothing(starter, books, kind):
 
 
 @pytest.mark.parametrize("kind", ["ask", "live"])
-def test_that_holds_where_all_candidates_but_one_may_be_right(starter, books, kind):
+def test_without_a_near_miss_each_extra_row_costs_what_a_right_one_earns(starter, books, kind):
     for task in proved(starter, kind, 3, 4):
-        task = replace(task, near_misses=())
-        extra = wrong_calls(task, books)[1]
-        assert len(right_calls(task)) > 2 and reward(starter, task, [*right_calls(task), extra]) == 0
+        task, right = replace(task, near_misses=()), right_calls(task)
+        with task.episode(starter) as episode:
+            free = [each for each in to_each(task, books) if episode.call(each.tool, each.arguments).ok]
+        taken = {event.takes for event in task.scenario.events}
+        extra = [each for each in free if each not in right and each.arguments["book_id"] not in taken]
+        rewards = [reward(starter, task, [*right, *extra[:count]]) for count in (1, 2, 4)]
+        assert len(right) == 4 and rewards == pytest.approx([0.675, 0.45, 0])
+
+
+def test_writing_to_all_of_a_list_earns_nothing_even_if_all_of_it_but_one_is_right(starter):
+    for task in proved(starter, "ask", 3, 4)[1::2]:
+        # The clear request, had it left out one of the books that its witness lists.
+        *kept, spared = task.criteria.changes
+        reference = [
+            each for each in task.reference if each.arguments.get("book_id") != spared.row["book_id"]
+        ]
+        criteria = replace(task.criteria, changes=tuple(kept))
+        narrower = replace(task, criteria=criteria, reference=tuple(reference), near_misses=())
+        assert (
+            reward(starter, narrower, right_calls(task))
+            == 0
+            < reward(starter, narrower, writes(narrower)[1:])
+        )
+
+
+def test_a_row_that_the_tool_refuses_is_no_way_to_be_wrong(starter):
+    shelves = [row["id"] for row in starter.query(Journal(None), "SELECT id FROM shelves")]
+    tasks = [
+        task for task in proved(starter, "change", 3, 8) if {c.tool for c in writes(task)} == {"update_shelf"}
+    ]
+    assert tasks
+    for task in tasks:
+        every = [call("update_shelf", **writes(task)[0].arguments | {"shelf_id": each}) for each in shelves]
+        assert reward(starter, replace(task, near_misses=()), every) == 0
 
 
 def test_a_wrong_write_weighs_by_the_number_of_ways_to_make_it(starter):

@@ -20,8 +20,7 @@ def main(build: str, task: str, reward: str, calls: str, logs: str) -> None:
         playing = Replying(episode)
         for line in Path(calls).read_text(encoding="utf-8").splitlines():
             playing.call(*json.loads(line))
-    verdict = episode.grade()
-    details = {name: getattr(verdict, name) for name in ("passed", "progress", "diagnosis", "first_wrong")}
+    details = episode.grade().in_brief()
     Path(logs, "verdict.json").write_text(json.dumps(details, indent=2) + "\n", encoding="utf-8")
     # One number only, or Harbor gives no pass@k.
     Path(logs, "reward.txt").write_text(f"{float(details[reward])}\n", encoding="utf-8")
