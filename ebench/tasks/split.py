@@ -5,7 +5,7 @@ level or the build. A task with pieces of both is `mixed`, and belongs to neithe
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Final, Literal
 
 Split = Literal["train", "test"]
@@ -13,6 +13,7 @@ Side = Literal["train", "test", "mixed"]
 SPLITS: tuple[Split, ...] = ("train", "test")
 MIXED: Final = "mixed"
 TEST_SHARE = 0.2
+_FEW = 3  # pieces, of which one can be spared
 BRANCH = "if enough: "  # opens the shape of a branch
 
 
@@ -21,8 +22,10 @@ def lot(name: str) -> float:
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:4]) / 2**32
 
 
-def split_of(piece: str) -> Split:
-    return "test" if lot(piece) < TEST_SHARE else "train"
+def split_of(piece: str, among: Collection[str] = ()) -> Split:
+    """Where it is `among` a few that may be all that a level has, one of them is sure to be held out."""
+    is_first = len(among) >= _FEW and piece == min(among, key=lot)
+    return "test" if is_first or lot(piece) < TEST_SHARE else "train"
 
 
 def user_split(key: object) -> Split:

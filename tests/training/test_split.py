@@ -43,6 +43,10 @@ def test_the_sides_share_no_piece_across_levels(kind):
     assert_apart("starter", kind, (None, 2, 5), 2)
 
 
+def test_one_of_the_few_questions_of_level_1_is_held_out():
+    assert_apart("starter", "question", (1,), 6)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KIND_NAMES)
 def test_both_sides_reach_tasks_of_many_jobs(kind):

@@ -13,10 +13,10 @@ from ebench.tasks.derived.phrases import column_words, question_phrase
 _ONE_SPELLING = re.compile(r"[^\W\d_]+( [^\W\d_]+){0,2}")
 
 
-def draw_field(composition: Composition, row: Binding, key: Cell) -> tuple[str, Use]:
-    """A column that the tools show, in which this row differs from each of those that it is picked from."""
+def shown_fields(composition: Composition, row: Binding) -> dict[str, Part]:
+    """The columns that can be asked for, since the tools show them."""
     table = row.table or ""
-    spec, options = composition.domain.tables[table], []
+    spec, options = composition.domain.tables[table], {}
     for name, column in spec.columns.items():
         hidden = (
             column.references
@@ -28,7 +28,13 @@ def draw_field(composition: Composition, row: Binding, key: Cell) -> tuple[str, 
             continue
         part = Part(kind="measure", of=table, sql=f"x.{quoted(name)}", code=f'x["{spec.fields[name]}"]')
         if composition.catalog.readable(table, row.source.part.shows, part):
-            options.append((name, part))
+            options[name] = part
+    return options
+
+
+def draw_field(composition: Composition, row: Binding, key: Cell) -> tuple[str, Use]:
+    """One in which this row differs from each of those that it is picked from."""
+    table, options = row.table or "", [*shown_fields(composition, row).items()]
     composition.rng.shuffle(options)
     if composition.catalog.plain:
         options.sort(key=lambda option: f"{table}.{option[0]}" not in composition.catalog.about(table))

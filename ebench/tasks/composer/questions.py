@@ -11,7 +11,7 @@ from ebench.environment import Environment
 from ebench.environment.user_tools import SUBMIT_ANSWER, offering
 from ebench.errors import InputError
 from ebench.tasks.composer.bindings import Binding, DeadEnd, Use
-from ebench.tasks.composer.fields import asking_for, draw_field
+from ebench.tasks.composer.fields import asking_for, draw_field, shown_fields
 from ebench.tasks.composer.naming import label_part
 from ebench.tasks.composer.requests import Request
 from ebench.tasks.composer.selection import draw
@@ -126,8 +126,9 @@ class Question(Request):
         row.uses.append(field)
         row.lines.append(f"{cells} = {field.call(row.variable if is_named else f'[{row.variable}]')}")
         self._submit(f"list({cells}.values())[0]")
-        self._shapes.append(f"{column} of {row.shape}")
-        self._place(self._shapes[-1])
+        shapes = {name: f"{name} of {row.shape}" for name in shown_fields(composition, row)}
+        self._shapes.append(shapes[column])
+        self._place(shapes[column], tuple(shapes.values()) if is_named else ())
 
     def _submit(self, answer: str) -> None:
         self.answer = answer

@@ -139,9 +139,9 @@ class Request:
                 self._just_acted = False
                 self._just_said = binding
 
-    def _place(self, piece: str) -> None:
+    def _place(self, piece: str, among: tuple[str, ...] = ()) -> None:
         """Notes the side of an action or a question. On the wrong one, nothing more is spent on it."""
-        if self.composition.split not in (None, side := split_of(piece)):
+        if self.composition.split not in (None, side := split_of(piece, among)):
             raise DeadEnd
         self._sides.add(side)
 
