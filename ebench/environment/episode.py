@@ -115,6 +115,8 @@ class Episode(Listener):
 
     def say(self, message: str) -> str | None:
         """Ends a turn without a call. Returns the user's reply, or None if the message closes the episode."""
+        if not isinstance(message, str | None):
+            raise InputError(f"say takes a text, and not {message!r:.80}. For a whole message, use step.")
         with self._lock:
             reply = None if self._closed else self._dialogue.stop(message)
             self.done = reply is None

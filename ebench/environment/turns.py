@@ -75,7 +75,7 @@ def words_of(message: Message) -> str:
     """Its text, which may come in parts."""
     content = message.get("content") or ""
     if isinstance(content, list):
-        content = "".join(part.get("text") or "" for part in content if part.get("type") == "text")
+        content = "".join(str(part.get("text") or "") for part in content if part.get("type") == "text")
     return str(content).strip()
 
 

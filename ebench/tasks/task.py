@@ -3,7 +3,7 @@
 import ast
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal, Self
@@ -165,7 +165,8 @@ class Task(Candidate):
     ) -> Episode:
         """A fresh attempt. `perturbation` names one family or several, as `ebench run --perturb` does."""
         environment = self._origin.environment
-        families = (perturbation,) if isinstance(perturbation, str) else tuple(perturbation or ())
+        asked = perturbation or ()
+        families = tuple(asked) if isinstance(asked, Iterable) and not isinstance(asked, str) else (asked,)
         return self.episode(environment, mode, perturbation_of(environment, families, perturb_seed))
 
     def episode(

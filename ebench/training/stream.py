@@ -104,7 +104,7 @@ def stream(
     rows = DomainRows.read(domain, kind)
     if (level or 0) > (top := KINDS[kind].top_level(rows.environment.domain)):
         raise InputError(f"{domain}: {kind} tasks go up to level {top}.")
-    return _endless(Draw(rows, kind, level, seed, split, worker), workers)
+    return _endless(Draw(rows, kind, level, seed, split, int(worker)), workers)
 
 
 def _endless(first: Draw, workers: int) -> Iterator[Task]:

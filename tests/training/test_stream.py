@@ -110,6 +110,17 @@ def test_a_task_opens_in_a_mode_with_perturbations(every_kind):
     assert noisy[0] == noisy[1] != noisy[2]
     with pytest.raises(ebench.InputError, match='Did you mean "intent"'):
         task.open(perturbation="intnet")
+    with pytest.raises(ebench.InputError, match="is not a perturbation"):
+        task.open(perturbation=True)
+
+
+def test_a_whole_message_is_refused_by_say_and_leaves_the_episode_to_be_graded(every_kind):
+    task = every_kind["change"][0]
+    with task.open() as episode:
+        with pytest.raises(ebench.InputError, match="use step"):
+            episode.say({"role": "assistant", "content": "Done."})
+        assert not episode.done and passes(task, episode)
+        assert episode.step({"role": "assistant", "content": [{"type": "text", "text": 5}]}) == []
 
 
 @pytest.mark.parametrize(
