@@ -61,7 +61,7 @@ def _draw_of(task: Task) -> dict[str, Any] | None:
 def read_traces(path: Path, build: Build) -> Iterator[Trace]:
     for part in sorted(path.glob("part-*.parquet")):
         for row in read_rows(part):
-            draw = json.loads(row["draw"])
+            draw = json.loads(row.get("draw", "null"))  # earlier releases kept none
             task = replace(parse(Task, row["task"]), origin=Draw(build.rows, **draw) if draw else build.rows)
             yield Trace(task, row["mode"], tuple(json.loads(row["messages"])), row["source"])
 

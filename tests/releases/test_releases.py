@@ -104,9 +104,8 @@ def test_the_rest_opens(release):
         "validator",
     }
     [traces] = folder.root.glob("traces/*")
-    assert [
-        replays(ebench.load(folder.root, "starter").environment, each) for each in read_traces(traces)
-    ] == [True] * 2
+    build = ebench.load(folder.root, "starter")
+    assert [replays(build.environment, each) for each in read_traces(traces, build)] == [True] * 2
 
 
 @pytest.mark.slow
