@@ -103,7 +103,7 @@ def words(name: str) -> str:
 
 def role(column: str) -> str:
     """What a reference stands for: `support_rep_id` gives "support rep"."""
-    return re.sub(r" (id|key|fk|no|number|code)$", "", words(column))
+    return re.sub(r" (id|key|fk|no|number|code)$", "", "'s ".join(map(words, column.split("'s "))))
 
 
 def singular(noun: str) -> str:

@@ -17,6 +17,7 @@ FILTERS: dict[str | None, tuple[str, ...]] = {
     "measure": tuple(COMPARISONS),
 }
 NEGATIVE = ("outside", "opposite")
+Reasons = tuple[str, ...] | None
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,18 @@ class Catalog:
     def about(self, table: str) -> list[str]:
         """The parts on a table that may be drawn freely."""
         return self._by_table.get(table, [])
+
+    def reasons(self, action: str) -> Reasons:
+        """The topics of the filters that go with an action in a plain request. None if any will do."""
+        part = self.parts[action]
+        guessed = self.plain and action not in self.domain.parts
+        return part.odds.by if guessed and isinstance(part, DerivedPart) else None
+
+    def is_reason(self, name: str, reasons: Reasons) -> bool:
+        part = self.parts[name]
+        if reasons is None or name in self.domain.parts or not isinstance(part, DerivedPart):
+            return True
+        return part.odds.topic in reasons
 
     def forms(self, name: str, keys: tuple[str, ...] | None = None) -> list[Form]:
         """The worded forms of a part: as a filter, or under the given wording keys."""

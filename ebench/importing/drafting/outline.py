@@ -24,6 +24,10 @@ _FLAG = (
     r"(is|has|can|allow|show) .*|active|enabled|disabled|deleted|archived|discontinued|published|verified|approved"
     r"|paid|billable|done|completed|closed|hidden|public|private|pinned|starred|favou?rite[d]?|featured|locked"
 )
+_INSTANT = (
+    r"(.*ed|due|expires|sent) at|(creat|updat|modifi|delet)ed (on|time)"
+    r"|date (due|creation|\w+ed|modification)|(due|creation) date"
+)
 _BY_A_USER = (
     r"owner|author|creator|assignee|assigned to|(created|updated|modified|approved) by|manager|employee"
 )
@@ -112,8 +116,8 @@ class Entity:
         return bool(self.pair) and sum(len(link.columns) == 1 for link in self.links) >= 2
 
 
-def _with_flags(table: SourceTable) -> SourceTable:
-    """With no rows to say otherwise, `discontinued integer` is a yes or no."""
+def _with_meant_types(table: SourceTable) -> SourceTable:
+    """With no rows to say otherwise, `discontinued integer` is a yes or no, and `created_at integer` a time."""
     groups = (table.primary_key, *table.unique, *(link.columns for link in table.foreign_keys))
     bound = {column for group in groups for column in group} | read_checks(table).columns
 
@@ -122,8 +126,13 @@ def _with_flags(table: SourceTable) -> SourceTable:
         named = re.fullmatch(_FLAG, words(column.name))
         return column.type == "integer" and binary and bool(named) and column.name not in bound
 
-    columns = (replace(c, type="boolean", values=()) if is_flag(c) else c for c in table.columns)
-    return replace(table, columns=tuple(columns))
+    def meant(column: SourceColumn) -> SourceColumn:
+        free = column.type == "integer" and not (column.values or column.name in bound or table.inserted)
+        if free and re.fullmatch(_INSTANT, words(column.name)):
+            return replace(column, type="datetime", default=None)
+        return replace(column, type="boolean", values=()) if is_flag(column) else column
+
+    return replace(table, columns=tuple(map(meant, table.columns)))
 
 
 class Outline:
@@ -135,7 +144,7 @@ class Outline:
                 "The source has no tables to draft a domain from.\nCheck that it is the right one."
             )
         if not source.sample:
-            tables = [_with_flags(table) for table in tables]
+            tables = [_with_meant_types(table) for table in tables]
         called = nouns(tables)
         self.entities = {
             table.name: Entity(
@@ -178,7 +187,8 @@ class Outline:
                 what = "user"
             keyed = words(column.name).endswith(" id")
             # Within a project, `category_id` is a "project category".
-            longer = [e for noun, e in parents.items() if keyed and noun.endswith(f" {what}") and e.label]
+            longer = [e for noun, e in parents.items() if keyed and noun.endswith(f" {what}")]
+            longer = [e for e in longer if label_of(e.table.columns, e.noun)]  # `e.label` would fix its links
             parent = parents.get(what) or (longer[0] if len(longer) == 1 else None)
             if not (keyed or (column.type == "integer" and what in (words(column.name), "user"))):
                 continue

@@ -13,7 +13,7 @@ from ebench.importing.sources.source import SourceForeignKey
 
 _ALL_ROWS = 70_000
 _TABLE_ROWS = 4_000
-_USERS = 40
+_USERS = 20
 _CELLS = 2_400  # of a table that is listed whole, so that an agent can read it
 
 
@@ -83,10 +83,11 @@ class Sizes:
     def _fan_out(self, entity: Entity, home: SourceForeignKey) -> float:
         outline, parent = self._outline, self._outline.entities[home.parent]
         heads = any(self._homes[child] == link for child, link in outline.children(entity))
-        mean = 14.0 if heads else 25.0
+        # A user's own lists go on for more than a page, or few requests about them would be large enough.
+        mean = 14.0 if heads and parent is not outline.actor else 25.0
         if entity.sample and parent.sample and entity.sample.count and parent.sample.count:
             mean = min(max(entity.sample.count / parent.sample.count, 10 if heads else 16), 36)
-        room = self._most / (10 if heads and not self._homes[parent] else 1)
+        room = self._most / (8 if heads and not self._homes[parent] else 1)
         return max(min(mean, room / self._counts[home.parent]), 1)
 
     def _capacity(self, entity: Entity, fixed: tuple[str, ...] = ()) -> float:

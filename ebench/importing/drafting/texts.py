@@ -51,22 +51,24 @@ _PATTERNS = {
     r"(.* )?version": "{1-9}.{0-20}.{0-9}",
 }
 _CODES = r"(.* )?(code|sku|number|no|num|reference|ref|id|key|barcode|extension)"
+_TITLES = ["{adjective} {thing}", "The {adjective} {thing}", "{thing} of the {adjective} {thing}"]
 # By the last word of a table's noun.
-_NAMES = {
+_NAMES: dict[str, str | list[str]] = {
     r"(sub)?task|issue|ticket|todo|card|bug|request|story|incident|(work|action|checklist|todo) item": (
         "{chore} the {quality} {topic}"
     ),
-    r"product|variant|part|good|material|asset|item|accessory|equipment": "{adjective} {thing} {good}",
-    r"project|board|deal|opportunity|milestone|sprint|epic|(swim)?lane|contract|meeting|event": "{area} {effort}",
+    r"product|variant|part|good|material|asset|item|accessory|equipment": "{finish} {good}",
+    r"project|board|deal|opportunity|milestone|sprint|epic|(swim)?lane|contract|meeting|event|reservation": "{area} {effort}",
     r"post|article|entry|bookmark|link|page|document|note|episode|lesson|course": "{angle} {interest}",
-    r"list|folder|collection|feed|channel|newsletter|campaign|template|search|filter": "{interest} {digest}",
+    r"list|folder|collection|feed|channel|newsletter|campaign|template|search|filter|playlist|subscription": "{interest} {digest}",
     r"tag|label|topic|keyword|category": "{interest}",
-    r"room|resource|space|venue|warehouse|(stock|storage) location": "{side} {space}",
+    r"room|resource|space|venue|warehouse|location": "{side} {space}",
     r"team|group": "{side} {area}",
+    r"film|movie|album|track|song|book|game|show|work": _TITLES,
+    r"comment|message|reply": "{chore} the {quality} {topic}, please",
     r"recipe|dish|meal": "{flavor} {food} {dish}",
     r"invoice|order|timesheet": "{letter}{letter}-{10000-99999}",
 }
-_TITLES = ["{adjective} {thing}", "The {adjective} {thing}", "{thing} of the {adjective} {thing}"]
 
 
 def is_party(noun: str) -> bool:
@@ -145,15 +147,17 @@ def _options(entity: Entity, column: SourceColumn, what: str, shortest: int, lon
 
 
 def _name_fill(entity: Entity, lookup: bool) -> dict[str, Any]:
-    for pattern, method in _FAKERS.items():
-        if re.fullmatch(pattern, entity.noun):
-            return {"faker": method}
     if lookup and (kinds := kinds_of(entity.noun)):
         return {"pattern": kinds}
     for nouns, text in _NAMES.items():
-        if re.fullmatch(f"(.* )?({nouns})", entity.noun):
+        if re.fullmatch(f"(.* )?({nouns})( series)?", entity.noun):
             return {"pattern": text}
-    return {"pattern": _TITLES[0] if lookup else _TITLES}
+    for pattern, method in _FAKERS.items():
+        if re.fullmatch(pattern, entity.noun):
+            return {"faker": method}
+    if lookup or not (last := entity.noun.split()[-1].title()).isalpha():
+        return {"pattern": _TITLES[0]}
+    return {"pattern": [f"{kind} {last}" for kind in ("{area}", "{interest}", "{side} {area}")]}
 
 
 def _known_fill(entity: Entity, column: SourceColumn, what: str) -> dict[str, Any]:

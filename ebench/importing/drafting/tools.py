@@ -193,7 +193,7 @@ def _rank(outline: Outline, entity: Entity, column: SourceColumn) -> int | None:
     if column.type in ("integer", "decimal") and not re.search(
         r"\b(id|count|total|bytes|number)$", words(column.name)
     ):
-        if re.search(_PROGRESS, what):
+        if re.fullmatch(_PROGRESS, what):
             return 0
         return 3 if re.search(r"price|quantity|\brat(e|ing)|limit|priority|discount", what) else _LAST_RESORT
     due = re.search(r"due|deadline|requir|expir", what) and column.type in ("date", "datetime")

@@ -18,6 +18,9 @@ WORDS = {
         "Prairie, Rain, Ridge, River, Road, Shadow, Signal, Sparrow, Stone, Summit, Thunder, Tide, Tower, "
         "Valley, Willow"
     ),
+    "finish": _list(
+        "Black, White, Blue, Green, Grey, Compact, Large, Small, Classic, Vintage, Deluxe, Basic, Travel, Outdoor"
+    ),
     "good": _list(
         "Backpack, Blanket, Bottle, Candle, Chair, Clock, Desk, Headphones, Jacket, Kettle, Keyboard, Lamp, "
         "Mug, Notebook, Pan, Pillow, Rug, Scarf, Shelf, Speaker, Teapot, Tent, Towel, Umbrella, Vase, Wallet"
@@ -39,7 +42,7 @@ WORDS = {
     "digest": _list("Weekly, Digest, News, Picks, Ideas, Highlights, Updates, Roundup, Notes, Essentials"),
     "angle": _list(
         "A Short Guide to, Getting Started with, What's New in, Ten Lessons from, The Future of, Notes on, "
-        "Common Mistakes in, A Year of, The Case for, Questions About, Rethinking, Making Time for"
+        "Common Mistakes in, A Year of, The Case for, Questions About, A New Look at, Making Time for"
     ),
     "area": _list(
         "Website, Billing, Mobile App, Payroll, Warehouse, Intranet, Support, Brand, Office, Analytics, "

@@ -96,7 +96,11 @@ def _without_done(composition: Composition, action: Use, name: str, rows: Bindin
     to_do = [key for key in keys if bool(values[key]) == (form == "not")]
     if len(to_do) == len(keys):
         return rows
-    if not to_do or not composition.catalog.readable(rows.table or "", source.part.shows, test.part):
+    # With no level, so few changes would not pass the gates, and a product has few likely requests to spare.
+    least = action.part.takes[name].size[0] if composition.catalog.plain and not composition.sizing else 1
+    if len(to_do) < min(least, len(keys)) or not composition.catalog.readable(
+        rows.table or "", source.part.shows, test.part
+    ):
         raise DeadEnd
     rest = _subset(composition, name, rows, keys)
     rest.needs += test.bound.values()

@@ -1,5 +1,6 @@
 """Writing a narrowed set into its binding: the programs' lines, and the request's sentences."""
 
+import re
 from collections.abc import Sequence
 
 from ebench.domain.parts import Want
@@ -66,9 +67,30 @@ def introduce(
     )
 
 
+def _takes_clause(binding: Binding, source: str, clause: str) -> bool:
+    """After "the tasks of the project X", "that are done" can only be the tasks, but "whose name is" could be either."""
+    if (
+        binding.is_shortlisted
+        or not isinstance(binding.value, list)
+        or any(bound.sentences for bound in binding.source.bound.values())
+    ):
+        return False
+    if re.fullmatch(r"(my|the)( (?!(in|of|with|that|whose) )\w+)+", source):
+        return True
+    return bool(re.fullmatch(r'[\w ]+ "[^"]+"', source) and re.match(r"that (are|were|have|belong) ", clause))
+
+
 def write_words(
-    composition: Composition, binding: Binding, want: Want, scope: Scope, narrowing: Narrowing, source: str
+    composition: Composition,
+    binding: Binding,
+    want: Want,
+    scope: Scope,
+    narrowing: Narrowing,
+    source: str,
+    *,
+    inline: bool,
 ) -> None:
+    """With `inline`, a set with one clause gets no sentence of its own."""
     orders = narrowing.orders
     join = wording.fluent_conjunction if composition.sizing else wording.conjunction
     where = join([found.words for found in narrowing.filters])
@@ -81,6 +103,11 @@ def write_words(
     if want.say:
         whole = f"{source} {where}".strip()
         add(want.say, it=f"the {size} {rank} among {whole}" if rank else whole)
+    elif (
+        inline and len(narrowing.filters) + len(orders) == 1 and _takes_clause(binding, source, where or rank)
+    ):
+        rank = re.sub(r"^(?!whose )(?=.* (longest ago|most recently)$)", "that were ", rank)
+        binding.words = f"{source} {where}" if where else f"the {size} of {source} {rank}"
     elif where or rank:
         add(wording.FILTERED if where else wording.RANKED)
         if where and rank:

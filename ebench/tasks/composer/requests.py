@@ -1,5 +1,6 @@
 """Putting actions together into one request: alone, side by side, as a branch or in sequence."""
 
+import re
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
@@ -160,7 +161,7 @@ class Request:
                 and not use.part.takes[name].called
             ):
                 slots[name] = "them"
-            if self._goes_without_naming(binding):
+            if self._goes_without_naming(binding, " ".join(self._paragraphs[-1])):
                 slots[name] = f"that {self.composition.domain.noun(binding.table or '')}"
             if binding in self._partly_skipped:
                 slots[name] = f"all of {slots[name]} (including any you skipped)"
@@ -169,17 +170,26 @@ class Request:
         self._actions.append(called)
         self._tags |= set(use.part.tags)
         called.words = say(self.composition.rng, phrases, slots)
+        if self.composition.catalog.plain:
+            called.words = self._naming_once(called.words, use)
         return called, called.words + skipping
 
-    def _goes_without_naming(self, row: Binding) -> bool:
-        """Whether this paragraph has named the row already, and the request has no other of its kind."""
+    def _naming_once(self, words: str, use: Use) -> str:
+        for row in use.bound.values():
+            if self._goes_without_naming(row, words) and words.count(row.words) == 2:
+                before, _, after = words.rpartition(row.words)
+                # "Remove the songs in X from X" needs only the second.
+                shorter = re.sub(f" (in|of) {re.escape(row.words)}", "", before)
+                if before.startswith("remove ") and before.endswith(" from ") and shorter != before:
+                    words = f"{shorter}{row.words}{after}"
+                else:
+                    words = f"{before}that {self.composition.domain.noun(row.table or '')}{after}"
+        return words
+
+    def _goes_without_naming(self, row: Binding, said: str) -> bool:
+        """Whether what was said names the row already, and the request has no other of its kind."""
         alike = [b for b in self._bindings if b.table == row.table and not isinstance(b.value, list)]
-        return (
-            bool(row.table)
-            and alike == [row]
-            and '"' in row.words
-            and row.words in " ".join(self._paragraphs[-1])
-        )
+        return bool(row.table) and alike == [row] and '"' in row.words and row.words in said
 
     def _act(self, use: Use, first: bool) -> Scope:
         """Adds an action. Returns the binding that it gives, if any."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ebench.domain import Cell
 from ebench.domain.parts import Want
-from ebench.tasks.catalog import RANKS, Form, split_form
+from ebench.tasks.catalog import RANKS, Form, Reasons, split_form
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Scope, Use
 from ebench.tasks.composer.describing import introduce, write_lines, write_words
@@ -15,11 +15,12 @@ from ebench.tasks.composer.naming import name_row, named_rows
 from ebench.tasks.composer.narrowing import Narrowing
 from ebench.tasks.composer.sizing import Sizing
 from ebench.tasks.composer.wording import say
+from ebench.tasks.derived.odds import LIKELY
 
 MAX_SOURCE_ROWS = 500
 _MAX_DEPTH = 3
-_RANK_SHARE = 0.25
-_WHOLE_SHARE = 0.1
+_RANK_SHARE, _REASONED_RANK_SHARE = 0.25, 0.08
+_WHOLE_SHARE = 0.3
 _PLAIN_RANKS = (3, 5, 10)
 _TRIES = 4
 
@@ -39,16 +40,21 @@ def bind(
         if given and given.table == want.table and isinstance(given.value, list) == bool(want.set):
             bound[key] = given
         else:
-            bound[key] = draw(
-                composition, key, want, scope | bound, depth, leaning or part.leaning * (depth == 0)
-            )
+            lean, action = leaning or part.leaning * (depth == 0), None if depth else name
+            bound[key] = draw(composition, key, want, scope | bound, depth, lean, action)
     for key, sql in late.items():
         bound[key] = scope.get(key) or composition.state(key, composition.sayable(name, sql, bound, rows))
     return Use(name, part, bound, composition.variable(name))
 
 
 def draw(
-    composition: Composition, name: str, want: Want, scope: Scope, depth: int, leaning: int = 0
+    composition: Composition,
+    name: str,
+    want: Want,
+    scope: Scope,
+    depth: int,
+    leaning: int = 0,
+    action: str | None = None,
 ) -> Binding:
     if depth >= _MAX_DEPTH:
         raise DeadEnd
@@ -58,7 +64,7 @@ def draw(
     if sizing and not depth:
         want = sizing.fitted(want)
     binding = Binding(composition.variable(name), None, "", table=want.table)
-    selection = _Selection(composition, binding, want, scope, depth, leaning)
+    selection = _Selection(composition, binding, want, scope, depth, leaning, action)
     by_name = want.row and not (want.where or want.must or want.most or want.least or want.filters)
     brief = depth > 1 or (sizing and sizing.is_small) or composition.catalog.plain
     if by_name and (brief or composition.rng.random() > _RANK_SHARE):
@@ -101,7 +107,13 @@ class _Selection:
     scope: Scope
     depth: int
     leaning: int
+    action: str | None
+    """The action or recipe that takes the rows, if one does."""
     narrowing: Narrowing = field(init=False)
+
+    @property
+    def _reasons(self) -> Reasons:
+        return self.composition.catalog.reasons(self.action) if self.action else None
 
     @property
     def table(self) -> str:
@@ -118,6 +130,8 @@ class _Selection:
         ]
         if not self.want.sources:
             names = [name for name in names if parts[name].leaning * self.leaning >= 0 or self.leaning < 0]
+        if self._reasons is not None:
+            names = [name for name in names if name not in parts or parts[name].weight >= LIKELY] or names
         name = composition.weighted(
             names, lambda name: composition.weight(parts[name]) if name in parts else 1
         )
@@ -189,7 +203,8 @@ class _Selection:
         want, narrowing = self.want, self.narrowing
         given = (*want.where, *want.must)
         ranked = bool(want.row or want.most or want.least) or (
-            want.among is None and composition.rng.random() < _RANK_SHARE
+            want.among is None
+            and composition.rng.random() < (_RANK_SHARE if self._reasons is None else _REASONED_RANK_SHARE)
         )
         floor = 1 if want.row else want.size[0]
         self._draw_given(floor)
@@ -214,7 +229,15 @@ class _Selection:
         if want.row:
             composition.picked.add((self.table, chosen[0]))
         write_lines(composition, binding, want, narrowing)
-        write_words(composition, binding, want, self.scope, narrowing, source)
+        write_words(
+            composition,
+            binding,
+            want,
+            self.scope,
+            narrowing,
+            source,
+            inline=composition.catalog.plain and bool(self.action),
+        )
         return binding
 
     def _usual_filters(self, ranked: bool) -> tuple[int, int]:
@@ -222,7 +245,7 @@ class _Selection:
             return (0, 2) if ranked or self.depth else (2, 3)
         # "The tasks of the project X" can do without a condition, where "my tasks" cannot.
         own = self.binding.source.part.takes.keys() - self.scope.keys()
-        whole = own and self.composition.rng.random() < _WHOLE_SHARE
+        whole = own and self._reasons != () and self.composition.rng.random() < _WHOLE_SHARE
         return (0, 0) if ranked or whole else (1, 1)
 
     def _scope_for(self, form: Form, named: bool) -> Scope:
@@ -249,6 +272,8 @@ class _Selection:
             if catalog.plain and part.kind == "source" and self.want.among is None:
                 continue  # "that are among the songs of..." is a second list
             if name in used or (part.within and source.name not in part.within):
+                continue
+            if not catalog.is_reason(name, self._reasons):
                 continue
             forms = catalog.named_forms(entry) if form else catalog.forms(name, keys)
             forms = [f for f in forms if (f.key in RANKS) == bool(keys) and f.leaning * self.leaning >= 0]

@@ -13,14 +13,14 @@ from ebench.environment import Environment
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.requests import Request
-from ebench.tasks.composer.sizing import Sizing, is_plain
+from ebench.tasks.composer.sizing import is_plain
 from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate
 
 MAX_PER_SHAPE = 4
+_EARLY, _EARLY_PER_SHAPE = 24, 2
 _PATTERNS = {"alone": 0.6, "both": 0.2, "branch": 0.2}
 _FURTHER_REQUESTS = {0: 0.45, 1: 0.4, 2: 0.15}
-_BY_NAME, _BY_NAME_SHARE = Sizing(1, range(1, 4)), 0.2  # plain requests that name their rows
 ATTEMPTS = 12  # at one action, so that hard ones keep their share
 _MAX_FRUITLESS = 60  # fruitless actions in a row, after which the domain is exhausted
 _Kind = Callable[[Environment, bool], "Composer"]
@@ -32,28 +32,39 @@ def candidates_for(tasks: int) -> int:
 
 
 def compose(environment: Environment, *, seed: int | str, mapper: Mapper = HERE) -> Iterator[Candidate]:
-    return stream_of(Composer, environment, seed, mapper)
+    return stream_of(Composer, environment, seed, mapper, _Unlikely)
 
 
-def stream_of(kind: _Kind, environment: Environment, seed: int | str, mapper: Mapper) -> Iterator[Candidate]:
-    """A small product has only so many plain requests, so compound ones follow them."""
-    seen = Seen()
+def stream_of(
+    kind: _Kind, environment: Environment, seed: int | str, mapper: Mapper, *later: _Kind
+) -> Iterator[Candidate]:
+    """A small product has only so many plain requests, so those of `later` follow them, and then compound ones."""
+    seen = Seen(varied=environment.domain.requests == "plain")
     if environment.domain.requests == "plain":
-        yield from kind(environment, True).stream(f"{seed}:plain", mapper, seen)
+        for place, each in enumerate((kind, *later)):
+            yield from each(environment, True).stream(f"{seed}:plain{place or ''}", mapper, seen)
     yield from kind(environment, False).stream(seed, mapper, seen)
 
 
 class Seen:
     """The shapes of the candidates so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, varied: bool = False) -> None:
+        """With `varied`, the first few repeat themselves less."""
+        self._varied = varied
         self._shapes: Counter[str] = Counter()
         self._asked: set[tuple[Cell, str]] = set()
+        self._said: set[tuple[str, str]] = set()
 
     def admits(self, candidate: Candidate) -> bool:
         same = (candidate.actor, candidate.shape)
+        said = (candidate.shape, str([*candidate.stated.values()]))
         if self._shapes[candidate.shape] >= MAX_PER_SHAPE or same in self._asked:
             return False
+        early = self._varied and len(self._asked) < _EARLY
+        if early and (self._shapes[candidate.shape] >= _EARLY_PER_SHAPE or said in self._said):
+            return False
+        self._said.add(said)
         self._shapes[candidate.shape] += 1
         self._asked.add(same)
         return True
@@ -111,14 +122,12 @@ class Composer:
         [name] = rng.choices(names, weights)
         [pattern] = rng.choices(list(_PATTERNS), list(_PATTERNS.values()))
         [further] = rng.choices(list(_FURTHER_REQUESTS), list(_FURTHER_REQUESTS.values()))
-        by_name = self.catalog.plain and rng.random() < _BY_NAME_SHARE
         if self.catalog.plain:
             pattern, further = "alone", 0
         attempts = ATTEMPTS * effort(split)
         for attempt in range(attempts if self.actors[name] else 0):
             actor = rng.choice(self.actors[name])
-            composition = self.composition(rng, actor, split)
-            request = Request(composition.for_job(_BY_NAME) if by_name else composition)
+            request = Request(self.composition(rng, actor, split))
             try:
                 request.add(name, pattern if attempt < attempts // 2 else "alone")
                 for other in rng.choices(names, weights, k=further * 3):
@@ -130,6 +139,14 @@ class Composer:
             if admits(candidate):
                 return candidate
         return None
+
+
+class _Unlikely(Composer):
+    """For when the likely requests have run out, and would only crowd out the rest."""
+
+    def __init__(self, environment: Environment, plain: bool) -> None:
+        super().__init__(environment, plain)
+        self.weights = {name: weight**0.25 for name, weight in self.weights.items()}
 
 
 def draw_alone(kind: _Kind, environment: Environment, rng: Random, split: Split | None) -> tuple[Candidate]:

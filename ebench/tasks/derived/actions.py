@@ -8,11 +8,11 @@ from ebench.domain.names import plural, role, words
 from ebench.domain.parts import Part, Want
 from ebench.environment.arguments import Argument
 from ebench.environment.tools import BoundTool
-from ebench.tasks.derived import odds, phrases, relations
+from ebench.tasks.derived import marks, odds, phrases, relations
 from ebench.tasks.derived.already import already_so
 from ebench.tasks.derived.calls import calling, resent_by
 from ebench.tasks.derived.odds import DerivedPart
-from ebench.tasks.derived.values import stated_sql
+from ebench.tasks.derived.values import onward, stated_sql
 from ebench.tasks.derived.views import View, key_of, take_name, variable, views
 
 _SELDOM = 0.4  # the weight of emptying a column, and of going through labels
@@ -43,7 +43,7 @@ def action_parts(domain: Domain) -> Iterator[tuple[str, Part]]:
                     # Nobody makes a customer called "Shortlist" to put things in.
                     apt = bool(tool.spec.mine) or relations.holds_things(domain, want.row or "")
                     steps = ((tool.name,), (name,))
-                    likely = odds.Odds(0.5 * apt)
+                    likely = odds.Odds(0.5 * apt, by=odds.SORTING)
                     recipe = DerivedPart(kind="recipe", takes=rows, do=steps, weight=int(apt), odds=likely)
                     yield f"{tool.name}.{name}", recipe
 
@@ -116,7 +116,7 @@ def _action(
         if argument.references or argument.type == "boolean":
             continue
         if argument.values:
-            states[argument.name] = argument.values
+            states[argument.name] = onward(domain, column or "", argument.values)
         elif spec.table and argument.column and argument.type not in ("json", "blob"):
             if (column,) in domain.tables[spec.table].unique_sets or column == domain.tables[
                 spec.table
@@ -200,6 +200,8 @@ def _phrase(
         what = phrases.noun_phrase(role(what) if argument.references else phrases.date_noun(what))
         return what, f'"{value}"' if argument.type == "text" and not argument.references else value
 
+    if spec.kind != "update" and not others and (mark := marks.mark_of(domain, table, spec.mine, item)):
+        return (mark.added if spec.kind == "insert" else mark.removed).format(rows)
     new = [a for a in others if not a.references or (spec.kind == "update" and a.column)]
     fixed = [a for a in others if a not in new]
     owners = " and ".join(f"{{{take_name(a)}}}" for a in fixed)
@@ -223,6 +225,8 @@ def _phrase(
         what, position = setting(new[0])
         if not phrases.is_state(phrases.column_words(domain, table, new[0].column or "")):
             return f"turn {position} {what} for each of {rows}{f' in {place}' * linked}"
+        if not linked and (verbs := marks.flag_of(domain, what.strip('"'))):
+            return verbs[not flag].format(rows)
         return f"mark {rows} as {'not ' * (not flag)}{what.strip(chr(34))}{f' in {place}' * linked}"
     parent = new[0].references if spec.kind == "update" and not linked and len(new) == 1 else None
     moved = (
@@ -231,6 +235,8 @@ def _phrase(
         and relations.is_namesake(domain, table, new[0].column or "")
     )
     if parent and (moved or relations.is_only_tie(domain, table, new[0].column or "")):
+        if domain.requests == "plain" and odds.is_progress(domain.noun(parent).split()[-1]):
+            return f"change {rows} to {{{take_name(new[0])}}}"
         if relations.is_quality(domain, parent):
             return f"give {rows} {{{take_name(new[0])}}}"
         verb = "move" if relations.holds_things(domain, parent) else "assign"

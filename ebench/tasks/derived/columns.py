@@ -10,7 +10,7 @@ from ebench.domain.parts import Part, Want
 from ebench.environment.statements import field_name, path_sql
 from ebench.tasks.derived import odds, phrases, relations
 from ebench.tasks.derived.odds import DerivedPart
-from ebench.tasks.derived.views import variable, views
+from ebench.tasks.derived.views import literal, variable, views
 
 # Nobody picks rows by these: hardly two rows share a value.
 _ONE_OFF = (
@@ -25,6 +25,31 @@ def column_parts(domain: Domain) -> Iterator[tuple[str, Part]]:
         if path not in domain.tables[table].primary_key:
             sql, code = path_sql(domain, table, path), f'x["{field_name(domain, table, path)}"]'
             yield from cell_parts(domain, f"{table}.{path}", (table, path), sql, code, of=table)
+            if path == domain.tables[table].label and domain.type_of(table, path) == "text":
+                yield f"{table}.{path}.word", _keyword(domain, table, path, code)
+
+
+def _keyword(domain: Domain, table: str, label: str, code: str) -> Part:
+    """A word in a row's name. It is stated only if no name has it in another case or inside a longer word."""
+    cell, key = f"x.{quoted(label)}", f"x.{quoted(domain.tables[table].primary_key[0])}"
+    drawn = f"""
+        WITH names(name) AS (SELECT {cell} FROM {quoted(table)} x WHERE {key} IN :rows),
+        found(word) AS (
+            SELECT substr(name, length(rtrim(name, replace(name, ' ', ''))) + 1) FROM names
+            UNION SELECT substr(name, 1, instr(name, ' ') - 1) FROM names WHERE name NOT LIKE '% % %')
+        SELECT word FROM found JOIN names ON instr(lower(name), lower(word))
+        WHERE length(word) > 3 AND word NOT GLOB '*[^A-Za-z]*' AND lower(word) != {literal(domain.noun(table).split()[-1])}
+        GROUP BY word HAVING count(*) > 2 AND min(instr(' ' || name || ' ', ' ' || word || ' ')) ORDER BY word"""
+    return DerivedPart(
+        kind="condition",
+        of=table,
+        weight=0,
+        odds=odds.of_keyword(domain, table, label),
+        states={"word": drawn},
+        sql=f"instr(coalesce({cell}, ''), :word) > 0",
+        code=f'word in ({code} or "")',
+        phrase=(f'that have "{{word}}" in their {phrases.column_words(domain, table, label)}',),
+    )
 
 
 def cell_parts(
@@ -38,6 +63,8 @@ def cell_parts(
     what = phrases.cell_words(domain, shared["of"], *cell)
     takes = shared.pop("takes", {})
     likely = odds.of_cell(domain, *cell)
+    if "'s " in what and not re.search(r"'s (created|added)", what) and kind != "boolean":
+        likely = likely._replace(topic="")  # nobody says "whose membership's date"
     words: dict[str, Any]
 
     def condition(sql: str, code: str, more: dict[str, Want] | None = None, **details: Any) -> Part:
@@ -75,7 +102,7 @@ def cell_parts(
     elif spec.generated or spec.free_text or domain.origins[owner, column] != (owner, column):
         return
     elif kind == "boolean":
-        yield name, condition(sql, code, **phrases.flag_phrases(what))
+        yield name, condition(sql, code, **phrases.flag_phrases(domain, what))
     elif kind in ("integer", "decimal", "date", "datetime"):
         words = phrases.time_phrases(what) if kind.startswith("date") else phrases.number_phrases(what)
         yield (
@@ -96,8 +123,8 @@ def cell_parts(
         test = f"{sql} IS :value", f"{code} == value"
         yield name, condition(*test, states={"value": drawn}, **words)
         if likely.weight and odds.is_progress(phrases.column_words(domain, *cell)):
-            spent = (
-                f"WITH found(value) AS ({drawn}) SELECT value FROM found WHERE lower(value) IN {odds.SPENT}"
-            )
-            words |= {"weight": 0, "odds": likely._replace(leaning=-1)}
-            yield f"{name}.spent", condition(*test, states={"value": spent}, **words)
+            found = f"WITH found(value) AS ({drawn}) SELECT value FROM found WHERE lower(value)"
+            for key, among, leaning in (("spent", "IN", -1), ("live", "NOT IN", 0)):
+                words |= {"weight": 0, "odds": likely._replace(leaning=leaning, topic=key)}
+                values = {"value": f"{found} {among} {odds.SPENT}"}
+                yield f"{name}.{key}", condition(*test, states=values, **words)

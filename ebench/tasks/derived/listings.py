@@ -7,7 +7,7 @@ from typing import Any
 from ebench.domain import Domain
 from ebench.domain.names import plural, quoted, role, words
 from ebench.domain.parts import Part, Want
-from ebench.tasks.derived import odds, phrases, relations
+from ebench.tasks.derived import marks, odds, phrases, relations
 from ebench.tasks.derived.columns import cell_parts
 from ebench.tasks.derived.odds import DerivedPart, Odds
 from ebench.tasks.derived.restrictions import aside, restrictions
@@ -98,7 +98,8 @@ def _listed(domain: Domain, view: View, noun: str, **owners: str) -> str:
         if relations.is_quality(domain, parent := view.required[0].references or "") or relations.is_tag(
             domain, parent
         ):
-            return f"the {noun} with {'one of ' * bool(owners)}{of[0]}"
+            whose = "my" if view.tool.spec.mine and domain.requests == "plain" else "the"
+            return f"{whose} {noun} with {'one of ' * bool(owners)}{of[0]}"
     mine = view.tool.spec.mine and not of
     return f"{'my' if mine else 'the'} {noun}{' of ' * bool(of)}{' and '.join(of)}{stated}"
 
@@ -107,6 +108,8 @@ def _phrase(domain: Domain, view: View, **owners: str) -> str:
     listed, rows = view.tool.spec.table or "", domain.plural(view.table)
     if not view.via:
         return _listed(domain, view, rows, **owners)
+    if not view.required and (mark := marks.mark_of(domain, listed, view.tool.spec.mine, view.table)):
+        return mark.listed.format(rows)
     parents = [a for a in view.required if a.references]
     whole = _listed(domain, view, domain.plural(listed), **owners)
     renamed = not domain.noun(view.table).endswith(role(view.via).split()[-1])

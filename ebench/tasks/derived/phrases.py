@@ -5,6 +5,7 @@ from typing import Any
 
 from ebench.domain import Domain
 from ebench.domain.names import role, singular, words
+from ebench.tasks.derived.marks import flag_of
 
 _UNITS = r"(?:milli)?seconds|minutes|hours|days|weeks|months|years|cents|bytes|grams|meters|miles"
 _UNCOUNTED = r"(.* )?(stock|inventory|history|data|media|news|feedback|equipment)"
@@ -88,11 +89,14 @@ def question_phrase(what: str, is_number: bool) -> str:
 
 def date_noun(what: str) -> str:
     """`starts_on` is a "start date"."""
+    what = re.sub(r"^date (due|start|end)$", r"\1 date", re.sub(r"\bexpires( at| on)?$", "expiry date", what))
     return re.sub(r"s? (at|on)$|(?:(?<=start)|(?<=end)|(?<=due))date$", " date", what)
 
 
 def time_phrases(what: str) -> dict[str, Any]:
     what = re.sub(r"^last update$", "last updated", what)
+    what = re.sub(r"^(date creation|creation (date|time))$", "created", what)
+    what = re.sub(r"\bdate (?=\w+ed$)|(?:(?<=\wted)|(?<=sold)) (date|time)$", "", what)
     if owned := re.fullmatch(r"(.+)'s (created|updated|added)(?: at| on)?", what):
         return {
             "type": "time",
@@ -101,7 +105,7 @@ def time_phrases(what: str) -> dict[str, Any]:
             "most": f"whose {owned[1]} was {owned[2]} most recently",
             "least": f"whose {owned[1]} was {owned[2]} longest ago",
         }
-    event = re.fullmatch(r"((?:last |first )?\w+ed|sent|paid|sold|seen)(?: at| on)?", what)
+    event = re.fullmatch(r"((?:last |first )?(?:\w+ed|sent|paid|sold|seen))(?: at| on)?", what)
     date = re.sub(r"(?<=ed)$", " date", date_noun(what))
     subject = f"that were {event[1]}" if event else f"whose {date} is"
     return {
@@ -159,13 +163,13 @@ def is_state(what: str) -> bool:
     return bool(re.fullmatch(_STATE, what.removesuffix(" flag")))
 
 
-def flag_phrases(what: str) -> dict[str, Any]:
+def flag_phrases(domain: Domain, what: str) -> dict[str, Any]:
     owner, _, own = what.rpartition("'s ")
     if owner:
         verbs = {"that have": "has", "that are": "is", "that": ""}
         return {
             key: re.sub("^that( have| are)?", lambda m: f"whose {owner} {verbs[m[0]]}".strip(), phrase)
-            for key, phrase in flag_phrases(own).items()
+            for key, phrase in flag_phrases(domain, own).items()
         }
     if what.startswith("has "):
         return {"phrase": f"that have {what[4:]}", "opposite": f"that have no {what[4:]}"}
@@ -174,4 +178,6 @@ def flag_phrases(what: str) -> dict[str, Any]:
     if not is_state(what):
         return {"phrase": f'that have "{what}" turned on', "opposite": f'that have "{what}" turned off'}
     state = what.removeprefix("is ").removesuffix(" flag")
+    if flag := flag_of(domain, state):
+        return {"phrase": f"that are {state}", "opposite": f"that are {flag[2]}"}
     return {"phrase": f"that are marked {state}", "opposite": f"that are not marked {state}"}

@@ -7,7 +7,8 @@ from ebench.domain.names import role, singular
 
 _CONTAINERS = (
     r"(.* )?(\w*list|cart|basket|order|invoice|shipment|album|collection|folder|library|queue|board|bundle"
-    r"|group|team|department|class|course|project|category|genre|region|warehouse|store|office|room|channel)"
+    r"|group|team|department|class|course|project|category|genre|region|warehouse|store|office|room|channel"
+    r"|location|column|swimlane|sprint|notebook)"
 )
 
 _QUALITIES = r"(.* )?(status|state|stage|priority|severity|type|kind|level|tier|role|rating)"
@@ -20,6 +21,11 @@ _PERSONS = (
 def holds_things(domain: Domain, table: str) -> bool:
     """Whether people say "in" of a row: in a playlist, but not in an actor."""
     return bool(re.fullmatch(_CONTAINERS, domain.noun(table)))
+
+
+def has_members(domain: Domain, table: str) -> bool:
+    """Whether people join and leave such a row."""
+    return domain.noun(table).split()[-1] in ("group", "team", "project", "channel", "board", "club")
 
 
 def is_quality(domain: Domain, table: str) -> bool:
@@ -43,13 +49,13 @@ def title_in(domain: Domain, table: str, owner: str, item: str) -> str | None:
     named = title != domain.noun(table) and not is_nameless(domain, table, owner, item)
     rival = any(domain.noun(other) == title for other in domain.tables)
     rival |= any(role(column) == title for column in domain.tables[owner].columns)
-    paired = table in _pairings(domain, owner, item) and owner != item
+    paired = table in pairings(domain, owner, item) and owner != item
     return title if named and paired and not rival and re.fullmatch(_PERSONS, title) else None
 
 
 def standing(domain: Domain, table: str, owner: str, item: str) -> str | None:
     """As `title_in`, but beside `kitchen_chief` even `kitchen_cook` must say what it makes a cook: a "cook"."""
-    titled = any(title_in(domain, other, owner, item) for other in _pairings(domain, owner, item))
+    titled = any(title_in(domain, other, owner, item) for other in pairings(domain, owner, item))
     plain = titled and is_nameless(domain, table, owner, item)
     return domain.noun(item) if plain else title_in(domain, table, owner, item)
 
@@ -64,7 +70,9 @@ def parent_of(domain: Domain, table: str, column: str) -> str:
 
 def is_namesake(domain: Domain, table: str, column: str) -> bool:
     """Whether a reference is called after its table, as `brand_id` is and `assignee_id` is not."""
-    return f" {domain.noun(parent_of(domain, table, column))}".endswith(f" {role(column)}")
+    parent, what = domain.noun(parent_of(domain, table, column)), role(column)
+    # Some mappers call it after both tables, as in `shelf_books`.
+    return f" {parent}".endswith(f" {what}") or what == f"{parent} {domain.plural(table)}"
 
 
 def needs_role(domain: Domain, table: str, column: str) -> bool:
@@ -81,7 +89,7 @@ def is_only_tie(domain: Domain, table: str, column: str) -> bool:
         is_namesake(domain, table, column)
         and references_to(domain, table, parent) == [column]
         and not references_to(domain, parent, table)
-        and not _pairings(domain, table, parent)
+        and not pairings(domain, table, parent)
     )
 
 
@@ -94,7 +102,7 @@ def partner(domain: Domain, table: str, column: str) -> str | None:
     return None
 
 
-def _pairings(domain: Domain, one: str, other: str) -> set[str]:
+def pairings(domain: Domain, one: str, other: str) -> set[str]:
     return {
         table
         for table in domain.tables
@@ -115,7 +123,7 @@ def goes_unsaid(domain: Domain, table: str, owner: str, item: str) -> bool:
         return False
     if len(references_to(domain, table, owner)) > 1 or len(references_to(domain, table, item)) > 1:
         return False
-    return is_nameless(domain, table, owner, item) or not _pairings(domain, owner, item) - {table}
+    return is_nameless(domain, table, owner, item) or not pairings(domain, owner, item) - {table}
 
 
 def counted_as(domain: Domain, table: str, column: str) -> str:

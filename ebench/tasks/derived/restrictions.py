@@ -46,7 +46,9 @@ def _worded(domain: Domain, view: View, sql: str) -> str:
         subject = phrases.whose(phrases.noun_phrase(phrases.date_noun(what)))
         return f"{subject} {'filled in' if test.negated else 'empty'}"
     if domain.type_of(table, test.column) == "boolean":
-        return str(phrases.flag_phrases(what)["opposite" if bool(test.value) == test.negated else "phrase"])
+        return str(
+            phrases.flag_phrases(domain, what)["opposite" if bool(test.value) == test.negated else "phrase"]
+        )
     if test.value is True:
         return f"{phrases.whose(what)} {'not ' * (not test.negated)}0"
     value = f'"{test.value}"' if isinstance(test.value, str) else test.value

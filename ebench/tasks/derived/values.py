@@ -7,10 +7,21 @@ from ebench.domain import Cell, Domain
 from ebench.domain.names import quoted, words
 from ebench.tasks.derived.views import literal
 
-_DUE = r"\b(due|deadline)\b"
+_DUE = r"\b(due|deadline|expir\w+)\b"
+_UNSTARTED = ("new", "draft", "created", "pending", "todo")
 _NUMBERS = {"integer": (1, 2, 3, 5, 10), "decimal": (5, 10, 25, 50)}
 _NOTES = ("Please take a look.", "Checked today.", "Follow up next week.")
 _WORDS = ("general", "standard", "other")
+
+
+def onward(domain: Domain, column: str, values: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    later = tuple(value for value in values if str(value).lower() not in _UNSTARTED)
+    return later if later and _moves_on(domain, column) else values
+
+
+def _moves_on(domain: Domain, column: str) -> bool:
+    """In plain requests a status does not go back to where it began."""
+    return domain.requests == "plain" and bool(re.search(r"\b(status|state|stage)$", words(column)))
 
 
 def stated_sql(domain: Domain, table: str, column: str, earlier: Sequence[tuple[str, str]]) -> str:
@@ -24,7 +35,8 @@ def stated_sql(domain: Domain, table: str, column: str, earlier: Sequence[tuple[
         kind.startswith("date") and not earlier and bool(re.search(_DUE, words(column)))
     )
     same_row = (f"{_rounded(domain, table, other)} = :{argument}" for other, argument in earlier)
-    tests = " AND ".join([*ahead, *same_row])
+    started = [f"lower({cell}) NOT IN {_UNSTARTED}"] * _moves_on(domain, column)
+    tests = " AND ".join([*ahead, *started, *same_row])
     plain = ", ".join(f"({value})" for value in _plain(domain, table, column, len(earlier)))
     return (
         f"SELECT {_rounded(domain, table, column)} FROM {quoted(table)}{f' WHERE {tests}' * bool(tests)} "
