@@ -124,7 +124,10 @@ def cell_parts(
         yield name, condition(*test, states={"value": drawn}, **words)
         if likely.weight and odds.is_progress(phrases.column_words(domain, *cell)):
             found = f"WITH found(value) AS ({drawn}) SELECT value FROM found WHERE lower(value)"
-            for key, among, leaning in (("spent", "IN", -1), ("live", "NOT IN", 0)):
-                words |= {"weight": 0, "odds": likely._replace(leaning=leaning, topic=key)}
+            for key, among in (("spent", "IN"), ("live", "NOT IN")):
+                words |= {
+                    "weight": 0,
+                    "odds": likely._replace(leaning=-1 if key == "spent" else 0, topic=key),
+                }
                 values = {"value": f"{found} {among} {odds.SPENT}"}
                 yield f"{name}.{key}", condition(*test, states=values, **words)

@@ -114,7 +114,8 @@ def pairings(domain: Domain, one: str, other: str) -> set[str]:
 def is_nameless(domain: Domain, table: str, *ends: str) -> bool:
     """Whether a table is called only after the tables that it links, as `film_actor` is."""
     known = [word for end in ends for word in domain.noun(end).split()]
-    return all(any(k.startswith(singular(word)) for k in known) for word in domain.noun(table).split())
+    said = (word for word in domain.noun(table).split() if word not in ("on", "in", "to"))
+    return all(any(k.startswith(singular(word)) for k in known) for word in said)
 
 
 def goes_unsaid(domain: Domain, table: str, owner: str, item: str) -> bool:

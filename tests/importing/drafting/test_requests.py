@@ -81,7 +81,7 @@ def test_a_tool_that_takes_an_internal_column_gives_no_action_on_it(hotel, tmp_p
     domain = checked_domain(tmp_path / "edited.yaml")
     assert "lock_version" in domain.tools["update_stay"].takes
     assert "update_stay.lock_version" not in derived_parts(domain)
-    assert derived_parts(domain)["update_stay.status_id"].phrase == ("give {stays} {status}",)
+    assert derived_parts(domain)["update_stay.status_id"].phrase == ("change {stays} to {status}",)
 
 
 def test_a_status_is_named_and_not_counted_unless_the_author_lists_that(hotel, tmp_path):
@@ -178,7 +178,7 @@ def test_a_links_column_is_not_said_as_if_it_were_the_rows_own(tmp_path):
     parts = derived_parts(drafted(database(tmp_path, MEMBERS), tmp_path))
     assert parts["athletes.role"].phrase == ('whose role is "{value}"',)
     assert parts["list_contracts.athlete_id.role"].phrase == ('whose contract\'s role is "{value}"',)
-    assert parts["list_contracts.athlete_id.is_active"].opposite == ("whose contract is not marked active",)
+    assert parts["list_contracts.athlete_id.is_active"].opposite == ("whose contract is inactive",)
     assert parts["list_contracts.athlete_id.minutes"].at_least == (
         "whose contract's minutes are at least {n}",
     )
