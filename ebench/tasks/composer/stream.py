@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache, partial
-from itertools import count
+from itertools import chain, count, islice
 from random import Random
 
 from ebench.compute.mapping import HERE, Mapper
@@ -18,6 +18,7 @@ from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate
 
 MAX_PER_SHAPE = 4
+_PLAIN_FIRST, _COMPOUND_SOONER = 80, 12
 _EARLY, _EARLY_PER_SHAPE = 24, 2
 _PATTERNS = {"alone": 0.6, "both": 0.2, "branch": 0.2}
 _FURTHER_REQUESTS = {0: 0.45, 1: 0.4, 2: 0.15}
@@ -38,12 +39,19 @@ def compose(environment: Environment, *, seed: int | str, mapper: Mapper = HERE)
 def stream_of(
     kind: _Kind, environment: Environment, seed: int | str, mapper: Mapper, *later: _Kind
 ) -> Iterator[Candidate]:
-    """A small product has only so many plain requests, so those of `later` follow them, and then compound ones."""
+    """A small product has only so many plain requests, so those of `later` follow them, and then compound ones.
+
+    A few compound ones come sooner, so that a large build tests what no plain request can, such as two conditions.
+    """
     seen = Seen(varied=environment.domain.requests == "plain")
+    compound = kind(environment, False).stream(seed, mapper, seen)
     if environment.domain.requests == "plain":
-        for place, each in enumerate((kind, *later)):
-            yield from each(environment, True).stream(f"{seed}:plain{place or ''}", mapper, seen)
-    yield from kind(environment, False).stream(seed, mapper, seen)
+        plain = chain.from_iterable(
+            each(environment, True).stream(f"{seed}:plain{place or ''}", mapper, seen)
+            for place, each in enumerate((kind, *later))
+        )
+        yield from chain(islice(plain, _PLAIN_FIRST), islice(compound, _COMPOUND_SOONER), plain)
+    yield from compound
 
 
 class Seen:

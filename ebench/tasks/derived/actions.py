@@ -137,7 +137,9 @@ def _action(
     ]
     want: dict[str, Any] = {"set": table}
     if spec.kind == "insert" and same and same[0].once_each:
-        want |= {"skip": same[0].name, "skipping": _skipping(domain, others)}
+        marked = marks.mark_of(domain, spec.table or "", spec.mine, table)
+        skipping = "skipping any for which that is done already" if marked else _skipping(domain, others)
+        want |= {"skip": same[0].name, "skipping": skipping}
     elif spec.kind in ("update", "delete") and (via or spec.mine):
         if not same:
             return
