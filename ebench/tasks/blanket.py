@@ -30,7 +30,8 @@ def blanket_changes(
                 shown[repr((tool, arguments | {"page": 1}, name))][cell] = None
     for tool, calls in writes.items():
         tables = {each.name: each.keys_of or each.references for each in environment.tools[tool].arguments}
-        keys = {name: {call.get(name) for call in calls} for name, table in tables.items() if table}
+        given = (name for name, table in tables.items() if table and calls[-1].get(name) is not None)
+        keys = {name: {call.get(name) for call in calls} - {None} for name in given}
         if not keys:
             continue
         aimed = max(reversed(keys), key=lambda name: len(keys[name]))
