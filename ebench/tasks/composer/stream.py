@@ -18,7 +18,7 @@ from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate
 
 MAX_PER_SHAPE = 4
-_PLAIN_FIRST, _COMPOUND_SOONER = 80, 12
+_PLAIN_FIRST, _COMPOUND_SOONER = 75, 25
 _EARLY, _EARLY_PER_SHAPE = 24, 2
 _PATTERNS = {"alone": 0.6, "both": 0.2, "branch": 0.2}
 _FURTHER_REQUESTS = {0: 0.45, 1: 0.4, 2: 0.15}
