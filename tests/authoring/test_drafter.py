@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import yaml
 
 from ebench.authoring.drafter import Fixed, conversation, guide, small_build
 from ebench.authoring.drafter.merging import merged
@@ -216,6 +217,15 @@ def test_a_change_to_the_schema_is_never_written_and_one_to_a_real_tool_is_liste
     assert "openings.nullable is the user's own" in answers(server)[1]
     assert not checked_domain(Path("desk.yaml")).tables["jobs"].columns["openings"].nullable
     assert "compare them with your product:\n  list_jobs\n" in printed
+
+
+def test_a_long_draft_is_shown_without_the_schemas_of_unbound_tools(board, monkeypatch):
+    text, fixed = board.read_text(), Fixed("board", read_domain(board)[0], tools=True)
+    assert conversation._within_limit(text, fixed) == text
+    monkeypatch.setattr(conversation, "MOST_CHARACTERS", len(text) - 1)
+    tools = yaml.safe_load(conversation._within_limit(text, fixed))["tools"].values()
+    shown = {(tool["kind"] == "unbound", "parameters" in tool["face"]) for tool in tools}
+    assert shown == {(True, False), (False, True)}
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from ebench.agents.loop import Tools, converse
 from ebench.authoring.drafter import guide
 from ebench.authoring.drafter.fixed import Fixed
@@ -65,18 +67,14 @@ def draft(
 ) -> Drafted:
     """Leaves in `file` the last version that passed, or else what it held."""
     original = file.read_text(encoding="utf-8")
-    if len(original) > MOST_CHARACTERS:
-        raise InputError(
-            f"The draft has {len(original):,} characters, and a drafter is given at most {MOST_CHARACTERS:,}.\n"
-            "Import less with --tables, or leave out --drafter."
-        )
     # The header stays here: it may quote statements of the source that were skipped.
     body = _HEADER.sub("", original, count=1)
+    shown = _within_limit(body, brief.fixed)
     editor = _Editor(file, body, brief, tell)
     messages = role_models.opening(
         "drafter",
         model,
-        _request(brief, editor),
+        _request(brief, editor, shown),
         keys=guide.every_key(with_desk=bool(brief.about)),
         example=guide.example(brief.starter, with_desk=bool(brief.about)),
         fixed=brief.fixed,
@@ -110,13 +108,26 @@ def _shortfall(file: Path, brief: Brief) -> str | None:
     )
 
 
-def _request(brief: Brief, editor: "_Editor") -> str:
+def _within_limit(text: str, fixed: Fixed) -> str:
+    """Most of a large API is the schemas of unbound tools, without which the drafter can still do the rest."""
+    tools = fixed.imported.tools if fixed.imported else {}
+    stubs = {name: {"face": {"parameters": None}} for name, tool in tools.items() if tool.kind == "unbound"}
+    if stubs and len(text) > MOST_CHARACTERS:
+        note = "# The schemas of unbound tools are in the file, but not shown here.\n"
+        text = note + merged(text, yaml.safe_dump({"tools": stubs}))
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(
+            f"The draft has {len(text):,} characters, and a drafter is given at most {MOST_CHARACTERS:,}.\n"
+            "Import less with --tables, or leave out --drafter."
+        )
+    return text
+
+
+def _request(brief: Brief, editor: "_Editor", shown: str) -> str:
     about = f"The user says of the product:\n\n{brief.about}\n\n" * bool(brief.about)
     if not brief.fixed.imported:
         return f"{about}The file is empty. Write the whole domain in your first edit."
-    draft = (
-        f"Rules of thumb made this draft from the product's schema. Improve it.\n\n```yaml\n{editor.text}```"
-    )
+    draft = f"Rules of thumb made this draft from the product's schema. Improve it.\n\n```yaml\n{shown}```"
     return f"{about}{draft}\n\n{editor.report(editor.build(None))}"
 
 
