@@ -1,12 +1,14 @@
 import re
 import shlex
 import shutil
+from itertools import islice
 from pathlib import Path
 
 import pytest
 import yaml
 from typer.main import get_command
 
+import ebench
 from ebench.cli.app import app
 from ebench.config import Config
 from ebench.domain import Domain
@@ -121,6 +123,10 @@ def test_the_python_examples_run_on_the_first_build(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code, printed = command(*shlex.split(examples(DOCS / "start.md", "sh")[0])[1:])
     assert code == 0, printed
+    names = {
+        "policy": lambda *_: {"role": "assistant", "content": "Done."},
+        "few": lambda *asked, **named: islice(ebench.stream(*asked, **named), 2),
+    }
     for name in ("start.md", "results.md", "training.md"):
         for block in examples(DOCS / name, "python"):
-            exec(block, {})
+            exec(block.replace("for task in ebench.stream(", "for task in few("), dict(names))

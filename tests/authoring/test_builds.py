@@ -11,6 +11,8 @@ from tests.agents.servers import fails, says
 from tests.authoring.actors import good_author, role_of
 from tests.cli.test_commands import command
 
+pytestmark = pytest.mark.slow
+
 DIME_A_REPLY = {"input": 0, "output": 2000}
 
 

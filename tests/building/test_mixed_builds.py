@@ -19,7 +19,7 @@ from tests.agents.test_baselines import played
 from tests.building.kinds import stand_ins
 from tests.cli.test_commands import command
 
-pytestmark = pytest.mark.usefixtures("_stand_ins")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("_stand_ins")]
 MIXED = ("--domain", "starter", "--kind", "all", "--level", "2-3", "--tasks", "10")
 
 

@@ -10,6 +10,8 @@ from ebench.agents.context import context_need
 from tests.agents.servers import call, fails, says
 from tests.cli.test_commands import command
 
+pytestmark = pytest.mark.slow
+
 
 def served(server, **settings):
     return {"model": "openai/test", "api_base": server.url, "retries": 0} | settings
@@ -32,7 +34,6 @@ def test_a_level_that_takes_more_turns_than_allowed_is_not_played(project):
     assert "turn_limit" not in {trial["stop_reason"] for trial in found.trials}
 
 
-@pytest.mark.slow
 def test_a_context_that_holds_no_task_is_no_miss_and_a_larger_one_is_noticed(project, server):
     pool = project.calibration().pool
     need = context_need(Agent(model="openai/test"), pool.environment, pool.tasks[0])
@@ -45,7 +46,6 @@ def test_a_context_that_holds_no_task_is_no_miss_and_a_larger_one_is_noticed(pro
     assert (code, len(server.probes)) == (0, 1) and "below 1" in printed and "the context" not in printed
 
 
-@pytest.mark.slow
 def test_misses_that_ran_out_of_turns_are_told(project, server):
     project.configure(served(server), max_turns=4, levels="1")
     server.respond = lambda _: says(calls=[call("list_my_shelves", {})])
@@ -54,7 +54,6 @@ def test_misses_that_ran_out_of_turns_are_told(project, server):
     assert count and f"{count} of the {count} misses ran out of turns" in printed
 
 
-@pytest.mark.slow
 def test_a_provider_that_is_down_or_returns_no_call_ends_the_search(project, server):
     project.configure(served(server))
     server.respond = lambda _: fails(500)
@@ -65,7 +64,6 @@ def test_a_provider_that_is_down_or_returns_no_call_ends_the_search(project, ser
     assert not project.calibration("model").outcomes
 
 
-@pytest.mark.slow
 def test_real_rows_are_not_sent_to_an_agent_that_may_be_remote(project):
     database = project.calibration().pool.database
     assert command("init", "real.yaml", "--from", str(database), "--keep-data")[0] == 0

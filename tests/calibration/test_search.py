@@ -13,6 +13,8 @@ from ebench.store.pools import pools
 from tests.calibration import simulated
 from tests.cli.test_commands import command, dagster_runs
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_spent_budget_shows_what_is_known_and_the_next_run_pays_for_no_trial_twice(calibrated, project):
     (code, printed, first), (then, _, rest) = calibrated[1]
@@ -101,7 +103,6 @@ def test_bad_input_is_refused_before_any_trial(project, flags, cause):
     assert (code, simulated.met) == (2, []) and cause in printed
 
 
-@pytest.mark.slow
 def test_the_trials_that_ctrl_c_cut_short_are_the_first_to_be_played(project, monkeypatch):
     at, released = project.calibration().search.chosen[9], threading.Event()
 
@@ -122,7 +123,6 @@ def test_the_trials_that_ctrl_c_cut_short_are_the_first_to_be_played(project, mo
     assert sorted(project.calibration("cut").outcomes) == sorted(project.calibration().outcomes)
 
 
-@pytest.mark.slow
 def test_a_task_that_is_never_evaluated_is_passed_over_and_retried_by_the_next_run(project, monkeypatch):
     bad = project.calibration().search.chosen[5]
     with monkeypatch.context() as patch:
@@ -132,7 +132,6 @@ def test_a_task_that_is_never_evaluated_is_passed_over_and_retried_by_the_next_r
     assert project.calibrate("--label", "flaky")[0] == 0 and simulated.met[0] == bad
 
 
-@pytest.mark.slow
 def test_the_ends_are_named_and_one_task_of_each_pair_is_played(project):
     models = ["--model", "baseline/reference", "--model", "baseline/idle"]
     code, printed = project.calibrate(*models, "--kind", "cases", "--level", "2-3", "--target", 0.5)
@@ -147,7 +146,6 @@ def test_the_ends_are_named_and_one_task_of_each_pair_is_played(project):
         assert played[:2] == [[True, False], [False, True]] and [True, True] not in played
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["an edit", "damage"])
 def test_a_pool_that_is_built_again_costs_no_trial(project, cause):
     before = project.calibration()
@@ -161,7 +159,6 @@ def test_a_pool_that_is_built_again_costs_no_trial(project, cause):
     assert project.calibration().outcomes == before.outcomes
 
 
-@pytest.mark.slow
 def test_a_target_set_is_fresh_pinned_and_passed_at_the_rate_and_the_current_build_stays(project):
     assert command("build", "--tasks", "4")[0] == 0
     current, specs = project.folder.current("shop").id, build_specs(project.folder)

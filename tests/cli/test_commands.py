@@ -100,6 +100,7 @@ def test_a_failed_check_exits_with_1_and_shows_no_score(printed):
     assert "reachable_tables" in said and "vault" in said and "Avg@" not in said
 
 
+@pytest.mark.slow
 def test_what_a_check_only_warns_of_is_printed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("shop.yaml").write_text(WARNED_OF)
@@ -144,6 +145,7 @@ print(*{"dagster", "great_expectations", "litellm", "pandas"} & set(sys.modules)
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
+@pytest.mark.slow
 def test_init_writes_files_that_check_accepts_and_overwrites_none(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert command("init", "new/shop.yaml", "--project")[0] == 0

@@ -48,6 +48,7 @@ def large(music):
 
 
 @pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.slow
 def test_each_bundled_desk_has_its_rules_and_gives_pairs(whole, name):
     environment = whole(name)
     assert len(environment.domain.rules) >= 25

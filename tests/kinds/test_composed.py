@@ -72,6 +72,7 @@ def test_without_a_level_a_task_meets_only_the_seven_gates(starter):
     assert "true_to_kind" not in Gates(starter).judge(next(compose(starter, seed=0))).gates
 
 
+@pytest.mark.slow
 def test_a_later_job_goes_by_what_the_earlier_ones_changed(whole):
     starter = whole("starter")
     misses = [
@@ -141,6 +142,7 @@ def test_a_large_question_asks_for_the_sum_of_its_counts(whole):
         assert not any(played(starter, task, miss.writes) for miss in task.near_misses)
 
 
+@pytest.mark.slow
 def test_data_that_are_too_small_for_a_level_are_given_up_after_a_few_draws(tmp_path):
     office = filled(Path(__file__).parents[1] / "tasks" / "office.yaml", tmp_path)
     draws, share = Draws(office, 0, lambda: HERE), Share("question", TOP_LEVEL)

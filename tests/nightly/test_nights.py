@@ -23,6 +23,8 @@ from tests.agents.builds import publish
 from tests.pipeline.project import STARTER
 from tests.store.outcomes import store
 
+pytestmark = pytest.mark.slow
+
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -78,7 +80,6 @@ def test_only_a_night_that_could_have_shown_a_drop_reassures(folder, build, mode
     assert ("No drop beyond noise" in text) == ("no regression" in heading)
 
 
-@pytest.mark.slow
 def test_a_pinned_label_keeps_flagging_and_a_mistyped_one_fails_the_night(
     nightly, folder, config, models, hook
 ):
@@ -110,7 +111,6 @@ def test_an_interrupted_night_is_completed_on_its_own_build_and_pays_nothing_twi
     assert list(read_scores(folder).build) == [build.id] * 2
 
 
-@pytest.mark.slow
 def test_a_night_out_of_budget_is_incomplete_and_a_larger_one_completes_it(
     nightly, folder, config, models, hook
 ):

@@ -120,6 +120,7 @@ def test_a_setup_is_private_to_its_episode(world, tasks):
         assert "Attic" not in without.call("list_my_shelves").text
 
 
+@pytest.mark.slow
 def test_they_build_and_the_baselines_score_as_they_should(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "shop.yaml").write_text(f"{STARTER}\n{TASKS}", encoding="utf-8")

@@ -20,6 +20,8 @@ from tests.cli.test_commands import command
 from tests.conftest import DOMAINS
 from tests.fill.violations import violations
 
+pytestmark = pytest.mark.slow
+
 FAULTY = """
 CREATE TABLE shops (id INTEGER PRIMARY KEY, name TEXT NOT NULL, opened TEXT, size);
 CREATE TABLE items (id INTEGER PRIMARY KEY, name TEXT, shop_id INT NOT NULL REFERENCES shops,
