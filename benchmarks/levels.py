@@ -41,7 +41,7 @@ AGENTS = {
     "half as steep": Agent(lambda above: _steady(above / 2)),
 }
 BATCH = 4
-RUNS = 1000
+RUNS = 500
 
 
 @dataclass(frozen=True)
