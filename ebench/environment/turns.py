@@ -91,6 +91,8 @@ def _assistants(message: object) -> Message:
         is_text = key == "content" and isinstance(parts, str)
         if not (is_text or (isinstance(parts, list) and all(isinstance(part, dict) for part in parts))):
             raise InputError(f"The message's {key} must be a list of objects, and not {parts!r:.80}.")
+    if fields.get("function_call"):
+        raise InputError("The message has the old function_call. Ask the model with `tools`, for tool_calls.")
     turn: Message = encodable(dict(fields))
     for call in turn.get("tool_calls") or ():
         if not isinstance(call.get("function"), dict):

@@ -78,6 +78,7 @@ def test_a_models_bad_call_is_answered_and_not_raised(starter, task, function):
         {"role": "user", "content": "Hello"},
         {"choices": [{"message": saying("Done.")}]},
         saying(3),
+        saying(None) | {"function_call": {"name": "list_my_shelves", "arguments": "{}"}},
         saying("") | {"tool_calls": "[]"},
         saying("") | {"tool_calls": [{"name": "list_my_shelves"}]},
     ],
