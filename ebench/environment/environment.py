@@ -2,11 +2,12 @@
 
 import sqlite3
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
@@ -20,6 +21,9 @@ from ebench.environment.journal import Journal
 from ebench.environment.memo import Memo
 from ebench.environment.tools import BoundTool
 from ebench.errors import suggest
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def memory_connection() -> sqlite3.Connection:
@@ -45,6 +49,7 @@ class Environment:
         self._lock = threading.Lock()
         self._memo = Memo()
         self._interface = interface
+        self._derived: dict[object, Any] = {}
         self._fault = lru_cache(maxsize=4096)(lambda sql, writes: sql_fault(self._blank, sql, writes=writes))
 
     @cached_property
@@ -77,7 +82,9 @@ class Environment:
     def database(self) -> Database:
         with self._lock:
             if self._database is None:
-                self._database = Database(self.domain, self._load())
+                self._database = Database(self.domain, connection := self._load())
+                # The collector cannot see that the connection's functions refer back to it.
+                weakref.finalize(self, connection.close).atexit = False
             return self._database
 
     def open_file(self) -> closing[sqlite3.Connection]:
@@ -150,3 +157,17 @@ class Environment:
         """The product, the time and the acting user."""
         name = self.label(self.domain.actor, actor) if self.domain.actor and actor is not None else None
         return self.interface.introduction(actor, name)
+
+
+def once_per_environment(
+    function: Callable[Concatenate[Environment, P], T],
+) -> Callable[Concatenate[Environment, P], T]:
+    """Keeps each result for as long as the environment lives, however many others are in use."""
+
+    def kept(environment: Environment, /, *positional: P.args, **named: P.kwargs) -> T:
+        if (key := (function, positional, *named.items())) not in environment._derived:
+            environment._derived[key] = function(environment, *positional, **named)
+        result: T = environment._derived[key]
+        return result
+
+    return kept

@@ -1,4 +1,7 @@
-from ebench.environment import Journal
+import gc
+import weakref
+
+from ebench.environment import Environment, Journal
 from ebench.environment.journal import journal_after
 
 SHELVES = "SELECT count(*) AS shelves FROM shelves WHERE reader_id = :me"
@@ -40,3 +43,12 @@ def test_episodes_of_one_scenario_start_from_its_rows_and_see_only_their_own_wri
     starter.call(first, "create_shelf", {"name": "C"})
     assert added(first, after(setup=one), first) == [2, 1, 2]
     assert added(after("C", "D", setup=one), after(setup=one), after()) == [3, 1, 0]
+
+
+def test_an_environment_that_is_dropped_frees_its_copy_of_the_rows(starter):
+    environment = Environment(starter.domain, starter.path)
+    copy = weakref.ref(environment.database)
+    del environment
+    gc.collect()
+    gc.collect()
+    assert copy() is None

@@ -11,6 +11,7 @@ import pytest
 
 import ebench
 from ebench.domain.kinds import KIND_NAMES
+from ebench.environment import Twin
 from ebench.training import rows, stream
 from tests.conftest import DOMAINS
 
@@ -176,6 +177,15 @@ def test_a_stream_remembers_only_so_many_tasks(monkeypatch):
     monkeypatch.setattr(stream, "_REMEMBERED", 2)
     tasks = ebench.stream("starter", "plan", 1)
     assert len([*islice(tasks, 6)]) == 6 and len(tasks.gi_frame.f_locals["gates"].accepted) == 3
+
+
+def test_streams_that_take_turns_load_no_database_again(monkeypatch):
+    streams = [ebench.stream("starter", kind, 2) for kind in ("change", "live")]
+    turns = zip(*streams, strict=True)
+    next(turns)
+    made = []
+    monkeypatch.setattr(Twin, "__init__", lambda *given, start=Twin.__init__: made.append(start(*given)))
+    assert len([*islice(turns, 3)]) == 3 and not made
 
 
 def test_workers_fill_the_rows_once_and_damage_is_mended(shop, monkeypatch):

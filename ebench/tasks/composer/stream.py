@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import chain, count, islice
 from random import Random
 
@@ -10,6 +10,7 @@ from ebench.compute.mapping import HERE, Mapper
 from ebench.domain import Cell, Row
 from ebench.domain.names import quoted
 from ebench.environment import Environment
+from ebench.environment.environment import once_per_environment
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.requests import Request
@@ -159,18 +160,18 @@ class _Unlikely(Composer):
 
 def draw_alone(kind: _Kind, environment: Environment, rng: Random, split: Split | None) -> tuple[Candidate]:
     """As if nothing had come before. Raises DeadEnd."""
-    composer = _composer(kind, is_plain(environment.domain, 1, rng), environment)
+    composer = _composer(environment, kind, is_plain(environment.domain, 1, rng))
     if not (candidate := composer.draw(rng, lambda _: True, split)):
         raise DeadEnd
     return (candidate,)
 
 
-@lru_cache(maxsize=4)
-def _composer(kind: _Kind, plain: bool, environment: Environment) -> Composer:
+@once_per_environment
+def _composer(environment: Environment, kind: _Kind, plain: bool) -> Composer:
     return kind(environment, plain)
 
 
 def _first_draw(
     kind: _Kind, plain: bool, environment: Environment, seed: str
 ) -> tuple[str, Candidate | None]:
-    return seed, _composer(kind, plain, environment).draw(Random(seed), lambda _: True)
+    return seed, _composer(environment, kind, plain).draw(Random(seed), lambda _: True)

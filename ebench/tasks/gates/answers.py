@@ -1,10 +1,11 @@
 """The gates that show a task to have an answer, and a way to it."""
 
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.access import tables_read
+from ebench.environment.environment import once_per_environment
 from ebench.environment.journal import journal_after
 from ebench.environment.user_tools import ASK_USER, SUBMIT_ANSWER
 from ebench.grading import Activity, Verdict, mentions
@@ -92,7 +93,7 @@ def _unknowable(evidence: Evidence) -> str | None:
     return None
 
 
-@lru_cache(maxsize=1)
+@once_per_environment
 def _offenders(environment: Environment) -> dict[str, int]:
     """How many rows break each invariant before any task. None do in data that was filled."""
     invariants = environment.domain.invariants

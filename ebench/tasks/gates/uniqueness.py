@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
-from ebench.environment import Environment, Episode, Event, Twin
+from ebench.environment import Episode, Event, Twin
+from ebench.environment.environment import once_per_environment
 from ebench.environment.tools import in_canonical_order
 from ebench.grading import Allowed, Change, Criteria, judge
 from ebench.tasks.execution import Run, execute
 from ebench.tasks.gates.answers import difference, fault_of
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.task import WRITTEN, Candidate
+
+_twin = once_per_environment(Twin)
 
 
 def one_answer(evidence: Evidence) -> str | None:
@@ -112,8 +115,3 @@ def _criteria_on(twin: Twin, evidence: Evidence, oracle: Run) -> Criteria:
         declined=declined,
         told=replace(criteria.told, values=tuple(told)),
     )
-
-
-@lru_cache(maxsize=1)
-def _twin(environment: Environment) -> Twin:
-    return Twin(environment)

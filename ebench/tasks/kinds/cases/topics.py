@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
 from random import Random
 
 from ebench.domain import Cell, Row
 from ebench.domain.desk import Topic
 from ebench.environment import Environment
+from ebench.environment.environment import once_per_environment
 from ebench.tasks.composer.wording import SLOT
 from ebench.tasks.kinds.cases.wording import spoken
 from ebench.tasks.kinds.drawing import Drawing
@@ -34,7 +34,7 @@ class Requests:
         return rng.choice(rng.choice(groups)) if groups else None
 
 
-@lru_cache(maxsize=32)
+@once_per_environment
 def requests_of(environment: Environment, name: str) -> Requests:
     domain = environment.domain
     assert domain.desk

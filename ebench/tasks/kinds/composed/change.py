@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from random import Random
 
 from ebench.domain import Row
 from ebench.environment import Environment, Scenario
+from ebench.environment.environment import once_per_environment
 from ebench.environment.journal import Journal, Place, journal_after
 from ebench.grading import Change
 from ebench.tasks.composer import wording
@@ -37,7 +38,7 @@ _PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
 _ATTEMPTS = 6  # at one action, each for another user
 _SEEKING = 5  # later jobs that are turned down for not depending on the earlier ones
 _MISREADINGS = 6  # near misses that prove no clause. Each costs a run of its job and of all later ones
-_composer = lru_cache(maxsize=4)(Composer)
+_composer = once_per_environment(Composer)
 _Rows = dict[Place, tuple[Row | None, Row | None]]  # as in a journal
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from random import Random
 
 from ebench.environment import Environment
+from ebench.environment.environment import once_per_environment
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.questions import Question, Questioner
 from ebench.tasks.composer.sizing import Sizing, decisions_for, is_plain
@@ -28,7 +29,7 @@ from ebench.tasks.task import QUESTION, Candidate, Switch
 _FORMS = {1: ("field",), 2: ("field",), 3: ("field", "names"), 4: ("name", "names"), 5: ("name", "names")}
 _LARGE_FORMS = ("count", "names", "names")
 _ATTEMPTS = 12
-_questioner = lru_cache(maxsize=4)(Questioner)
+_questioner = once_per_environment(Questioner)
 
 
 def draw(environment: Environment, level: int, rng: Random, split: Split | None) -> tuple[Candidate]:
