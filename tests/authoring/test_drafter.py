@@ -18,6 +18,7 @@ from tests.agents.servers import call, fails, says
 from tests.cli.test_commands import command
 from tests.conftest import DOMAINS
 
+pytestmark = pytest.mark.slow
 APIS = Path(__file__).parents[1] / "importing" / "apis"
 SCHEMA = """
 CREATE TABLE tickets (

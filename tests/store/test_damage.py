@@ -22,6 +22,8 @@ from ebench.store.replies import Replies
 from ebench.store.series import Series
 from tests.cli.test_commands import command
 
+pytestmark = pytest.mark.slow
+
 OUT = "a?b%20c#d [e]*"
 """No tool may take this name for a URL or a pattern."""
 BUILD = ("build", "--domain", "starter", "--tasks", "2", "--scale", "0.3")
@@ -158,7 +160,6 @@ def test_a_damaged_file_costs_no_more_than_it_held(out, kind, damage, caplog):
     assert run("trial")[0] == 0
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damaged_stages_are_made_again_into_the_same_build(out, damage):
     before, build = attempts(), Folder(out).current("starter")
@@ -202,7 +203,6 @@ def test_settings_that_dagster_refuses_are_named(out, settings):
     assert code == 2 and f"{file} cannot be read" in printed and "default settings" in printed
 
 
-@pytest.mark.slow
 def test_scores_survive_a_renderer_that_cannot_reserve_its_memory(out):
     def limit():
         resource.setrlimit(resource.RLIMIT_AS, (8 * 2**30,) * 2)

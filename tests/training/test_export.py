@@ -18,6 +18,8 @@ from tests.agents.builds import publish_tasks
 from tests.agents.servers import call, says, server
 from tests.cli.test_commands import command
 
+pytestmark = pytest.mark.slow
+
 __all__ = ["server"]
 BUILD = ("--domain", "starter", "--tasks", "6", "--questions", "3")
 
@@ -104,7 +106,6 @@ def test_traces_of_a_kind_need_a_build_that_has_it(export):
     assert code == 2 and "ebench build --kind cases" in printed
 
 
-@pytest.mark.slow
 def test_traces_cover_the_builds_kinds_with_their_questions_and_refusals(export, tmp_path):
     out = ("--out", str(tmp_path))
     code, printed = command(
