@@ -12,6 +12,7 @@ from ebench.authoring.roles import Roles, served_at
 from ebench.compute.settings import Compute
 from ebench.domain import Document, Many, Section, read_document
 from ebench.domain.kinds import KindName
+from ebench.domain.modes import Mode
 from ebench.environment.perturbations import Family
 from ebench.models.spec import BASELINE, BASELINES, PYTHON, Count, Model, by_name
 from ebench.run_config import RunConfig, Settings
@@ -49,7 +50,7 @@ class Config(Section):
     """A pinned build's name or id, or an archive, to run in place of building the domains."""
     models: Many[Annotated[Model, BeforeValidator(by_name)]] = ()
     """Names, or entries with settings. The default is the scripted baselines."""
-    modes: Annotated[Many[Literal["tools", "code"]], Field(min_length=1)] = ("tools",)
+    modes: Annotated[Many[Mode], Field(min_length=1)] = ("tools",)
     """Every model runs in each."""
     perturb: Many[Family] = ()
     """Families of perturbation, which every agent meets together."""

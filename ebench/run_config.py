@@ -7,6 +7,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from ebench.domain.modes import MODES
+
+_MODES = f"Any of {', '.join(MODES[:-1])} and {MODES[-1]}."
 Part = TypeVar("Part", bound="Settings")
 _Pinned = Annotated[
     str | None, Field(description="A build's name or id, or an archive. It is never rebuilt.")
@@ -95,7 +98,7 @@ class AgentSettings(_Served):
         list[str] | None,
         Field(description="LiteLLM names, or python/MODULE:FUNCTION. Default: the scripted baselines."),
     ] = None
-    modes: Annotated[list[str] | None, Field(description="Any of tools and code.")] = None
+    modes: Annotated[list[str] | None, Field(description=_MODES)] = None
     perturb: Annotated[
         list[str] | None,
         Field(description="Any of interface, intent, output and runtime, to be met together."),
@@ -150,9 +153,7 @@ class TraceSettings(Settings):
     """Which training traces are made from a build."""
 
     count: Annotated[int, Field(ge=1, description="Traces per domain.")] = 100
-    modes: Annotated[list[str], Field(min_length=1, description="Any of tools and code. Default: tools.")] = [
-        "tools"
-    ]
+    modes: Annotated[list[str], Field(min_length=1, description=f"{_MODES} Default: tools.")] = ["tools"]
     kinds: Annotated[
         list[str] | None,
         Field(description="The kinds of task, or `all` that the build supports. Default: its own."),

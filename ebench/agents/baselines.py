@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 import random
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from ebench.agents.adapted import adapted_turns
+from ebench.agents.routes import scripted_turns
 from ebench.agents.spec import Agent
-from ebench.environment.code_mode import EXEC_CODE, names_in_code
+from ebench.environment.modes import Turn
 from ebench.environment.perturbations import Perturbation
 from ebench.messages import Message
 from ebench.models.protocol import Reply
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from ebench.tasks.task import Call, Task
 
 CARELESS_SHARE = 0.4
-
-Turn = Sequence[tuple[str, dict[str, Any]]]
 
 
 class Script:
@@ -41,33 +38,11 @@ class Script:
         return Reply({"role": "assistant", "content": None, "tool_calls": calls})
 
 
-def baseline(agent: Agent, task: Task, number: int, perturbation: Perturbation | None = None) -> Script:
+def baseline(agent: Agent, task: Task, number: int, perturbation: Perturbation) -> Script:
     """The script for one trial. It depends on nothing but its arguments."""
     if agent.model == "baseline/idle":
         return Script([])
-    wrong = _mistake(agent, task, number)
-    if perturbation and perturbation.families:
-        turns = adapted_turns(perturbation, task, None if wrong is None else [*_reads(task), *wrong])
-        names = names_in_code(perturbation.environment.domain)
-        return Script([[(EXEC_CODE, {"code": _program(turns, names)})]] if agent.mode == "code" else turns)
-    if wrong is not None:
-        return Script(_rounds(_reads(task)) + _rounds(wrong))
-    if agent.mode == "code":
-        return Script([[(EXEC_CODE, {"code": task.solution})]])
-    return Script(_rounds(task.reference))
-
-
-def _program(turns: Iterable[Turn], names: dict[str, str]) -> str:
-    calls = (
-        f"try:\n    {names.get(tool, tool)}({arguments!r})\nexcept ValueError:\n    pass"
-        for turn in turns
-        for tool, arguments in turn
-    )
-    return "\n".join(calls)
-
-
-def _reads(task: Task) -> list[Call]:
-    return [call for call in task.reference if not call.writes]
+    return Script(scripted_turns(perturbation, task, agent.mode, _mistake(agent, task, number)))
 
 
 def _mistake(agent: Agent, task: Task, number: int) -> Sequence[Call] | None:
@@ -81,8 +56,3 @@ def _mistake(agent: Agent, task: Task, number: int) -> Sequence[Call] | None:
         return chance.choice(task.near_misses).writes
     writes = [call for call in task.reference if call.writes]
     return writes[: len(writes) // 2]
-
-
-def _rounds(calls: Iterable[Call]) -> list[Turn]:
-    rounds = groupby(sorted(calls, key=lambda call: call.round), key=lambda call: call.round)
-    return [[(call.tool, call.arguments) for call in group] for _, group in rounds]

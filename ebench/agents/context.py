@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING
 
+from ebench.agents.routes import scripted_turns
 from ebench.agents.spec import Agent
+from ebench.environment.modes import mode_named
+from ebench.environment.perturbations import Perturbation
 from ebench.models.keys import key_of
 from ebench.models.library import table_entry
 from ebench.models.protocol import NoReply
@@ -76,7 +80,7 @@ def _served(model: Model) -> object:
 def context_need(agent: Agent, environment: Environment, task: Task) -> int:
     with task.episode(environment, agent.mode) as episode:
         size = len(json.dumps([episode.messages, episode.tools, agent.system_prompt], ensure_ascii=False))
-        if agent.mode == "tools":  # code can keep results out of the transcript
-            for call in task.reference:
-                size += len(f"{call.tool}{call.arguments}{episode.call(call.tool, call.arguments).text}")
+        if not mode_named(agent.mode).runs_code:  # code can keep results out of the transcript
+            for tool, arguments in chain(*scripted_turns(Perturbation(environment), task, agent.mode)):
+                size += len(f"{tool}{arguments}{episode.call(tool, arguments).text}")
     return round(size / _CHARACTERS_PER_TOKEN)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
 from ebench.environment.code_mode import EXEC_CODE
+from ebench.environment.modes import mode_named
 from ebench.environment.turns import Listener, Result, words_of
 from ebench.messages import Message, Stop, encodable
 from ebench.models.protocol import NoReply, Speaker
@@ -54,7 +55,7 @@ async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, n
         cut_offs=talk.cut_offs,
         calls=talk.calls,
         failed_calls=talk.failed_calls,
-        code_calls=talk.code_calls if agent.mode == "code" else 0,
+        code_calls=talk.code_calls if mode_named(agent.mode).runs_code else 0,
         inner_calls=episode.inner_calls,
         error=talk.error,
         **vars(episode.call_analysis()),

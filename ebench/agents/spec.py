@@ -3,10 +3,12 @@
 import hashlib
 import json
 import re
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator
 
+from ebench.domain.modes import Mode
+from ebench.environment.modes import mode_named
 from ebench.environment.perturbations import Family
 from ebench.models.spec import (
     Count,
@@ -18,9 +20,6 @@ if TYPE_CHECKING:
 
 DEFAULT_MAX_TURNS = 100
 _TURNS_PER_CALL = 3  # of the reference
-SANDBOX = (
-    "cpython"  # part of who an agent in code mode is, so that trials on another are never pooled with its own
-)
 
 
 def turns_for(task: "Task") -> int:
@@ -31,7 +30,7 @@ def turns_for(task: "Task") -> int:
 class Agent(Model):
     """A model in a mode. It holds no secret, so it can be stored."""
 
-    mode: Literal["tools", "code"] = "tools"
+    mode: Mode = "tools"
     max_turns: Count | None = None
     perturb: Annotated[tuple[Family, ...], AfterValidator(lambda names: tuple(sorted(set(names))))] = ()
     perturb_seed: int = 0
@@ -54,8 +53,7 @@ class Agent(Model):
         """
         settings: dict[str, Any] = {"model": self.model, "mode": self.mode, "max_turns": self.turn_limit}
         settings["revision"] = self.revision
-        if self.mode == "code":
-            settings["sandbox"] = SANDBOX
+        settings |= mode_named(self.mode).identity
         if self.perturb:
             settings |= {"perturb": "+".join(self.perturb), "perturb_seed": self.perturb_seed}
         if not self.is_baseline:

@@ -1,10 +1,11 @@
 """The `roles` of benchmark.yaml: which models take part in a build."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from ebench.domain import Many, Section
+from ebench.domain.modes import Mode
 from ebench.models.spec import Count, Model, by_name
 
 Repairs = Annotated[int, Field(ge=0, le=20)]
@@ -41,7 +42,7 @@ class Panel(Section):
 class Weak(Model):
     trials: Count = 3
     """A task is dropped if the model passes all of these."""
-    mode: Literal["tools", "code"] = "tools"
+    mode: Mode = "tools"
 
 
 class Rewriter(Model):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from ebench.cli.options import DEFAULT_OUT, AllowRealData, ConfigFile, Domains, Out, Pinned, To
+from ebench.cli.options import DEFAULT_OUT, AllowRealData, ConfigFile, Domains, OneMode, Out, Pinned, To
 from ebench.cli.tasks import chosen_domains, selected_builds
 from ebench.cli.traces import traces
 
@@ -68,7 +68,7 @@ def tasks(
     to: To,
     domain: Domains = None,
     split: _Split = None,
-    mode: Annotated[Literal["tools", "code"], typer.Option(help="Code mode adds `exec_code`.")] = "tools",
+    mode: OneMode = "tools",
     build: Pinned = None,
     out: Out = DEFAULT_OUT,
 ) -> None:

@@ -2,11 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ebench.cli.options import DEFAULT_OUT, Out, Pinned
+from ebench.cli.options import DEFAULT_OUT, OneMode, Out, Pinned
 from ebench.cli.tasks import selected_builds
 from ebench.domain.names import as_json
 
@@ -21,7 +21,7 @@ EpisodeId = Annotated[str, typer.Argument(metavar="EPISODE", help="What `play st
 def start(
     domain: Annotated[str, typer.Option("--domain", metavar="D", help="A domain that has been built.")],
     task: Annotated[str, typer.Option("--task", metavar="ID", help="`ebench tasks` lists them.")],
-    mode: Annotated[Literal["tools", "code"], typer.Option(help="Code mode adds `play code`.")] = "tools",
+    mode: OneMode = "tools",
     agent: Annotated[str, typer.Option(metavar="NAME", help="The name in the scores.")] = "play",
     build: Pinned = None,
     out: Out = DEFAULT_OUT,

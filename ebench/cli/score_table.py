@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ebench.cli.console import plain_table, show
+from ebench.environment.modes import mode_named
 from ebench.report.figures import dollars, gap, interval, times
 from ebench.scoring.breakdowns import breakdowns
 from ebench.scoring.capabilities import MIN_TASKS, contrasts
@@ -154,7 +155,7 @@ def _metric(row: Score, name: str) -> str:
 def _effort(row: Score) -> list[str]:
     return [
         *(_number(mean, "{:.1f}") for mean in (row.turns, row.calls, row.calls_per_turn)),
-        _number(row.code_share, "{:.0%}") if row.mode == "code" else "-",
+        _number(row.code_share, "{:.0%}") if mode_named(row.mode).runs_code else "-",
         _number(row.tokens, "{:,.0f}"),
         dollars(row.cost),
         dollars(row.cost_per_task),

@@ -2,11 +2,11 @@
 
 import os
 import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
-from ebench.cli.options import DEFAULT_OUT, Out, Pinned
+from ebench.cli.options import DEFAULT_OUT, OneMode, Out, Pinned
 from ebench.cli.play import warn_of_real_rows
 from ebench.cli.tasks import selected_builds
 from ebench.errors import InputError
@@ -18,7 +18,7 @@ def serve(
         str | None, Option("--task", metavar="ID", help="Default: every task, through a next_task tool.")
     ] = None,
     agent: Annotated[str, Option(metavar="NAME", help="The name in the scores.")] = "mcp",
-    mode: Annotated[Literal["tools", "code"], Option(help="Code mode adds exec_code.")] = "tools",
+    mode: OneMode = "tools",
     trials: Annotated[int | None, Option(metavar="K", min=1, help="Trials of each task. Default: 1.")] = None,
     limit: Annotated[int | None, Option(metavar="N", min=1, help="Only the first N tasks.")] = None,
     http: Annotated[

@@ -19,6 +19,7 @@ from ebench.cli.options import (
     flag,
 )
 from ebench.cli.tasks import selected_builds
+from ebench.domain.modes import MODES
 from ebench.errors import InputError
 from ebench.run_config import RunConfig, TraceSettings
 
@@ -30,7 +31,7 @@ def traces(
     domain: Domains = None,
     count: Annotated[int, flag("--count", "N", of=TraceSettings, min=1)] = _DEFAULT["count"].default,
     mode: Annotated[
-        list[str] | None, flag("--mode", "tools|code", setting="modes", of=TraceSettings, repeats=True)
+        list[str] | None, flag("--mode", "|".join(MODES), setting="modes", of=TraceSettings, repeats=True)
     ] = None,
     kind: Annotated[
         list[str] | None, flag("--kind", "K", setting="kinds", of=TraceSettings, repeats=True)

@@ -1,8 +1,9 @@
 """Where agents act: tools over a database, episodes, and the sandbox."""
 
+from ebench.domain.modes import MODES, Mode
 from ebench.environment.arguments import Refusal
 from ebench.environment.environment import Environment
-from ebench.environment.episode import MODES, Episode, Mode
+from ebench.environment.episode import Episode
 from ebench.environment.inspection import unreachable_tables
 from ebench.environment.journal import Journal
 from ebench.environment.scenario import Event, Scenario

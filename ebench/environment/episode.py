@@ -2,25 +2,25 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from ebench.domain import Cell
+from ebench.domain.modes import Mode
 from ebench.environment.arguments import Refusal
 from ebench.environment.call_analysis import CallAnalysis, call_analysis
-from ebench.environment.code_mode import EXEC_CODE, CodeSession
+from ebench.environment.code_mode import EXEC_CODE
 from ebench.environment.dialogue import Dialogue
 from ebench.environment.environment import Environment
 from ebench.environment.events import WithEvents
 from ebench.environment.facing import Faced
 from ebench.environment.journal import journal_after
+from ebench.environment.modes import Seat, mode_named
 from ebench.environment.scenario import Event, Scenario
-from ebench.environment.toolbox import Extended, Extra, Outfit, PublicTools, Toolbox
+from ebench.environment.toolbox import Extended, Outfit, PublicTools, Toolbox
 from ebench.environment.turns import Listener, Result
-from ebench.errors import InputError, suggest
+from ebench.errors import InputError
 from ebench.grading import Activity, Change, Verdict
 
-Mode = Literal["tools", "code"]
-MODES: tuple[Mode, ...] = ("tools", "code")
 _PLAIN = Scenario()
 
 
@@ -41,8 +41,7 @@ class Episode(Listener):
         faces: bool = True,
     ) -> None:
         """Without `faces`, the tools are as they are declared, which is how programs are written."""
-        if mode not in MODES:
-            raise InputError(f'"{mode}" is not a mode. {suggest(mode, MODES)}')
+        self._mode = mode_named(mode)
         self._environment, self._instruction, self._scenario = environment, instruction, scenario
         self._grader, self._reference = grader, reference
         self.journal = journal = journal_after(environment.domain, actor, scenario.setup)
@@ -54,10 +53,8 @@ class Episode(Listener):
         tools = self._faced or tools
         for extra in self._dialogue.tools():
             tools = Extended(tools, journal, extra)
-        self._code = CodeSession(tools, journal, environment.domain, faces=faces) if mode == "code" else None
-        if self._code:
-            tools = Extended(tools, journal, Extra(environment.interface.exec_code, self._code.run))
-        self._tools = tools
+        self._equipment = self._mode.equip(Seat(environment, journal, tools, faces))
+        self._tools = self._equipment.tools
         self._lock = threading.Lock()
         self._closed = False
 
@@ -68,7 +65,10 @@ class Episode(Listener):
         guidance = self._scenario.guidance or environment.interface.guidance
         context = environment.context(self.journal.actor)
         return [
-            {"role": "system", "content": "\n\n".join(filter(None, [context, guidance]))},
+            {
+                "role": "system",
+                "content": "\n\n".join(filter(None, [context, guidance, self._mode.guidance])),
+            },
             {"role": "user", "content": self._instruction},
         ]
 
@@ -79,8 +79,8 @@ class Episode(Listener):
 
     @property
     def inner_calls(self) -> int:
-        """Tool calls made from inside `exec_code`."""
-        return self._code.calls if self._code else 0
+        """Tool calls made from inside programs, such as those of `exec_code`."""
+        return self._equipment.inner_calls()
 
     @property
     def sandbox_gaps(self) -> int:
@@ -152,8 +152,7 @@ class Episode(Listener):
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""
         self._closed = self.done = True
-        if self._code:
-            self._code.release()
+        self._equipment.release()
 
     def __enter__(self) -> Self:
         return self

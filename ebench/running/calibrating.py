@@ -10,9 +10,11 @@ from typing import Any, Self
 from ebench.agents import Agent
 from ebench.agents.batch import FAULTS_IN_A_ROW
 from ebench.agents.context import context_need, context_size, cutting_warning
+from ebench.agents.routes import scripted_turns
 from ebench.building.outcomes import Failure
 from ebench.building.pools import Recipe, stored_pool
 from ebench.config import Config
+from ebench.environment.perturbations import Perturbation
 from ebench.models.destinations import key_notice
 from ebench.running.planning import TrialRecords
 from ebench.running.real_data import refuse_remote
@@ -199,8 +201,9 @@ class Searching:
         """Why even a flawless agent would fail it under this one's limits."""
         agent = self.request.agent.for_task(task)
         # Each call of a Python agent is a turn. A model may make a round's calls in one.
-        turns = len(task.reference) if agent.is_function else len({call.round for call in task.reference})
-        if agent.mode == "tools" and agent.turn_limit and turns > agent.turn_limit:
+        played = scripted_turns(Perturbation(pool.environment), task, agent.mode)
+        turns = sum(map(len, played)) if agent.is_function else len(played)
+        if agent.turn_limit and turns > agent.turn_limit:
             return f"a task there takes {turns} turns, and max_turns is {agent.turn_limit}"
         if self._context and (need := context_need(agent, pool.environment, task)) > self._context:
             return f"a task there takes about {need:,} tokens, and the context holds {self._context:,}"

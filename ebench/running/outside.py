@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ebench.agents import Trial
-from ebench.agents.spec import SANDBOX
+from ebench.environment.modes import mode_named
 from ebench.errors import InputError
 from ebench.grading import Verdict
 from ebench.models.spec import BASELINE
@@ -29,7 +29,7 @@ class _Numbers(Stored):
 def outside_series(folder: Folder, build: Build, name: str, mode: str, label: str = DEFAULT_LABEL) -> Series:
     if not name.strip() or name.startswith(BASELINE):
         raise InputError(f'"{name}" cannot be an agent\'s name.\nChoose another with --agent.')
-    identity = digest("outside", name, mode, *([SANDBOX] if mode == "code" else []))
+    identity = digest("outside", name, mode, *mode_named(mode).identity.values())
     agent = f"{slug(name)}-{mode}-{identity[:8]}"
     return Series(
         folder,

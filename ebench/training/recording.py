@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from ebench.domain.faces import python_name
 from ebench.domain.names import as_json, words
 from ebench.environment import Environment, Mode, Result
 from ebench.environment.code_mode import EXEC_CODE
+from ebench.environment.modes import Route, mode_named
 from ebench.environment.user_tools import ASK_USER, DECLINE, SUBMIT_ANSWER, TELL_USER
 from ebench.messages import Message
 from ebench.tasks.kinds.registry import KINDS
@@ -50,14 +52,25 @@ def recorded(environment: Environment, task: Task, mode: Mode) -> Trace:
 
 def _turns(environment: Environment, task: Task, mode: Mode) -> Iterator[tuple[str, list[Call]]]:
     """Each turn's reasoning and calls."""
-    if mode == "code" and not KINDS[task.kind].witness_knows:
+    if mode_named(mode).runs_code:
+        yield from _turns_in_code(environment, task)
+        return
+    rounds = list(_independent(environment, task))
+    turns = [[(call.tool, call.arguments) for call in calls] for calls in rounds]
+    route = Route(environment, turns, task.solution, partial(task.episode, environment, mode))
+    for turn in mode_named(mode).play(route):
+        known = (calls for calls, own in zip(rounds, turns, strict=True) if own is turn)
+        calls = next(known, None) or [Call(*call, writes=False) for call in turn]
+        yield _plan(task, calls), calls
+
+
+def _turns_in_code(environment: Environment, task: Task) -> Iterator[tuple[str, list[Call]]]:
+    if not KINDS[task.kind].witness_knows:
         yield _plan_in_code(task), [Call(EXEC_CODE, {"code": as_shown(task.solution)}, True)]
         return
     for calls in _independent(environment, task):
         # What code prints is cut short, so reads stay outside it.
-        in_code = mode == "code" and all(
-            call.writes and call.tool not in (ASK_USER, TELL_USER) for call in calls
-        )
+        in_code = all(call.writes and call.tool not in (ASK_USER, TELL_USER) for call in calls)
         yield _plan(task, calls), [_snippet(calls)] if in_code else calls
 
 

@@ -12,7 +12,7 @@ from ebench.building.mix import Share
 from ebench.building.outcomes import Failure, Outcome, Progress, checked_once
 from ebench.compute.mapping import Mapper
 from ebench.environment import MODES, Environment
-from ebench.errors import InputError, suggest
+from ebench.environment.modes import mode_named
 from ebench.store import Build, Folder, digest
 from ebench.tasks import Task
 from ebench.tasks.identity import diff_of
@@ -49,8 +49,7 @@ class TracesSpec:
 
     def __post_init__(self) -> None:
         for mode in self.modes:
-            if mode not in MODES:
-                raise InputError(f'"{mode}" is not a mode. {suggest(mode, MODES)}')
+            mode_named(mode)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from ebench.domain.modes import Mode
 from ebench.messages import Message, unsigned
 from ebench.store.activities import ACTIVITY, activity_of
 from ebench.store.builds import Build
@@ -90,9 +91,7 @@ def passing_trials(folder: Folder, build: Build, model: str) -> Iterator[Trace]:
                 if not messages[-1].get("content") and messages[-1]["role"] == "assistant":
                     messages.pop()
                 ending = [] if messages[-1]["role"] == "assistant" else [closing(task)]
-                trace = Trace(
-                    task, "code" if subject.mode == "code" else "tools", (*messages, *ending), model
-                )
+                trace = Trace(task, cast(Mode, subject.mode), (*messages, *ending), model)
                 if _is_trainable(trace) and trace_id(trace) not in seen:
                     seen.add(trace_id(trace))
                     yield trace

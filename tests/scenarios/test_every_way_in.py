@@ -142,7 +142,7 @@ async def test_the_reference_passes_every_task_and_idling_none(build, mode):
         agent = Agent(model=model, mode=mode)
         for task in build.tasks:
             episode = build.episode(task.id, mode)
-            await play(agent, baseline(agent, task, 1), episode, task.id, 1)
+            await play(agent, baseline(agent, task, 1, Perturbation(build.environment)), episode, task.id, 1)
             assert episode.grade().passed == passes, (task.shape, episode.grade())
 
 

@@ -1,0 +1,48 @@
+"""The turns in which a script plays a task, in any mode."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from ebench.agents.adapted import adapted_turns
+from ebench.environment import Mode
+from ebench.environment.code_mode import names_in_code
+from ebench.environment.modes import Route, Turn, mode_named
+from ebench.environment.perturbations import Perturbation
+
+if TYPE_CHECKING:
+    from ebench.tasks.task import Call, Task
+
+
+def scripted_turns(
+    perturbation: Perturbation, task: Task, mode: Mode, wrong: Sequence[Call] | None = None
+) -> Sequence[Turn]:
+    """The reference, or its reads and then the `wrong` writes."""
+    environment, reads = perturbation.environment, [call for call in task.reference if not call.writes]
+    turns: Sequence[Turn]
+    if perturbation.families:
+        turns = adapted_turns(perturbation, task, None if wrong is None else [*reads, *wrong])
+        program: str | None = _program(turns, names_in_code(environment.domain))
+    elif wrong is None:
+        turns, program = _rounds(task.reference), task.solution
+    else:
+        turns, program = _rounds(reads) + _rounds(wrong), None
+    rehearsal = partial(task.episode, environment, mode, perturbation)
+    return mode_named(mode).play(Route(environment, turns, program, rehearsal))
+
+
+def _rounds(calls: Iterable[Call]) -> list[Turn]:
+    rounds = groupby(sorted(calls, key=lambda call: call.round), key=lambda call: call.round)
+    return [[(call.tool, call.arguments) for call in group] for _, group in rounds]
+
+
+def _program(turns: Iterable[Turn], names: dict[str, str]) -> str:
+    calls = (
+        f"try:\n    {names.get(tool, tool)}({arguments!r})\nexcept ValueError:\n    pass"
+        for turn in turns
+        for tool, arguments in turn
+    )
+    return "\n".join(calls)

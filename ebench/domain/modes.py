@@ -1,0 +1,6 @@
+"""The names of the modes, for flags and settings. They are declared in `environment/modes/`."""
+
+from typing import Literal, get_args
+
+Mode = Literal["tools", "code"]
+MODES: tuple[Mode, ...] = get_args(Mode)

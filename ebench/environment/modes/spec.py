@@ -1,0 +1,62 @@
+"""What a mode declares. Each default is that of tools mode."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ebench.environment.environment import Environment
+    from ebench.environment.episode import Episode
+    from ebench.environment.journal import Journal
+    from ebench.environment.toolbox import Toolbox
+
+Turn = Sequence[tuple[str, dict[str, Any]]]
+"""Calls that are sent together, each a tool and its arguments."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    """An episode as tools mode has it."""
+
+    environment: Environment
+    journal: Journal
+    tools: Toolbox
+    """They log each call that reaches them, so a mode that passes calls on is graded like any other."""
+    faces: bool
+
+
+@dataclass(frozen=True)
+class Equipment:
+    """What a mode makes of a seat."""
+
+    tools: Toolbox
+    inner_calls: Callable[[], int] = lambda: 0
+    """How many calls its programs have made."""
+    release: Callable[[], None] = lambda: None
+
+
+@dataclass(frozen=True)
+class Route:
+    """A script's way through a task in tools mode, right or wrong."""
+
+    environment: Environment
+    turns: Sequence[Turn]
+    program: str | None
+    """The same as Python, if the script has it in that form."""
+    rehearsal: Callable[[], Episode]
+    """Opens an episode like the one to be played, in which to try calls out."""
+
+
+@dataclass(frozen=True)
+class ModeSpec:
+    equip: Callable[[Seat], Equipment] = lambda seat: Equipment(seat.tools)
+    play: Callable[[Route], Sequence[Turn]] = lambda route: route.turns
+    """The turns that come to the same in this mode."""
+    guidance: str = ""
+    """Its addition to the system prompt."""
+    identity: Mapping[str, str] = field(default_factory=dict)
+    """Stands for what it shows that no build stores. Trials under another are never pooled with its own."""
+    runs_code: bool = False
+    """Whether the agent writes programs, for `exec_code`."""
