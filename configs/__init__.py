@@ -14,12 +14,12 @@ def bundled_domains() -> dict[str, Path]:
     return {path.stem: path for path in found if path.is_dir() or path.suffix == ".yaml"}
 
 
-def domain_source(name: str) -> Path:
-    """The file or folder for a bundled name or a path. `./music` is always a path."""
+def domain_source(name: str, folder: Path = Path()) -> Path:
+    """The file or folder for a bundled name, or a path from `folder`. `./music` is always a path."""
     bundled = bundled_domains()
     if name in bundled:
         return bundled[name]
-    path = Path(name).expanduser()
+    path = folder / Path(name).expanduser()
     if not name or not path.exists():
         raise InputError(
             f'"{name}" is neither a bundled domain nor a file or folder.\n{suggest(name, bundled)}'

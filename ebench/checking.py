@@ -19,6 +19,7 @@ from ebench.environment.environment import declare_functions
 from ebench.environment.inspection import sql_problems, tool_sql_problems
 from ebench.fill import fill_problems
 from ebench.fill.sampling import limit_problems
+from ebench.tasks.askers import asker_problems
 from ebench.tasks.consistency import part_problems
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.trying import findings
@@ -107,7 +108,8 @@ def _row_problems(domain: Domain) -> list[Problem]:
 
 def _task_problems(domain: Domain) -> list[Problem]:
     with closing(declare_functions(empty_database(domain))) as blank:
-        return [*part_problems(domain, blank), *written_problems(domain, blank)] or [
+        shared = (asker_problems, part_problems, written_problems)
+        return [problem for problems in shared for problem in problems(domain, blank)] or [
             problem for kind in KINDS.values() for problem in kind.problems(domain, blank)
         ]
 

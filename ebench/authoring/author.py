@@ -18,6 +18,7 @@ from ebench.environment import Environment, Journal, Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
 from ebench.messages import encodable
+from ebench.tasks.askers import askers_among
 from ebench.tasks.task import CAPABILITIES, Judgement
 
 WAVE = 8
@@ -115,7 +116,7 @@ class Author:
         rows = self._environment.query(
             Journal(None), f"SELECT {key} AS k FROM {quoted(domain.actor)} ORDER BY 1"
         )
-        return [row["k"] for row in rows] or [None]
+        return askers_among(self._environment, (row["k"] for row in rows)) or [None]
 
 
 class _Attempts:

@@ -165,10 +165,12 @@ def tool_problems(domain: Domain) -> Iterator[Problem]:
             "parameters",
             "guards",
             "only_for",
+            "product",
             "face",
         }
         for key in sorted(tool.model_fields_set - allowed):
             yield Problem((*at, key), f"has no meaning for a tool of kind {tool.kind}", "Remove it.")
+        yield from unknown((*at, "product"), [tool.product], domain.products, "the product of any table")
         for argument, spec in tool.parameters.items():
             yield from _value_problems(domain, (*at, "parameters", argument), spec)
             if not is_identifier(argument) or argument in RESERVED - {"query"}:

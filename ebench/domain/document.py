@@ -45,23 +45,34 @@ class Document:
         try:
             return model.model_validate(self.data)
         except ValidationError as error:
-            raise self._error(self._problems(error.errors(), model)) from None
+            raise self.error(self._problems(error.errors(), model)) from None
 
     def refuse(self, problems: Iterable[Problem]) -> None:
         """Raises InputError if there are any problems."""
         if found := list(problems):
-            raise self._error(found)
+            raise self.error(found)
 
-    def _error(self, problems: Iterable[Problem]) -> InputError:
+    def error(self, problems: Iterable[Problem]) -> InputError:
         messages = list(dict.fromkeys(self.message(problem) for problem in problems))
         more = [f"... and {len(messages) - _SHOWN} more."] if len(messages) > _SHOWN else []
         return InputError("\n".join(messages[:_SHOWN] + more))
 
     def message(self, problem: Problem) -> str:
-        at = problem.at
-        place = next(self.places[at[:n]] for n in range(len(at), -1, -1) if at[:n] in self.places)
+        place = self.place(problem.at)
         note = f"\nThis line holds {_SPACE_NOTE}" * (place in self.odd_spaces)
         return f"{place}: {problem}{note}"
+
+    def place(self, at: Location) -> str:
+        """The file and line of a value, or of the nearest one around it."""
+        return next(self.places[at[:n]] for n in range(len(at), -1, -1) if at[:n] in self.places)
+
+    def file(self, at: Location) -> Path:
+        return Path(self.place(at).rpartition(":")[0])
+
+    def point(self, at: Location, to: Location) -> None:
+        """For a value that was made from another, whose line is the one to mend."""
+        self.places = {each: place for each, place in self.places.items() if each[: len(at)] != at}
+        self.places[at] = self.place(to)
 
     def _problems(self, errors: Sequence[ErrorDetails], model: type[BaseModel]) -> Iterator[Problem]:
         # A union reports once per alternative, and the deepest report is the one that the user meant.

@@ -7,6 +7,7 @@ from ebench.domain.document import Document
 
 CASES, MESSAGES, HANDBOOK = "desk_cases", "desk_messages", "desk_handbook"
 LIST_MESSAGES, READ_HANDBOOK, SEARCH_HANDBOOK = "list_inbox", "read_handbook", "search_handbook"
+NAMES = {"tables": (CASES, MESSAGES, HANDBOOK), "tools": (LIST_MESSAGES, READ_HANDBOOK, SEARCH_HANDBOOK)}
 
 
 def add_inbox(document: Document) -> None:

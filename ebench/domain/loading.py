@@ -5,6 +5,7 @@ from pathlib import Path
 from ebench.domain.consistency import size_problems, table_problems, tool_problems
 from ebench.domain.document import Document, read_document
 from ebench.domain.inbox import add_inbox
+from ebench.domain.joining import join_included
 from ebench.domain.spec import Domain
 from ebench.errors import InputError
 
@@ -25,11 +26,15 @@ def domain_files(source: Path) -> list[Path]:
     return files
 
 
-def read_domain(source: Path) -> tuple[Domain, Document]:
-    """A domain whose names all resolve, and the document that locates any further problem in it."""
+def read_domain(source: Path, within: tuple[Path, ...] = ()) -> tuple[Domain, Document]:
+    """A domain whose names all resolve, and the document that locates any further problem in it.
+
+    `within` are the domains that include it.
+    """
     document = read_document(domain_files(source))
     if document.data.get("name") is None:
         document.data["name"] = source.resolve().name if source.is_dir() else source.stem
+    join_included(document, read_domain, (*within, source.resolve()))
     add_inbox(document)
     domain = document.parse(Domain)
     document.refuse(size_problems(domain))

@@ -12,6 +12,7 @@ from ebench.domain.asks import Ask
 from ebench.domain.base import Section
 from ebench.domain.desk import Desk, Rule
 from ebench.domain.faces import Template
+from ebench.domain.includes import Includes
 from ebench.domain.live import LiveRequest
 from ebench.domain.names import plural, quoted, singular, words
 from ebench.domain.parts import Part
@@ -67,6 +68,8 @@ class Domain(Section):
     """The frozen present."""
     actor: str | None = None
     """The table of acting users."""
+    actors: str | None = None
+    """A query for those of them who make requests. With `include`, the default is those who use every product."""
     data: str | None = None
     """A SQLite file of real rows, in the domain's folder, that the tables hold in place of a fill."""
     words: dict[str, tuple[str, ...]] = {}
@@ -74,6 +77,8 @@ class Domain(Section):
     tables: dict[str, Table] = Field(min_length=1)
     invariants: dict[str, Invariant] = {}
     tools: dict[str, Tool] = {}
+    include: Includes = ()
+    """Other domains, whose tables, tools, parts and templates become this one's."""
     derive: Literal["all", "listed"] = "all"
     """Which derived parts the composer uses: all, or only those that `parts` names."""
     requests: Literal["compound", "plain"] = "compound"
@@ -137,6 +142,10 @@ class Domain(Section):
                     trail.append(step[trail[-1]])
                 found[name, column] = trail[-1]
         return found
+
+    @cached_property
+    def products(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(table.product for table in self.tables.values() if table.product))
 
     @property
     def scales(self) -> bool:

@@ -88,6 +88,8 @@ class Table(Section):
     """The state, such as `{status: cancelled}`, in which a row that the episode made leaves no trace."""
     only_for: Many[DeclaredKind] = ()
     """Only a build with one of these kinds of task has the table."""
+    product: str | None = None
+    """The product that it belongs to. `include` sets this to the included domain's name."""
 
     @cached_property
     def primary_key(self) -> tuple[str, ...]:

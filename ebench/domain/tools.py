@@ -72,6 +72,8 @@ class Tool(Section):
     """For kind `sql`: the SELECT that gives the result."""
     only_for: Many[DeclaredKind] = ()
     """Only tasks of these kinds offer the tool."""
+    product: str | None = None
+    """The product that it belongs to. `include` sets this to the included domain's name."""
     face: Face | None = None
 
     @property

@@ -89,10 +89,10 @@ def _literal(table_fill: TableFill, column: str, value: Any) -> Cell:
     """A written-out cell. A generated key cannot be known beforehand, so its row's label stands for it."""
     scope = table_fill.scopes[column]
     parent = scope.domain.tables.get(scope.spec.references or "")
-    if not (parent and parent.surrogate and parent.label) or value is None:
+    if not (parent and parent.label and scope.domain.keyed_table(table_fill.name, column)) or value is None:
         return spelled(scope, value)
     source = f"FROM {quoted(str(scope.spec.references))}"
-    key, label = quoted(parent.surrogate), quoted(parent.label)
+    key, label = quoted(parent.primary_key[0]), quoted(parent.label)
     execute = table_fill.database.connection.execute
     found = execute(
         f"SELECT {key} {source} WHERE {label} = :name OR {key} = :name", {"name": str(value)}

@@ -55,7 +55,8 @@ class AsWritten(GenerateJsonSchema):
 def schemas():
     domain, config = (model.model_json_schema(schema_generator=AsWritten) for model in (Domain, Config))
     found = {
-        "domain.json": domain | {"required": ["now", "tables"]},
+        "domain.json": domain
+        | {"required": [], "anyOf": [{"required": ["now", "tables"]}, {"required": ["include"]}]},
         "domain-file.json": domain | {"required": [], "title": "One file of a domain's folder"},
         "benchmark.json": config,
     }

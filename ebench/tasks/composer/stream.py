@@ -11,6 +11,7 @@ from ebench.domain import Cell, Row
 from ebench.domain.names import quoted
 from ebench.environment import Environment
 from ebench.environment.environment import once_per_environment
+from ebench.tasks.askers import askers_among
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.requests import Request
@@ -117,7 +118,8 @@ class Composer:
         if domain.actor is None:
             return [None]
         everyone = f"SELECT {quoted(domain.tables[domain.actor].primary_key[0])} FROM {quoted(domain.actor)}"
-        return sorted(set(self.composition(Random(0), None).column(part, query or everyone, {})))
+        users = self.composition(Random(0), None).column(part, query or everyone, {})
+        return askers_among(self.environment, sorted(set(users)))
 
     def composition(self, rng: Random, actor: Cell, split: Split | None = None) -> Composition:
         return Composition(self.environment, self.catalog, rng, actor, self._constants, split)

@@ -10,6 +10,7 @@ from ebench.domain.names import quoted
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.events import write_as_others
 from ebench.grading import Change
+from ebench.tasks.askers import askers_among
 from ebench.tasks.composer.bindings import DeadEnd, sql_parameters
 from ebench.tasks.part_sql import with_sets
 from ebench.tasks.split import Split, user_split
@@ -55,9 +56,9 @@ class Drawing:
         if table := self.domain.actor:
             key = quoted(self.domain.tables[table].primary_key[0])
             rows = self.rows(at, sql or f"SELECT {key} FROM {quoted(table)} ORDER BY 1")
-            users = (next(iter(row.values())) for row in rows)
+            users = askers_among(self.environment, (next(iter(row.values())) for row in rows))
             if not (able := [user for user in users if not split or user_split(user) == split]):
-                raise DeadEnd(Problem(at, f"finds no user of the {split} split" if rows else "finds no row"))
+                raise DeadEnd(Problem(at, f"finds no user of the {split} split" if users else "finds no row"))
             self.journal.actor = self.rng.choice(able)
             self.require_user(at, self.journal.actor)
         return self.journal.actor

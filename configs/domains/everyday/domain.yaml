@@ -1,0 +1,79 @@
+description: >-
+  You look after one person's three apps: Crownfall (a game), Tunewell (music) and Roundhall (work). One sign-in
+  serves all three, so a person has the same id in each app that they use, but not everyone uses each. Their name
+  is the same in Tunewell and Roundhall, while Crownfall shows a nickname. "Friends", "team" and "teammates" always
+  mean those in Crownfall, and nobody is their own teammate or colleague. A "colleague" is anyone in Roundhall's
+  directory who has not departed.
+now: 2025-09-15 08:00:00
+actor: people
+
+include:
+  - domain: moba
+    kinds: []
+    rename: {rooms: game_rooms, get_room: get_game_room, list_my_invitations: list_my_room_invitations}
+    # Most of the company's leads play, and so do some of their staff.
+    accounts:
+      where: >-
+        CASE WHEN :nth <= 55 THEN x.id IN (SELECT id FROM employees WHERE level >= 9)
+        ELSE (x.id IN (SELECT id FROM employees)) = (:nth <= 115) END
+  - domain: music
+    kinds: []
+    shares: name
+    accounts:
+      prefer: x.id IN (SELECT id FROM employees WHERE level >= 9 AND id IN (SELECT player_id FROM team_members))
+      where: :nth > 60 OR x.id IN (SELECT id FROM players)
+  - domain: meeting
+    kinds: []
+    shares: name
+
+tables:
+  people:
+    noun: person
+    label: name
+    rows: 1300
+    columns:
+      id: {generated: true, prefix: per_}
+      name: {unique: true, fill: {pattern: &name ["{meeting.first} {meeting.last}", "{meeting.first} {meeting.last}", "{meeting.first} {meeting.last}", "{meeting.zh_family}{meeting.zh_given}"]}}
+
+invariants:
+  teams_share_songs:
+    description: Teammates pass music around, so each team has songs that most of its listeners like.
+    sql: >-
+      SELECT team_id FROM team_members JOIN users ON id = player_id GROUP BY team_id HAVING count(*) >= 4
+      EXCEPT SELECT team_id FROM (
+        SELECT team_id FROM team_members JOIN favorite_songs ON user_id = player_id GROUP BY team_id, song_id HAVING count(*) >= 3)
+      GROUP BY team_id HAVING count(*) >= 12
+    repair: >-
+      WITH shared AS MATERIALIZED (
+        SELECT t.id AS team_id, s.id AS song_id FROM teams t CROSS JOIN songs s
+        WHERE rand() < (s.released_on < date(:now, '-1 year')) * 32.0 / (SELECT count(*) FROM songs))
+      INSERT OR IGNORE INTO favorite_songs (user_id, song_id, favorited_at)
+      SELECT u.id, song_id, datetime(:now, -CAST(3600 + 30000000 * rand() AS INTEGER) || ' seconds')
+      FROM shared JOIN team_members m USING (team_id) JOIN users u ON u.id = m.player_id
+      WHERE rand() < 0.85 * (u.id <> song_id)
+
+tools:
+  search_people:
+    kind: search
+    table: people
+    description: Finds people by words in their name, whichever apps they use.
+    sort: name
+  get_person:
+    kind: get
+    table: people
+    description: >-
+      Says who someone is across the apps, given their id from any of them. Their Crownfall nickname is null if
+      they do not play, and their Roundhall status is null if they are not in its directory.
+    computed:
+      crownfall_nickname: SELECT nickname FROM players WHERE id = x.id
+      uses_tunewell: x.id IN (SELECT id FROM users)
+      roundhall_status: SELECT status FROM employees WHERE id = x.id
+  list_user_favorites:
+    product: music
+    kind: list
+    table: favorite_songs
+    description: Lists the favorite songs of any Tunewell user, by title.
+    by: user_id
+    show: [song_id, song_id.title]
+    sort: song_id.title
+    page_size: 50
