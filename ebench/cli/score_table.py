@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from ebench.cli.console import plain_table, show
 from ebench.environment.modes import mode_named
-from ebench.report.figures import dollars, gap, interval, times
+from ebench.report.figures import BESIDE, BESIDE_NOTE, dollars, gap, interval, side_by_side, times
 from ebench.scoring.breakdowns import breakdowns
 from ebench.scoring.capabilities import MIN_TASKS, contrasts
 from ebench.scoring.metrics import METRICS
+from ebench.scoring.modes import beside_tools
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
 
@@ -47,6 +48,7 @@ def _show_tables(rows: Sequence[Score]) -> None:
         show_table(
             [*_WHO[1:], *map(str, each.columns)], each.lines(lambda row: _scoped(row, rows)), 2, each.title
         )
+    _show_modes(rows)
     # A script has no strengths or costs worth a table.
     if models := [row for row in rows if not row.baseline]:
         _show_capabilities(models)
@@ -72,6 +74,18 @@ def _across_domains(rows: Sequence[Score]) -> list[Score]:
     """In the order of the rows."""
     order = [(row.agent, row.label) for row in rows]
     return sorted(pooled(rows), key=lambda row: order.index((row.agent, row.label)))
+
+
+def _show_modes(rows: Sequence[Score]) -> None:
+    if not (found := beside_tools(_across_domains(rows))):
+        return
+    lines = []
+    for each in found:
+        (_, against, _), (_, name, mode) = who(each.tools, rows), who(each.other, rows)
+        cells = ("\n".join(filter(None, cell)) for cell in side_by_side(each))
+        lines.append([" to ".join(dict.fromkeys([against, name])), mode, f"{each.gap.tasks:,}", *cells])
+    show_table([*_WHO[1:], "tasks", *BESIDE], lines, 2, "Beside tools mode")
+    print(BESIDE_NOTE)
 
 
 def _show_capabilities(rows: Sequence[Score]) -> None:

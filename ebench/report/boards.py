@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ebench.scoring.breakdowns import Breakdown, breakdowns
+from ebench.scoring.modes import Beside, beside_tools
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
 
@@ -36,6 +37,10 @@ class Board:
     @property
     def breakdowns(self) -> list[Breakdown]:
         return breakdowns([*self.models, *self.baselines])
+
+    @property
+    def beside_tools(self) -> list[Beside]:
+        return beside_tools([*self.models, *self.baselines])
 
 
 def boards(scores: Sequence[Score], nights: Mapping[str, datetime]) -> list[Board]:

@@ -40,7 +40,7 @@ def charts(scores: Sequence[Score], diagnoses: Diagnoses, nights: Mapping[str, d
     return [
         _domains(panels, earlier=bool({row.build for row in scores} - {row.build for row in rows})),
         capability_chart(rows),
-        _modes(panels),
+        *(_mode(panels, mode) for mode in sorted({row.mode for row in rows} - {"tools"}) or ["code"]),
         _cost(panels, names),
         _effort(panels, names),
         _history(
@@ -96,45 +96,46 @@ def _intervals(title: str, note: str, panels: Sequence[Panel]) -> Chart:
     return Chart(title, note + range_note(rows), intervals(title, marks, lines, list(metrics.values())))
 
 
-def _modes(panels: Sequence[Panel]) -> Chart:
-    title = "Tools against code"
-    if not (found := [(panel, pairs) for panel in panels if (pairs := _pairs(panel))]):
-        return Chart(title, "Run a model on the same tasks with --mode tools and with --mode code.")
+def _mode(panels: Sequence[Panel], mode: str) -> Chart:
+    title = f"Tools against {mode}"
+    if not (found := [(panel, pairs) for panel in panels if (pairs := _pairs(panel, mode))]):
+        return Chart(title, f"Run a model on the same tasks with --mode tools and with --mode {mode}.")
     from ebench.report import plots
 
     lines: list[str] = []
     marks = []
     for panel, pairs in found:
         lines.append(plots.line_key(len(lines), panel.title, heading=True))
-        for name, tools, code in pairs:
+        for name, tools, other in pairs:
             lines.append(plots.line_key(len(lines), name))
-            complete = tools.complete and code.complete
+            complete = tools.complete and other.complete
             change = (
-                f"{round(100 * (code.avg.value - tools.avg.value)):+} points" if complete else "incomplete"
+                f"{round(100 * (other.avg.value - tools.avg.value)):+} points" if complete else "incomplete"
             )
-            for row, text in ((tools, ""), (code, change)):
+            for row, text in ((tools, ""), (other, change)):
                 marks.append(estimate(row.avg) | {"line": lines[-1], "side": row.mode, "text": text})
-    note = "Avg of one model in both modes on the same tasks, with 95% intervals. The figure is code minus tools."
+    note = f"Avg of one model in both modes on the same tasks, with 95% intervals. The figure is {mode} minus tools."
     note += range_note(row for _, pairs in found for _, *both in pairs for row in both)
-    return Chart(title, note, plots.pairs(title, marks, lines, ("tools", "code")))
+    return Chart(title, note, plots.pairs(title, marks, lines, ("tools", mode)))
 
 
-def _pairs(panel: Panel) -> list[tuple[str, NamedScore, NamedScore]]:
+def _pairs(panel: Panel, mode: str) -> list[tuple[str, NamedScore, NamedScore]]:
     """A score does not hold its agent's settings, so a model with several has every pairing, named in full."""
     return [
-        (_pair_name(tools, code), tools, code)
+        (_pair_name(tools, other), tools, other)
         for tools in panel.models
-        for code in panel.models
-        if (tools.mode, code.mode) == ("tools", "code") and (tools.model, tools.run) == (code.model, code.run)
+        for other in panel.models
+        if (tools.mode, other.mode) == ("tools", mode)
+        and (tools.model, tools.run) == (other.model, other.run)
     ]
 
 
-def _pair_name(tools: NamedScore, code: NamedScore) -> str:
+def _pair_name(tools: NamedScore, other: NamedScore) -> str:
     name = tools.name.replace(" · tools", "")
-    if name == code.name.replace(" · code", ""):
+    if name == other.name.replace(f" · {other.mode}", ""):
         return name
-    slugs = [f"#{row.agent[-8:]}" for row in (tools, code)]
-    return f"{name.replace(f' {slugs[0]}', '')} (tools {slugs[0]}, code {slugs[1]})"
+    slugs = [f"#{row.agent[-8:]}" for row in (tools, other)]
+    return f"{name.replace(f' {slugs[0]}', '')} (tools {slugs[0]}, {other.mode} {slugs[1]})"
 
 
 def _cost(panels: Sequence[Panel], names: Sequence[str]) -> Chart:

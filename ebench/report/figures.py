@@ -3,7 +3,15 @@
 import math
 
 from ebench.scoring.capabilities import Contrast
+from ebench.scoring.modes import Beside, Both
 from ebench.scoring.records import Metric
+from ebench.scoring.statistics import Difference
+
+BESIDE = ("Avg@k", "Turns", "Calls", "Tokens")
+BESIDE_NOTE = (
+    "From tools mode to the other, for each trial, on the tasks finished in both. "
+    "~ marks a guess at what a model would use to make the reference's calls."
+)
 
 
 def interval(metric: Metric, dash: str = "\N{EN DASH}") -> str:
@@ -12,11 +20,29 @@ def interval(metric: Metric, dash: str = "\N{EN DASH}") -> str:
 
 
 def gap(contrast: Contrast) -> str:
-    """In points, with its interval rounded outwards, or else why there is none."""
-    if not (found := contrast.gap):
+    if not contrast.gap:
         return "incomplete" if contrast.without else "too few tasks"
+    return points(contrast.gap)
+
+
+def points(found: Difference) -> str:
+    """With its interval, rounded outwards."""
     low, high = math.floor(100 * found.low), math.ceil(100 * found.high)
     return f"{round(100 * found.difference):+} points ({low:+} to {high:+})"
+
+
+def side_by_side(beside: Beside) -> list[tuple[str, str]]:
+    """For each of BESIDE, the figures of tools mode and of the other, and how they differ."""
+
+    def cell(both: Both | None, form: str) -> tuple[str, str]:
+        return (" to ".join(map(form.format, both)), times(both[1] / both[0])) if both else ("-", "")
+
+    return [
+        (f"{beside.tools.avg.shown} to {beside.other.avg.shown}", points(beside.gap)),
+        cell(beside.turns, "{:.1f}"),
+        cell(beside.calls, "{:.1f}"),
+        cell(beside.tokens, "~" * beside.guessed + "{:,.0f}"),
+    ]
 
 
 def dollars(amount: float | None) -> str:

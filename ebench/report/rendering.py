@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from ebench.report.content import Content
 from ebench.report.explorer import LINE
-from ebench.report.figures import dollars, interval, times
+from ebench.report.figures import BESIDE, BESIDE_NOTE, dollars, interval, side_by_side, times
 from ebench.report.freshness import FILES
 from ebench.report.robustness import STAGES
 from ebench.report.side_files import SideFiles
@@ -87,6 +87,7 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     templates.globals |= {"interval": interval, "trials_link": _trials_link}
+    templates.globals |= {"side_by_side": side_by_side, "beside_titles": BESIDE, "beside_note": BESIDE_NOTE}
     templates.filters |= {
         "number": "{:,}".format,
         "percent": "{:.1%}".format,

@@ -1,11 +1,12 @@
 """The work that trials took, and how that of the passed ones compares with the reference's."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from ebench.agents.reference_usage import reference_usage
-from ebench.environment import Environment
+from ebench.environment import Environment, Mode
 from ebench.scoring.records import MEANS, TOKENS
-from ebench.store.series import Record
+from ebench.store.series import Record, Subject
 from ebench.tasks import Task
 
 
@@ -20,6 +21,16 @@ def effort_of(environment: Environment, task: Task, attempts: Sequence[Record]) 
         "reference_calls": len(passed) * len(task.reference),
         "passed_tokens": sum(metered),
         "reference_tokens": len(metered) * sum(reference_usage(environment, task)) if metered else 0,
+    }
+
+
+def guesses(environment: Environment, task: Task, subject: Subject) -> dict[str, int]:
+    """A script uses no tokens. To compare modes without a model, those of the reference are guessed."""
+    if subject.model != "baseline/reference" or subject.mode == "tools" or subject.perturb:
+        return {}
+    return {
+        "guess": sum(reference_usage(environment, task, cast(Mode, subject.mode))),
+        "guess_in_tools": sum(reference_usage(environment, task)),
     }
 
 
