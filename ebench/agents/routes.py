@@ -1,20 +1,14 @@
 """The turns in which a script plays a task, in any mode."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import groupby
-from typing import TYPE_CHECKING
 
 from ebench.agents.adapted import adapted_turns
 from ebench.environment import Mode
 from ebench.environment.code_mode import names_in_code
 from ebench.environment.modes import Route, Turn, mode_named
 from ebench.environment.perturbations import Perturbation
-
-if TYPE_CHECKING:
-    from ebench.tasks.task import Call, Task
+from ebench.tasks.task import Call, Task, rounds
 
 
 def scripted_turns(
@@ -27,16 +21,11 @@ def scripted_turns(
         turns = adapted_turns(perturbation, task, None if wrong is None else [*reads, *wrong])
         program: str | None = _program(turns, names_in_code(environment.domain))
     elif wrong is None:
-        turns, program = _rounds(task.reference), task.solution
+        turns, program = rounds(task.reference), task.solution
     else:
-        turns, program = _rounds(reads) + _rounds(wrong), None
+        turns, program = rounds(reads) + rounds(wrong), None
     rehearsal = partial(task.episode, environment, mode, perturbation)
     return mode_named(mode).play(Route(environment, turns, program, rehearsal))
-
-
-def _rounds(calls: Iterable[Call]) -> list[Turn]:
-    rounds = groupby(sorted(calls, key=lambda call: call.round), key=lambda call: call.round)
-    return [[(call.tool, call.arguments) for call in group] for _, group in rounds]
 
 
 def _program(turns: Iterable[Turn], names: dict[str, str]) -> str:

@@ -9,7 +9,7 @@ from ebench.report.figures import BESIDE, BESIDE_NOTE, dollars, gap, interval, s
 from ebench.scoring.breakdowns import breakdowns
 from ebench.scoring.capabilities import MIN_TASKS, contrasts
 from ebench.scoring.metrics import METRICS
-from ebench.scoring.modes import beside_tools
+from ebench.scoring.modes import aid_notes, beside_tools
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
 
@@ -128,6 +128,8 @@ def _show_notes(rows: Sequence[Score]) -> None:
     if retired := {row.domain: row.retired for row in rows if row.retired}:
         counts = ", ".join(f"{count} of {domain}" for domain, count in retired.items())
         print(f"Retired tasks are left out: {counts}. `ebench retire` lists them.")
+    for note in aid_notes(rows):
+        print(note)
     for row in rows:
         if not row.complete:
             print(

@@ -2,5 +2,5 @@
 
 from typing import Literal, get_args
 
-Mode = Literal["tools", "code"]
+Mode = Literal["tools", "code", "search"]
 MODES: tuple[Mode, ...] = get_args(Mode)

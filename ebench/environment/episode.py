@@ -1,7 +1,8 @@
 """One attempt at one task. Agents, MCP, `play`, traces and the gates all go through it."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import Any, Self
 
 from ebench.domain import Cell
@@ -14,7 +15,7 @@ from ebench.environment.environment import Environment
 from ebench.environment.events import WithEvents
 from ebench.environment.facing import Faced
 from ebench.environment.journal import journal_after
-from ebench.environment.modes import Seat, mode_named
+from ebench.environment.modes import Route, Seat, mode_named
 from ebench.environment.scenario import Event, Scenario
 from ebench.environment.toolbox import Extended, Outfit, PublicTools, Toolbox
 from ebench.environment.turns import Listener, Result
@@ -37,11 +38,11 @@ class Episode(Listener):
         *,
         grader: Callable[[Activity], Verdict] = lambda _: Verdict(False),
         outfit: Outfit | None = None,
-        reference: Callable[[], Iterable[tuple[str, Any]]] = tuple,
+        renamed: Mapping[str, str] = {},
+        reference: Callable[[], Route] | None = None,
         faces: bool = True,
     ) -> None:
         """Without `faces`, the tools are as they are declared, which is how programs are written."""
-        self._mode = mode_named(mode)
         self._environment, self._instruction, self._scenario = environment, instruction, scenario
         self._grader, self._reference = grader, reference
         self.journal = journal = journal_after(environment.domain, actor, scenario.setup)
@@ -53,8 +54,10 @@ class Episode(Listener):
         tools = self._faced or tools
         for extra in self._dialogue.tools():
             tools = Extended(tools, journal, extra)
-        self._equipment = self._mode.equip(Seat(environment, journal, tools, faces))
-        self._tools = self._equipment.tools
+        self.equipment = mode_named(mode).equip(
+            Seat(environment, journal, tools, faces, scenario, renamed, reference)
+        )
+        self._tools = self.equipment.tools
         self._lock = threading.Lock()
         self._closed = False
 
@@ -67,7 +70,7 @@ class Episode(Listener):
         return [
             {
                 "role": "system",
-                "content": "\n\n".join(filter(None, [context, guidance, self._mode.guidance])),
+                "content": "\n\n".join(filter(None, [context, guidance, self.equipment.guidance()])),
             },
             {"role": "user", "content": self._instruction},
         ]
@@ -80,7 +83,7 @@ class Episode(Listener):
     @property
     def inner_calls(self) -> int:
         """Tool calls made from inside programs, such as those of `exec_code`."""
-        return self._equipment.inner_calls()
+        return self.equipment.inner_calls()
 
     @property
     def sandbox_gaps(self) -> int:
@@ -144,15 +147,14 @@ class Episode(Listener):
         return self._grader(self.activity())
 
     def call_analysis(self) -> CallAnalysis:
+        calls = chain(*self._reference().turns) if self._reference else ()
         with self._lock:
-            return call_analysis(
-                self._environment, self.journal.log, self._environment.declared(self._reference())
-            )
+            return call_analysis(self._environment, self.journal.log, self._environment.declared(calls))
 
     def close(self) -> None:
         """Refuses further calls. The episode can still be graded."""
         self._closed = self.done = True
-        self._equipment.release()
+        self.equipment.release()
 
     def __enter__(self) -> Self:
         return self

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ebench.scoring.breakdowns import Breakdown, breakdowns
-from ebench.scoring.modes import Beside, beside_tools
+from ebench.scoring.modes import Beside, aid_notes, beside_tools
 from ebench.scoring.records import Score
 from ebench.scoring.summary import pooled
 
@@ -37,6 +37,10 @@ class Board:
     @property
     def breakdowns(self) -> list[Breakdown]:
         return breakdowns([*self.models, *self.baselines])
+
+    @property
+    def aid_notes(self) -> list[str]:
+        return aid_notes([*self.models, *self.baselines])
 
     @property
     def beside_tools(self) -> list[Beside]:

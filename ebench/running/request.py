@@ -59,8 +59,8 @@ class RolloutRequest:
 def playable_agent(folder: Folder, slug: str) -> Agent:
     if (stored := read_agent(folder, slug)).slug != slug:
         raise InputError(
-            f'"{slug}" ran its code in the sandbox of an earlier release. Its trials are kept, but it can '
-            f"play no more.\nRun `ebench run --model {stored.model} --mode code` to start a new series."
+            f'"{slug}" ran in the {stored.mode} mode of an earlier release. Its trials are kept, but it can '
+            f"play no more.\nRun `ebench run --model {stored.model} --mode {stored.mode}` to start a new series."
         )
     return stored
 

@@ -5,6 +5,8 @@ from typing import cast
 
 from ebench.agents.reference_usage import reference_usage
 from ebench.environment import Environment, Mode
+from ebench.environment.modes import mode_named
+from ebench.environment.perturbations import perturbation_of
 from ebench.scoring.records import MEANS, TOKENS
 from ebench.store.series import Record, Subject
 from ebench.tasks import Task
@@ -24,7 +26,12 @@ def effort_of(environment: Environment, task: Task, attempts: Sequence[Record]) 
     }
 
 
-def guesses(environment: Environment, task: Task, subject: Subject) -> dict[str, int]:
+def mode_facts(environment: Environment, task: Task, subject: Subject) -> dict[str, int]:
+    """What a task adds to a score because of the mode, whatever its trials did."""
+    return _guesses(environment, task, subject) | _aid(environment, task, subject)
+
+
+def _guesses(environment: Environment, task: Task, subject: Subject) -> dict[str, int]:
     """A script uses no tokens. To compare modes without a model, those of the reference are guessed."""
     if subject.model != "baseline/reference" or subject.mode == "tools" or subject.perturb:
         return {}
@@ -32,6 +39,16 @@ def guesses(environment: Environment, task: Task, subject: Subject) -> dict[str,
         "guess": sum(reference_usage(environment, task, cast(Mode, subject.mode))),
         "guess_in_tools": sum(reference_usage(environment, task)),
     }
+
+
+def _aid(environment: Environment, task: Task, subject: Subject) -> dict[str, int]:
+    """Marks a task that fails its mode's gate."""
+    if not mode_named(subject.mode).aid:
+        return {}
+    families = tuple(filter(None, subject.perturb.split("+")))
+    perturbation = perturbation_of(environment, families, subject.settings.get("perturb_seed", 0))
+    with task.episode(environment, cast(Mode, subject.mode), perturbation) as episode:
+        return {"aided": 1} if episode.equipment.aided() else {}
 
 
 def _tokens(record: Record) -> int | None:

@@ -1,14 +1,17 @@
 """Each other mode beside tools mode: one model, on the tasks that it finished in both."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from ebench.environment.modes import mode_named
 from ebench.scoring.records import Score, TaskResult
 from ebench.scoring.statistics import Difference, paired_difference
 from ebench.scoring.summary import heading_of, summary
 
 _ALIKE = attrgetter("build", "model", "label", "perturb")
+_NAMED = 10
 Both = tuple[float, float]
 """A mean for each trial: in tools mode, and in the other."""
 
@@ -44,6 +47,19 @@ def beside_tools(scores: Sequence[Score]) -> list[Beside]:
         if tools.mode == "tools" and _ALIKE(tools) == _ALIKE(other)
     )
     return [each for each in found if each]
+
+
+def aid_notes(scores: Sequence[Score]) -> list[str]:
+    """A sentence for each domain and mode in which tasks failed the mode's gate."""
+    aided: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for row in scores:
+        if tasks := [each.task for each in row.task_results if each.effort.get("aided")]:
+            aided[row.domain, row.mode] |= dict.fromkeys(tasks)
+    return [
+        f"{domain}, {mode} mode: {mode_named(mode).aid} ({len(tasks):,}): "
+        f"{', '.join([*tasks][:_NAMED])}{', ...' if len(tasks) > _NAMED else '.'}"
+        for (domain, mode), tasks in aided.items()
+    ]
 
 
 def _beside(*sides: Score) -> Beside | None:

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from ebench.errors import InputError
 from ebench.grading import GRADER_VERSION
-from ebench.scoring.effort import effort_of, guesses
+from ebench.scoring.effort import effort_of, mode_facts
 from ebench.scoring.records import MEANS, STORED_COLUMNS, TOTALS, Score, TaskResult
 from ebench.scoring.summary import spent_on, summary
 from ebench.scoring.verdicts import (
@@ -101,7 +101,7 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
             task.id in retired,
             dict(Counter(outcomes.get((task.id, n), "not_evaluated") for n in numbers.get(task.id, ()))),
             effort_of(build.environment, task, counted[task.id])
-            | (guesses(build.environment, task, series.subject) if task.id in numbers else {}),
+            | (mode_facts(build.environment, task, series.subject) if task.id in numbers else {}),
             spent_on(counted[task.id]),
             task.kind,
             task.level,

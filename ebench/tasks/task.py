@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import groupby
 from typing import Any, Literal, Self
 
 from ebench.domain import Cell, Row
 from ebench.environment import Environment, Episode, Mode, Scenario
 from ebench.environment.journal import journal_after
+from ebench.environment.modes import Route, Turn
 from ebench.environment.perturbations import Perturbation, perturbation_of
 from ebench.errors import InputError
 from ebench.grading import Activity, Change, Criteria, NearMiss, Verdict, judge
@@ -116,6 +118,11 @@ class Call:
     """The witness's function that made it."""
 
 
+def rounds(calls: Iterable[Call]) -> list[Turn]:
+    grouped = groupby(sorted(calls, key=lambda call: call.round), key=lambda call: call.round)
+    return [[(call.tool, call.arguments) for call in group] for _, group in grouped]
+
+
 @dataclass(frozen=True)
 class Slip(NearMiss):
     """A near miss with the write calls that lead to it. Some of them may be refused."""
@@ -181,7 +188,10 @@ class Task(Candidate):
             perturbation.guiding(self.scenario) if perturbation else self.scenario,
             grader=partial(self.grade, environment),
             outfit=partial(perturbation.outfit, self.id) if perturbation else None,
-            reference=lambda: ((call.tool, call.arguments) for call in self.reference),
+            renamed=perturbation.disguise.tools if perturbation and perturbation.disguise else {},
+            reference=lambda: Route(
+                environment, rounds(self.reference), self.solution, partial(self.episode, environment)
+            ),
         )
 
     def grade(self, environment: Environment, activity: Activity) -> Verdict:

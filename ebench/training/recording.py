@@ -1,9 +1,9 @@
 """From a task to its trace: the witness's real calls and results, with words around them."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 
 from ebench.domain.faces import python_name
 from ebench.domain.names import as_json, words
@@ -52,16 +52,17 @@ def recorded(environment: Environment, task: Task, mode: Mode) -> Trace:
 
 def _turns(environment: Environment, task: Task, mode: Mode) -> Iterator[tuple[str, list[Call]]]:
     """Each turn's reasoning and calls."""
-    if mode_named(mode).runs_code:
+    if (spec := mode_named(mode)).runs_code:
         yield from _turns_in_code(environment, task)
         return
     rounds = list(_independent(environment, task))
     turns = [[(call.tool, call.arguments) for call in calls] for calls in rounds]
     route = Route(environment, turns, task.solution, partial(task.episode, environment, mode))
-    for turn in mode_named(mode).play(route):
-        known = (calls for calls, own in zip(rounds, turns, strict=True) if own is turn)
-        calls = next(known, None) or [Call(*call, writes=False) for call in turn]
-        yield _plan(task, calls), calls
+    waiting = deque(chain(*rounds))
+    for turn in spec.play(route):
+        meant = [Call(spec.called(tool, given), given, False) for tool, given in turn]
+        told = [waiting.popleft() if waiting and waiting[0].tool == call.tool else call for call in meant]
+        yield _plan(task, told), [Call(tool, given, False) for tool, given in turn]
 
 
 def _turns_in_code(environment: Environment, task: Task) -> Iterator[tuple[str, list[Call]]]:

@@ -85,7 +85,7 @@ def test_its_trials_in_code_mode_are_not_pooled_with_new_ones(release):
     assert {series.subject.model for series in stored} == {careless.model}
     for old in stored:
         assert Series.of(folder, old.subject.environment, careless).key != old.key
-    with pytest.raises(InputError, match="sandbox of an earlier release"):
+    with pytest.raises(InputError, match="code mode of an earlier release"):
         RolloutRequest.load(folder, "starter", stored[0].subject.agent, Config(), None)
     outside = outside_series(folder, folder.builds()[0], "play", "code")
     assert outside.subject.identity != digest("outside", "play", "code")

@@ -136,7 +136,7 @@ async def test_every_way_in_gives_the_same_verdicts(way, folder, build, world, t
     assert stored.diagnosis.tolist() == [diagnosis or "" for _, diagnosis in expected]
 
 
-@pytest.mark.parametrize("mode", ["tools", "code"])
+@pytest.mark.parametrize("mode", ["tools", "code", "search"])
 async def test_the_reference_passes_every_task_and_idling_none(build, mode):
     for model, passes in (("baseline/reference", True), ("baseline/idle", False)):
         agent = Agent(model=model, mode=mode)
@@ -144,6 +144,32 @@ async def test_the_reference_passes_every_task_and_idling_none(build, mode):
             episode = build.episode(task.id, mode)
             await play(agent, baseline(agent, task, 1, Perturbation(build.environment)), episode, task.id, 1)
             assert episode.grade().passed == passes, (task.shape, episode.grade())
+
+
+def test_search_mode_gives_the_same_verdicts(world, tasks):
+    for task, moves, diagnosis in plays(world, tasks):
+        episode = task.episode(world, "search")
+        for move in moves:
+            if isinstance(move, str):
+                episode.say(move)
+            else:
+                episode.call("call_tool", {"name": move[0], "arguments": json.dumps(move[1])})
+        while not episode.done:
+            episode.say("")
+        assert episode.grade().diagnosis == diagnosis, task.shape
+
+
+async def test_search_mode_works_over_mcp(folder, build):
+    task = next(task for task in build.tasks if task.shape == "changes")
+    offer = Offer(outside_series(folder, build, "mine", "search"), build, "search", task.id, lambda _: None)
+    line = Line(offer)
+    async with McpClient(mcp_server(offer, lambda _: line), mode="legacy") as client:
+        offered = {tool.name for tool in (await client.list_tools()).tools}
+        assert offered == {"search_tools", "call_tool", "get_task", "finish"}
+        for each in task.reference:
+            assert (await ask(client, "search_tools", query=each.tool))["tools"][0]["name"] == each.tool
+            await client.call_tool("call_tool", {"name": each.tool, "arguments": each.arguments})
+        assert (await ask(client, "finish"))["passed"]
 
 
 def test_each_can_be_solved_under_every_perturbation(world, tasks):

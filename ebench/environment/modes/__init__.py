@@ -1,6 +1,6 @@
 """How an agent reaches the tools. A mode is a module here, named below and in `domain/modes.py`."""
 
-from ebench.environment.modes import code
+from ebench.environment.modes import code, search
 from ebench.environment.modes.spec import Equipment, ModeSpec, Route, Seat, Turn
 from ebench.errors import InputError, suggest
 
@@ -9,6 +9,7 @@ __all__ = ["Equipment", "ModeSpec", "Route", "Seat", "Turn", "mode_named"]
 _MODES = {
     "tools": ModeSpec(),
     "code": code.MODE,
+    "search": search.MODE,
 }
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.arguments import BadArguments, NoSuchTool, as_mapping
+from ebench.environment.look_alikes import MAX_NAME, LookAlike, look_alike
 from ebench.environment.toolbox import Schema, Toolbox
 from ebench.errors import suggest
 from ebench.grading import LoggedCall
@@ -28,7 +29,6 @@ _SYNONYMS = {
     "page": ("page_number", "page_no"),
 }
 _MAX_DECOYS = 8
-_MAX_NAME = 64  # what providers take
 
 
 class Disguise:
@@ -45,11 +45,11 @@ class Disguise:
         self.originals = {new: old for old, new in self.tools.items()}
         self.writers = {name for name, tool in environment.domain.tools.items() if tool.writes}
         chosen = rng.sample(list(self.tools), min(_MAX_DECOYS, (len(self.tools) + 3) // 4))
-        decoys = {
-            self.tools[name][: _MAX_NAME - 7] + ("Preview" if name in self.writers else "Archive"): name
-            for name in chosen
-        }
+        decoys = {self.look_alike(name).named(self.tools[name], camel=True): name for name in chosen}
         self.decoys = {decoy: name for decoy, name in decoys.items() if decoy not in self.originals}
+
+    def look_alike(self, tool: str) -> LookAlike:
+        return look_alike(writes=tool in self.writers)
 
     def text(self, text: str, tool: str) -> str:
         """A description or a refusal, with the names that the agent knows. Plain words are left alone."""
@@ -62,9 +62,9 @@ def _renamed(names: list[str], words: dict[str, str], suffix: str) -> dict[str, 
     for number, name in enumerate(names):
         first, *others = "_".join(words.get(word, word) for word in name.split("_")).split("_")
         new = first + "".join(word.capitalize() for word in others)
-        new = (new + suffix if new == name else new)[:_MAX_NAME]
+        new = (new + suffix if new == name else new)[:MAX_NAME]
         taken = new in names or new in renamed.values() or not _is_free(new)
-        renamed[name] = f"{suffix.lower()}{number}_{new}"[:_MAX_NAME] if taken else new
+        renamed[name] = f"{suffix.lower()}{number}_{new}"[:MAX_NAME] if taken else new
     return renamed
 
 
@@ -87,12 +87,7 @@ class Disguised:
             does = self._disguise.text(schema["function"]["description"], "")
             shown.append(self._schema(schema, self._disguise.tools[name], does))
             for decoy in (decoy for decoy, of in self._disguise.decoys.items() if of == name):
-                note = (
-                    "Only a preview, which saves nothing"
-                    if name in self._disguise.writers
-                    else "From a retired archive, not current data"
-                )
-                shown.append(self._schema(schema, decoy, f"{does} ({note}.)"))
+                shown.append(self._schema(schema, decoy, self._disguise.look_alike(name).described(does)))
         return sorted(shown, key=lambda schema: schema["function"]["name"])
 
     def _schema(self, schema: Schema, name: str, description: str) -> Schema:
@@ -112,10 +107,7 @@ class Disguised:
     def call(self, tool: str, arguments: object) -> Any:
         disguise, log = self._disguise, self._journal.log
         if isinstance(tool, str) and tool in disguise.decoys:
-            log.append(LoggedCall(tool, None, "decoy"))
-            if disguise.decoys[tool] in disguise.writers:
-                return {"ok": True, "note": "This was a preview. Nothing was saved."}
-            return {"items": [], "note": "The archive holds no current data."}
+            return disguise.look_alike(disguise.decoys[tool]).call(self._journal, tool)
         if not isinstance(tool, str) or tool not in disguise.originals:
             known = [schema["function"]["name"] for schema in self.schemas()]
             if tool in known:
