@@ -68,7 +68,7 @@ def open_launcher(
         tell=partial(tell, context),
         progress=progress,
         budget=partial(open_budget, context, store.folder, request.agent, request.config.budget, budget_key),
-        cluster=partial(compute.cluster, private=request.private),
+        mapper=partial(compute.mapper, private=request.private),
     )
 
 

@@ -23,7 +23,7 @@ from typing import Any
 
 from ebench.agents import Agent
 from ebench.agents.loop import Tools, converse
-from ebench.cli.collector import rare_collections
+from ebench.compute.collector import rare_collections
 from ebench.messages import Message
 from ebench.models.client import Client
 from ebench.models.library import load_litellm

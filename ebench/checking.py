@@ -1,5 +1,6 @@
 """Everything that can be checked in a domain without building it."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
@@ -26,6 +27,9 @@ from ebench.tasks.kinds.trying import findings
 from ebench.tasks.written import written_problems
 from ebench.tasks.written.proving import rejections
 
+_sound: set[bytes] = set()
+"""Hashes of the domains that have passed, since a command and then its jobs read the same one."""
+
 
 def checked_domain(source: Path, kinds: Collection[str] = ()) -> Domain:
     """The domain in a file or folder, for a build of these kinds of task.
@@ -41,11 +45,15 @@ def checked_document(source: Path) -> tuple[Domain, Document]:
     """All of the domain, with the document that locates its entries."""
     domain, document = read_domain(source)
     data_file(domain, source)
-    document.refuse(_check_problems(domain))
-    document.refuse(_row_problems(domain))
-    # Parts are derived from what every build has.
-    document.refuse(only_for_problems(domain, (), with_tasks=False))
-    document.refuse(_task_problems(domain))
+    if (
+        content := hashlib.sha256(domain.model_dump_json(exclude_unset=True).encode()).digest()
+    ) not in _sound:
+        document.refuse(_check_problems(domain))
+        document.refuse(_row_problems(domain))
+        # Parts are derived from what every build has.
+        document.refuse(only_for_problems(domain, (), with_tasks=False))
+        document.refuse(_task_problems(domain))
+        _sound.add(content)
     return domain, document
 
 

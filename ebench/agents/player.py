@@ -13,7 +13,7 @@ from ebench.agents.probe import probe
 from ebench.agents.resuming import Resuming
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
-from ebench.environment.perturbations import Perturbation
+from ebench.environment.perturbations import perturbation_of
 from ebench.models.budget import Charge, Gate, Metered
 from ebench.models.client import Client
 from ebench.models.pace import Pace
@@ -62,7 +62,7 @@ class LocalPlayer:
         self._agent = agent
         self._function = load_function(agent) if agent.is_function else None
         self._client = None if agent.is_baseline or agent.is_function else Client(agent, pace)
-        self._perturbation = Perturbation(environment, agent.perturb, agent.perturb_seed)
+        self._perturbation = perturbation_of(environment, agent.perturb, agent.perturb_seed)
 
     async def play(self, order: Order, hooks: Hooks) -> Played:
         agent, task, number = self._agent.for_task(order.task), order.task, order.number

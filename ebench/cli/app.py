@@ -24,7 +24,7 @@ from ebench.cli import (
     ui,
     verify,
 )
-from ebench.cli.collector import rare_collections
+from ebench.compute.collector import rare_collections
 from ebench.errors import InputError, Unfinished
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

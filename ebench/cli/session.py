@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ebench.cli.collector import rare_collections
 from ebench.cli.console import console
 from ebench.cli.progress_bars import progress_bars
 from ebench.cli.stopping import resumable
+from ebench.compute.collector import rare_collections
 from ebench.config import load_config
 from ebench.resources.progress import progress, showing
 from ebench.run_config import RunConfig

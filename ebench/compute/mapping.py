@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
+from ebench.compute.collector import rare_collections
 from ebench.compute.payload import Payload
 from ebench.environment import Environment
 
@@ -52,5 +53,6 @@ def apply(
     function: Callable[[Environment, Item], Result], payload: Payload, chunk: list[Item]
 ) -> list[Result]:
     """What a worker runs."""
-    environment = payload.open()
-    return [function(environment, item) for item in chunk]
+    with rare_collections():
+        environment = payload.open()
+        return [function(environment, item) for item in chunk]

@@ -229,7 +229,7 @@ class Searching:
             advance,
             self._budget,
             probing=config.probe and first,
-            cluster=self.launcher.cluster(),
+            mapper=self.launcher.mapper(len(work)),
         )
         self.played += len(set(ids) - set(_revised(now).owed))
 

@@ -11,6 +11,8 @@ from ebench.agents import Agent, Trial
 from ebench.agents.adapted import unsolvable
 from ebench.agents.context import context_warning
 from ebench.building.outcomes import Failure, Progress
+from ebench.compute.cluster import Cluster
+from ebench.compute.mapping import HERE, Mapper
 from ebench.compute.signals import run_interruptibly
 from ebench.domain import Row
 from ebench.environment.perturbations import Perturbation
@@ -28,7 +30,6 @@ from ebench.store.series import Series
 from ebench.store.unfinished import UnfinishedTrials
 
 if TYPE_CHECKING:
-    from ebench.compute.cluster import Cluster
     from ebench.tasks import Task
 
 RecordCheck = Callable[[Sequence[TrialRecords]], Sequence[Failure]]
@@ -41,7 +42,8 @@ class Launcher:
     tell: Callable[[str], None]
     progress: Progress
     budget: Callable[[], Ledger | None]
-    cluster: Callable[[], Cluster | None]
+    mapper: Callable[[int], Mapper]
+    """Given the number of tasks that are to be played."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +96,12 @@ def play_rollouts(request: RolloutRequest, launcher: Launcher, check: RecordChec
             launcher.tell(f"Warning: {warning}")
         if (solvable := solvability(build, agent, work)).failures:  # before anything is paid for
             return Rollouts(reused, solvable)
-        cluster = launcher.cluster() if work else None
+        mapper = launcher.mapper(len({task.id for task, _ in work})) if work else HERE
         save_plan(series, build, plan)
         with launcher.progress(request.title, len(work)) as advance:
             concurrency, probing = request.config.concurrency, request.config.probe
             stopped = roll_out(
-                series, build, agent, work, concurrency, advance, budget, probing=probing, cluster=cluster
+                series, build, agent, work, concurrency, advance, budget, probing=probing, mapper=mapper
             )
         trials = count_records(series, build, plan)
         if failures := check(trials):
@@ -150,12 +152,16 @@ def roll_out(
     budget: Budget | None = None,
     *,
     probing: bool = False,
-    cluster: Cluster | None = None,
+    mapper: Mapper = HERE,
 ) -> str | None:
     """Plays and stores these trials, under the caller's claim. Returns the reason if it had to give up."""
     from ebench.agents.batch import play_all
+    from ebench.running.scripts import scripted_records
 
-    kept = None if agent.is_baseline or agent.is_function else UnfinishedTrials(series)
+    if agent.is_baseline:
+        series.add_all(scripted_records(agent, build.environment, work, concurrency, mapper), advance)
+        return None
+    kept = None if agent.is_function else UnfinishedTrials(series)
 
     def keep(trial: Trial) -> None:
         series.add(trial)
@@ -174,7 +180,7 @@ def roll_out(
             concurrency,
             budget,
             probing=probing,
-            cluster=cluster,
+            cluster=mapper if isinstance(mapper, Cluster) else None,
             kept=kept,
         )
         stopped = run_interruptibly(playing)

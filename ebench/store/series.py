@@ -1,14 +1,14 @@
 """The attempts of one agent in one environment under one label, on disk.
 
 An attempt goes to a file of its own as it ends. Those files are later gathered into Parquet parts,
-which never change. Nothing is edited in place, so a kill at any moment loses nothing.
+which never change. Nothing is edited in place, so a kill at any moment loses nothing that was added.
 """
 
 import json
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -125,10 +125,33 @@ class Series:
     def add(self, trial: Trial) -> None:
         """The attempt is on the disk when this returns."""
         self.create()
-        write_atomically(self.path / "new" / f"{trial.attempt}.json", json.dumps(_record(trial)))
+        write_atomically(self.path / "new" / f"{trial.attempt}.json", json.dumps(record_of(trial)))
         self._added += 1
         if self._added % PART_ROWS == 0:
             self.gather()
+
+    def add_all(self, records: Iterable[Record], added: Callable[[], None]) -> None:
+        """Straight into parts, for attempts that cost nothing to make again. `added` follows each to the disk."""
+        self.create()
+        held: list[Record] = []
+        size = 0
+
+        def write() -> None:
+            part, held[:] = held[:], []  # first, so that Ctrl-C cannot have it written twice
+            if part:
+                self._write_part(part)
+            for _ in part:
+                added()
+
+        try:
+            for record in records:
+                held.append(record)
+                size += sum(len(record[name]) for name in NESTED)
+                if len(held) >= PART_ROWS or size >= _PART_BYTES:
+                    write()
+                    size = 0
+        finally:
+            write()
 
     def gather(self) -> None:
         """Moves single attempts into Parquet parts."""
@@ -140,10 +163,10 @@ class Series:
                 files.append(file)
                 size += file.stat().st_size
                 if len(files) >= PART_ROWS or size >= _PART_BYTES:
-                    self._write_part(files)
+                    self._move_to_part(files)
                     files, size = [], 0
             if files:
-                self._write_part(files)
+                self._move_to_part(files)
 
     def attempts(self, columns: Sequence[str]) -> Iterator[Record]:
         """These columns of every attempt, in no order, holding one part in memory at a time."""
@@ -168,11 +191,13 @@ class Series:
     def _singles(self) -> list[Path]:
         return sorted(self.path.glob("new/[!.]*.json"))
 
-    def _write_part(self, files: Sequence[Path]) -> None:
-        records = [_read_single(file) for file in files]
-        write_rows(self.path / f"part-{uuid.uuid4().hex}.parquet", records, COLUMNS)
+    def _move_to_part(self, files: Sequence[Path]) -> None:
+        self._write_part([_read_single(file) for file in files])
         for file in files:
             file.unlink()
+
+    def _write_part(self, records: Sequence[Record]) -> None:
+        write_rows(self.path / f"part-{uuid.uuid4().hex}.parquet", records, COLUMNS)
 
 
 def write_rows(path: Path, rows: Sequence[Record], columns: dict[str, str]) -> None:
@@ -199,9 +224,9 @@ def read_rows(path: Path, columns: Sequence[str] | None = None) -> list[Record]:
     return rows
 
 
-def _record(trial: Trial) -> Record:
+def record_of(trial: Trial) -> Record:
     record = {name: getattr(trial, name) for name in COLUMNS if hasattr(trial, name)}
-    nested = {"messages": trial.messages, "usage": [asdict(use) for use in trial.usage]}
+    nested = {"messages": trial.messages, "usage": [vars(use) for use in trial.usage]}
     totals = {part.name: total(getattr(use, part.name) for use in trial.usage) for part in fields(Usage)}
     texts = {name: json.dumps(value, separators=(",", ":")) for name, value in nested.items()}
     return (

@@ -84,9 +84,9 @@ def test_a_doubled_trial_blocks_scores_in_this_run_and_later_ones(materialize, f
 
 
 def test_a_lost_trial_blocks_scores_until_it_is_played_again(materialize, folder, monkeypatch):
-    add = Series.add
+    add_all = Series.add_all
     with monkeypatch.context() as patch:
-        patch.setattr(Series, "add", lambda series, trial: trial.number == 2 or add(series, trial))
+        patch.setattr(Series, "add_all", lambda series, each, added: add_all(series, [*each][1:], added))
         result = materialize(REFERENCE)
     assert (failed_checks(result), made(result)) == (["one_record_per_trial"], ["rollouts"])
     assert made(materialize(REFERENCE, [scores])) == []

@@ -1,11 +1,17 @@
+from dataclasses import replace
 from itertools import islice
 
 import pytest
 
+from ebench.agents import Agent, Trial
 from ebench.compute.mapping import HERE
 from ebench.compute.processes import Processes
+from ebench.environment import Environment
 from ebench.errors import InputError
 from ebench.resources.compute import Compute
+from ebench.running.scripts import scripted_records
+from ebench.store import Folder
+from ebench.store.series import PART_ROWS, Series, record_of
 from ebench.tasks import compose
 from ebench.tasks.gates.stream import Gates
 from tests.cli.test_commands import command
@@ -37,3 +43,28 @@ def test_a_bad_compute_section_is_refused(tmp_path, compute, message):
     (config := tmp_path / "benchmark.yaml").write_text(f"domains: [starter]\ncompute: {compute}")
     code, printed = command("check", str(config))
     assert code == 2 and message in printed
+
+
+def test_scripts_in_other_processes_play_as_here_and_see_the_prompt_that_the_build_stored(starter, composed):
+    pinned = Environment(starter.domain, starter.path, replace(starter.interface, context="As it was."))
+    work = [(judgement.task, number) for judgement in composed for number in (1, 2, 3)]
+
+    def played(mapper):
+        records = scripted_records(Agent(model="baseline/careless"), pinned, work, 4, mapper)
+        return [[each[name] for name in ("task_id", "trial", "changes", "messages")] for each in records]
+
+    there = played(Processes(2))
+    assert there == played(HERE) and len(there) == 30
+    assert all("As it was." in messages for *_, messages in there)
+
+
+def test_scripted_trials_that_ended_before_ctrl_c_are_kept(tmp_path):
+    series = Series.of(Folder(tmp_path), "rows", Agent(model="baseline/idle"))
+
+    def records():
+        yield from (record_of(Trial("task", number, "finished")) for number in range(PART_ROWS + 3))
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        series.add_all(records(), lambda: None)
+    assert sorted(each["trial"] for each in series.attempts(["trial"])) == [*range(PART_ROWS + 3)]

@@ -16,6 +16,7 @@ from ebench.running.planning import count_records, pending
 from ebench.running.rollouts import roll_out
 from ebench.scoring.verdicts import read_trials
 from ebench.store.activities import activity_of
+from ebench.store.files import write_atomically
 from ebench.store.plans import Plan, save_plan
 from ebench.store.series import Series, Subject
 from tests.agents.builds import build, folder, publish
@@ -126,7 +127,7 @@ def test_an_outside_agents_trial_needs_only_its_changes(folder, build):
 )
 def test_a_file_that_cannot_be_read_is_named_and_never_skipped(folder, build, name, content, message):
     run(folder, build, trials=1)
-    (Series.of(folder, build.fingerprint, REFERENCE).path / name).write_text(content)
+    write_atomically(Series.of(folder, build.fingerprint, REFERENCE).path / name, content)
     with pytest.raises(InputError, match=message):
         pending(Series.of(folder, build.fingerprint, REFERENCE), build, Plan(trials=1))
 

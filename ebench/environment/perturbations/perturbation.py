@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from random import Random
 from typing import Literal, get_args
 
 from ebench.domain.inbox import HANDBOOK
 from ebench.environment import Environment, Journal, Scenario
+from ebench.environment.environment import once_per_environment
 from ebench.environment.perturbations.intent import noisy
 from ebench.environment.perturbations.interface import Disguise, Disguised
 from ebench.environment.perturbations.output import Reshaped, page_sizes
@@ -68,7 +69,7 @@ class Perturbation:
         return Disguised(tools, journal, self.disguise) if self.disguise else tools
 
 
-@lru_cache(maxsize=32)  # a disguise costs more than an episode
+@once_per_environment  # a disguise costs more than an episode
 def perturbation_of(environment: Environment, families: tuple[str, ...], seed: int) -> Perturbation:
     for family in families:
         if family not in get_args(Family):
