@@ -57,7 +57,7 @@ def trials(out: str | os.PathLike[str] = "ebench-out") -> pd.DataFrame:
 
 
 def scores(out: str | os.PathLike[str] = "ebench-out", *, by: By = "domain") -> pd.DataFrame:
-    """One row for each agent, label and domain (or capability, kind, level or none). Scores are fractions of 1."""
+    """One row for each agent, label and domain (or whatever else `by` names). Scores are fractions of 1."""
     from ebench.scoring.frames import read_scores
     from ebench.store import Folder
 

@@ -152,6 +152,7 @@ def _show_one(builds: Sequence[Build], unbuilt: Sequence[Judgement], task_id: st
 
 def sort_of(task: Candidate) -> str:
     facts = {"Kind": task.kind, "Level": task.level, "Partner": task.pair}
+    facts["Products"] = ", ".join(getattr(task, "products", ()))  # a rejected candidate has none
     return "\n".join(f"{name}: {value}" for name, value in facts.items() if value)
 
 

@@ -13,6 +13,7 @@ from ebench.domain.consistency import unknown
 from ebench.domain.document import Document
 from ebench.domain.includes import Include, Includes
 from ebench.domain.names import quoted
+from ebench.domain.parts import WORDING
 from ebench.domain.renaming import ENTRIES, Renaming
 from ebench.domain.spec import Domain
 from ebench.domain.tables import Table
@@ -83,7 +84,8 @@ def join_included(document: Document, read: Read, trail: tuple[Path, ...]) -> No
     ]
     document.refuse(problem for product in products for problem in _include_problems(product))
     document.refuse(_inherit(document, products))
-    document.refuse(problem for product in products for problem in _merge(document, product))
+    parts = {*data["parts"]} if isinstance(data.get("parts"), dict) else set()
+    document.refuse(problem for product in products for problem in _merge(document, product, parts))
     document.refuse(_link_users(document, own.actor, [each for each in products if each.users]))
     descriptions = (own.description, *(each.content.get("description", "") for each in products))
     data["description"] = "\n\n".join(filter(None, map(str.strip, descriptions)))
@@ -145,7 +147,8 @@ def _inherit(document: Document, products: list[_Product]) -> Iterator[Problem]:
             document.data[key] = first
 
 
-def _merge(document: Document, product: _Product) -> Iterator[Problem]:
+def _merge(document: Document, product: _Product, own: set[str]) -> Iterator[Problem]:
+    """`own` are the document's own parts. One without `kind` changes the included part of its name."""
     data, places = document.data, product.places
     for section in (*ENTRIES, "words"):
         if not (entries := product.content.get(section)):
@@ -154,7 +157,16 @@ def _merge(document: Document, product: _Product) -> Iterator[Problem]:
         if not isinstance(earlier, dict):
             yield Problem((section,), "should be a mapping")
             continue
-        for name in (name for name in entries if name in earlier):
+        changes = {
+            name: _reworded(entries[name], entry)
+            for name, entry in earlier.items()
+            if section == "parts"
+            and name in entries
+            and name in own
+            and isinstance(entry, dict)
+            and "kind" not in entry
+        }
+        for name in (name for name in entries if name in earlier and name not in changes):
             advice = (
                 "Give one of the domains another `name`."
                 if section == "words"
@@ -162,7 +174,7 @@ def _merge(document: Document, product: _Product) -> Iterator[Problem]:
             )
             other = document.place((section, name))
             yield Problem(product.at, f"brings {section}.{name}, which is also set at {other}", advice)
-        data[section] = earlier | entries
+        data[section] = earlier | entries | changes
     if product.domain.desk:
         if data.get("desk"):
             advice = "A domain has one desk. Give `kinds` without `cases` to the others."
@@ -170,6 +182,13 @@ def _merge(document: Document, product: _Product) -> Iterator[Problem]:
         data["desk"] = product.content["desk"]
     document.places = places | document.places
     document.odd_spaces |= product.document.odd_spaces
+
+
+def _reworded(part: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """As for a derived part, once any wording is given, only that is used."""
+    wording = {key for keys in WORDING.values() for key in keys} - {"opening"}
+    dropped = wording if wording & changes.keys() else ()
+    return {key: value for key, value in part.items() if key not in dropped} | changes
 
 
 def _link_users(document: Document, actor: str | None, products: list[_Product]) -> Iterator[Problem]:

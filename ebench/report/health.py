@@ -48,7 +48,14 @@ def build_facts(build: Build) -> Record:
 
 def task_facts(tasks: Sequence[Task]) -> Record:
     return {
-        task.id: [task.instruction, list(task.capabilities), task.kind, task.level, task.pair]
+        task.id: [
+            task.instruction,
+            list(task.capabilities),
+            task.kind,
+            task.level,
+            task.pair,
+            len(task.products),
+        ]
         for task in tasks
     }
 

@@ -1,4 +1,4 @@
-"""Scores by kind, by level and on pairs, as tables that every output lays out in its own way."""
+"""Scores by kind, level and number of products, and on pairs, as tables that every output lays out in its own way."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Cell:
 @dataclass(frozen=True)
 class Column:
     key: str
-    """A kind or a level."""
+    """A kind, a level or a number of products."""
     count: int
     """The most that any row has."""
 
@@ -35,7 +35,7 @@ class Column:
 class Breakdown:
     title: str
     by: str
-    """`kind` or `level`."""
+    """`kind`, `level` or `products`."""
     columns: list[Column]
     rows: list[tuple[Score, list[Cell | None]]]
     """A cell is None where the agent was given no such task."""
@@ -55,6 +55,12 @@ def breakdowns(scores: Sequence[Score]) -> list[Breakdown]:
     found = [
         _breakdown("Avg@k by kind (tasks)", "kind", scores, [_averages(parts) for parts in mixed]),
         _breakdown("Avg@k by level (tasks)", "level", scores, [_averages(by_level(each)) for each in scores]),
+        _breakdown(
+            "Avg@k by number of products (tasks)",
+            "products",
+            scores,
+            [_averages(by_products(each)) for each in scores],
+        ),
         _breakdown("Pairs with both passed (pairs)", "kind", scores, pairs),
     ]
     return [each for each in found if each.rows]
@@ -72,11 +78,16 @@ def by_level(score: Score) -> dict[int, Score]:
     return {part.level: part for part in pooled([score], by="level") if part.level}
 
 
+def by_products(score: Score) -> dict[int, Score]:
+    return {part.products: part for part in pooled([score], by="products") if part.products}
+
+
 def averages(score: Score) -> dict[str, float]:
-    """Under names such as `avg_cases` and `avg_level_3`."""
+    """Under names such as `avg_cases`, `avg_level_3` and `avg_products_2`."""
     kinds = by_kind(score) if is_mixed(score) else {}
     levels = {f"level_{level}": part for level, part in by_level(score).items()}
-    return {f"avg_{name}": part.avg.value for name, part in (kinds | levels).items()}
+    products = {f"products_{count}": part for count, part in by_products(score).items()}
+    return {f"avg_{name}": part.avg.value for name, part in (kinds | levels | products).items()}
 
 
 def _averages(parts: Mapping[Key, Score]) -> dict[Key, Cell]:

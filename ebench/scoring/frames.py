@@ -17,12 +17,12 @@ from ebench.store.folder import Folder
 if TYPE_CHECKING:
     import pandas as pd
 
-By = Literal["domain", "capability", "kind", "level", "overall"]
+By = Literal["domain", "capability", "kind", "level", "products", "overall"]
 _WHO = ("model", "mode", "label", "agent", "scored_at")
 
 
 def score_frame(scores: Iterable[Score], order: Sequence[str] = ("domain", *_WHO)) -> pd.DataFrame:
-    """The last columns give Avg for each kind and level, where a build has them."""
+    """The last columns give Avg for each kind, level and number of products, where a build has them."""
     rows = [score.as_row() | averages(score) for score in scores]
     named = {name for row in rows for name in row if name.startswith("avg_")} - COLUMNS.keys()
     return as_frame(rows, COLUMNS | dict.fromkeys(sorted(named, key=_place), "float64"), order)
@@ -49,7 +49,7 @@ def read_scores(folder: Folder, by: By = "domain") -> pd.DataFrame:
         case "kind":
             rows = [each.as_row() | {by: each.task_kind} for each in pooled(scores, by="task_kind")]
             columns = {by: "string"} | COLUMNS
-        case "level":
-            rows = [each.as_row() for each in pooled(scores, by="level")]
+        case "level" | "products":
+            rows = [each.as_row() for each in pooled(scores, by=by)]
             columns = {by: "int64"} | COLUMNS
     return as_frame(rows, columns, (by, *_WHO))

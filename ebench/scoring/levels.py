@@ -176,6 +176,7 @@ def _scored(calibration: Calibration) -> Score:
             task.kind,
             task.level,
             task.pair,
+            len(task.products),
         )
         for trial in calibration.trials
         for task in [pool.task(trial["task_id"])]

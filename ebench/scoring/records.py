@@ -52,6 +52,8 @@ class TaskResult:
     kind: str = "change"
     level: int | None = None
     pair: str | None = None
+    products: int = 0
+    """How many it needs, in a domain that joins several."""
 
     @property
     def unit(self) -> str:
@@ -107,7 +109,8 @@ class Score:
     capability: str = ""
     task_kind: str = ""
     level: int | None = None
-    """Each of these three is set if the score covers only the tasks that have it."""
+    products: int | None = None
+    """Each of these four is set if the score covers only the tasks that have it."""
 
     k: int
     avg: Metric

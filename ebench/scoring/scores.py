@@ -106,6 +106,7 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
             task.kind,
             task.level,
             task.pair,
+            len(task.products),
         )
         for task in build.tasks
     ]

@@ -10,7 +10,7 @@ from ebench.scoring.records import TOTALS, Metric, Score, TaskResult, packed
 from ebench.scoring.statistics import interval
 from ebench.store.series import Record
 
-Grouping = Literal["capability", "task_kind", "level"]
+Grouping = Literal["capability", "task_kind", "level", "products"]
 
 
 def spent_on(attempts: Sequence[Record]) -> dict[str, float | None]:
@@ -84,7 +84,7 @@ def metric_of(name: str, tallies: Sequence[Tally], k: int, units: Sequence[str] 
 
 
 def pooled(scores: Sequence[Score], *, by: Grouping | None = None) -> list[Score]:
-    """A score across domains for each agent and label, or for each of their capabilities, kinds or levels.
+    """A score across domains for each agent and label, or for each group of their tasks.
 
     Of a domain's builds, the current one counts, else the one that was scored last. Builds of questions
     are pooled apart.
@@ -119,6 +119,8 @@ def _groups(result: TaskResult, by: Grouping | None) -> Set[str | int]:
             return {result.kind}
         case "level":
             return {result.level} if result.level else set()
+        case "products":
+            return {result.products} if result.products else set()
     return {""}
 
 

@@ -150,10 +150,12 @@ def execute(
     program: Literal["oracle", "witness"],
     slip: str | None = None,
     right: Run | None = None,
+    seeing: Callable[[str], str] = str,
 ) -> Run:
     """Runs a program on a fresh episode. Under a slip it runs on past refused writes.
 
-    `right` is the oracle's own run, which saves doing again what comes before the slip.
+    `right` is the oracle's own run, which saves doing again what comes before the slip. `seeing` rewrites
+    each of an oracle's queries.
     """
     given, scenario, code = (
         inputs(environment, candidate, slip),
@@ -172,7 +174,7 @@ def execute(
     }
     if program == "oracle":
         functions |= {
-            "sql": run.sql,
+            "sql": lambda statement, /, **parameters: run.sql(seeing(statement), **parameters),
             "named": run.named,
             "cutoff": run.cutoff,
             WEIGHED: run.weigh,

@@ -40,9 +40,20 @@ GATES = (
     "fair",
 )
 GATES_VERSION = 2  # raise it whenever a candidate could meet another judgement
+PRODUCT_GATE = "every_product_counts"
 KIND_GATES = ("true_to_kind", "paired")
-CHECKS = ("well_formed", *GATES, *KIND_GATES, "rehearsed", "values_kept", "panel", "weak_model", "balance")
-"""The gates, among the checks that only some kinds, or models' work, meet."""
+CHECKS = (
+    "well_formed",
+    *GATES,
+    PRODUCT_GATE,
+    *KIND_GATES,
+    "rehearsed",
+    "values_kept",
+    "panel",
+    "weak_model",
+    "balance",
+)
+"""The gates, among the checks that only some domains or kinds, or models' work, meet."""
 
 
 @dataclass(frozen=True)
@@ -142,6 +153,8 @@ class Task(Candidate):
     checks: tuple[str, ...] = ()
     """Those of CHECKS that it passed."""
     gates_version: int = GATES_VERSION
+    products: tuple[str, ...] = ()
+    """Those that it was proved to need, in a domain that joins several."""
     origin: UnstoredOrigin = field(default=None, compare=False, repr=False)
 
     @property

@@ -33,7 +33,7 @@ tables:
     rows: 1300
     columns:
       id: {generated: true, prefix: per_}
-      name: {unique: true, fill: {pattern: &name ["{meeting.first} {meeting.last}", "{meeting.first} {meeting.last}", "{meeting.first} {meeting.last}", "{meeting.zh_family}{meeting.zh_given}"]}}
+      name: {unique: true, fill: {pattern: [&western "{meeting.first} {meeting.last}", *western, *western, "{meeting.zh_family}{meeting.zh_given}"]}}
 
 invariants:
   teams_share_songs:
@@ -53,27 +53,21 @@ invariants:
       WHERE rand() < 0.85 * (u.id <> song_id)
 
 tools:
-  search_people:
-    kind: search
-    table: people
-    description: Finds people by words in their name, whichever apps they use.
-    sort: name
+  search_people: {kind: search, table: people, description: "Finds people by words in their name, whichever apps they use.", sort: name}
   get_person:
     kind: get
     table: people
-    description: >-
-      Says who someone is across the apps, given their id from any of them. Their Crownfall nickname is null if
-      they do not play, and their Roundhall status is null if they are not in its directory.
+    description: Says who someone is, given their id from any of the apps, and which of the apps they have an account in.
     computed:
-      crownfall_nickname: SELECT nickname FROM players WHERE id = x.id
+      uses_crownfall: x.id IN (SELECT id FROM players)
       uses_tunewell: x.id IN (SELECT id FROM users)
-      roundhall_status: SELECT status FROM employees WHERE id = x.id
+      uses_roundhall: x.id IN (SELECT id FROM employees)
   list_user_favorites:
     product: music
     kind: list
     table: favorite_songs
-    description: Lists the favorite songs of any Tunewell user, by title.
+    description: Lists the favorite songs of any Tunewell user, latest first.
     by: user_id
-    show: [song_id, song_id.title]
-    sort: song_id.title
+    show: [song_id, song_id.title, song_id.artist_id.name, song_id.duration_seconds]
+    sort: -favorited_at
     page_size: 50

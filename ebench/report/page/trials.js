@@ -9,7 +9,7 @@ function allTrials() {
     return listing.lines.map((line) => {
       const trial = { listing, build };
       data.line.forEach((name, index) => (trial[name] = line[index]));
-      [trial.instruction, trial.capabilities, trial.kind, trial.level, trial.pair] = build.tasks[trial.task_id];
+      [trial.instruction, trial.capabilities, trial.kind, trial.level, trial.pair, trial.products] = build.tasks[trial.task_id];
       return trial;
     });
   });
@@ -18,7 +18,7 @@ function allTrials() {
 
 const whyOf = (trial) => (trial.outcome === "not_evaluated" ? words(trial.why) : trial.why);
 
-function matching({ agent, label, build, kind, level, capability, outcome, stage, text }) {
+function matching({ agent, label, build, kind, level, products, capability, outcome, stage, text }) {
   const ids = build && build.split(", ");
   const sought = text?.trim().toLowerCase();
   return allTrials().filter((trial) =>
@@ -27,6 +27,7 @@ function matching({ agent, label, build, kind, level, capability, outcome, stage
     (!ids || ids.includes(trial.build.id)) &&
     (!kind || trial.kind === kind) &&
     (!level || trial.level === Number(level)) &&
+    (!products || trial.products === Number(products)) &&
     (!capability || trial.capabilities.includes(capability)) &&
     (!outcome || trial.outcome === outcome) &&
     (!stage || trial.stage === stage) &&
@@ -78,6 +79,7 @@ function prepareFilters() {
     build: data.builds.map(({ id }) => [id, buildName(id)]),
     kind: tasks.map(([, , kind]) => [kind, kind]).sort(),
     level: tasks.map(([, , , level]) => level).filter(Boolean).sort((a, b) => a - b).map((level) => [level, level]),
+    products: tasks.map((task) => task[5]).filter(Boolean).sort().map((count) => [count, count]),
     capability: tasks.flatMap(([, names]) => names).sort().map((name) => [name, words(name)]),
     outcome: ["failed", "passed", "not_evaluated"].map((name) => [name, words(name)]),
     stage: data.stages.map((name) => [name, words(name)]),
@@ -85,7 +87,7 @@ function prepareFilters() {
   for (const [name, pairs] of Object.entries(options)) {
     for (const [value, text] of new Map(pairs)) form.elements[name].add(new Option(text, value));
   }
-  for (const name of ["label", "kind", "level"]) form.elements[name].parentElement.hidden = form.elements[name].length <= 2;
+  for (const name of ["label", "kind", "level", "products"]) form.elements[name].parentElement.hidden = form.elements[name].length <= 2;
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", () => {
     const filters = Object.fromEntries(new FormData(form));

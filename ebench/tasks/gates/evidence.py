@@ -32,6 +32,7 @@ class Evidence:
         self.expected = self.diff(self.oracle)
         self.slips: list[Slip] = []
         self.needs_every_page = False
+        self.products: list[str] = []
         self._slipped: dict[Switch, Run] = {}
 
     @cached_property
@@ -125,4 +126,5 @@ class Evidence:
             solution=f"{header}\n{outward_program(self.environment, candidate.witness)}",
             checks=checks,
             gates_version=GATES_VERSION,
+            products=tuple(self.products),
         )

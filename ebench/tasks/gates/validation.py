@@ -1,15 +1,16 @@
-"""One candidate before the seven gates, and that of its kind. Each returns the reason for a rejection, or None."""
+"""One candidate before the seven gates, and those of its products and its kind. Each returns the reason for a rejection, or None."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from ebench.environment import Environment
-from ebench.tasks.gates import answers, clauses, fairness, gaps, uniqueness
+from ebench.tasks.gates import answers, clauses, fairness, gaps, products, uniqueness
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
 from ebench.tasks.identity import diff_of
 from ebench.tasks.kinds.registry import KINDS
-from ebench.tasks.task import Candidate, Judgement
+from ebench.tasks.task import PRODUCT_GATE, Candidate, Judgement
 
 _GATES: dict[str, Callable[[Evidence], str | None]] = {
     "changes_something": answers.changes_something,
@@ -29,7 +30,11 @@ def validate_one(
     evidence = Evidence(environment, candidate)
     outcomes: dict[str, Literal["passed", "failed", "not_applicable"]] = {}
     tests = {gate: _GATES[gate] for gate in gates}
-    if (kind := KINDS.get(candidate.kind)) and kind.proof and (candidate.level or not kind.composed):
+    kind = KINDS.get(candidate.kind)
+    if len(environment.domain.products) > 1:
+        in_vain = bool(kind and kind.looks_in_vain)
+        tests[PRODUCT_GATE] = partial(products.every_product_counts, may_look_in_vain=in_vain)
+    if kind and kind.proof and (candidate.level or not kind.composed):
         tests["true_to_kind"] = kind.proof
     for gate, test in tests.items():
         reason = test(evidence)

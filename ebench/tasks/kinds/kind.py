@@ -57,6 +57,8 @@ class Kind:
     paired: bool = False
     witness_knows: bool = False
     """Its witness holds what a solver must first read, ask or search for, so it is no program to learn from."""
+    looks_in_vain: bool = False
+    """A solver must look up facts that may turn out to decide nothing. Their products then do not count."""
     habits: tuple[str, ...] = ()
     """The mistakes that it is there to catch. Each is a scripted baseline, and the `habit` of a switch."""
     top_level: Callable[[Domain], int] = lambda _: TOP_LEVEL

@@ -23,6 +23,7 @@ CASES = Kind(
     entries=lambda _: [Entry(("desk",), {}, (1, 3))],
     paired=True,
     witness_knows=True,
+    looks_in_vain=True,
     habits=(IGNORES_RULES.habit, ALWAYS_DECLINES.habit),
     patience=lambda level: _LARGE_DRAWS if (level or 0) >= _LARGE else MAX_FRUITLESS,
     takes=lambda level: (
