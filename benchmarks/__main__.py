@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import commands, episodes, importing, kinds, levels, rollouts, sandbox, stream
+from benchmarks import commands, episodes, importing, kinds, levels, rollouts, sandbox, stream, workflows
 from benchmarks.machine import Failed, describe
 from benchmarks.suite import Row, Suite, Workload
 from ebench.errors import InputError, suggest
@@ -37,6 +37,7 @@ MEASURES: dict[str, Measure] = {
     "stream_memory": stream.memory,
     "importing": importing.importing,
     "levels": levels.levels,
+    "workflows": workflows.workflows,
     "scale_out": commands.scale_out,
 }
 

@@ -20,7 +20,7 @@ models:
 #    concurrency: 2
 #    requests_per_minute: 60
 
-modes: [tools]     # tools, code, or both
+modes: [tools]     # any of tools, code, search and workflows
 trials: 3          # per task: the k of Avg@k, Pass@k and Pass^k
 concurrency: 8     # trials in flight at once
 # budget: 20       # US dollars for one command or launch; the UI needs one for paid models

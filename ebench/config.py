@@ -5,14 +5,14 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from ebench.agents.spec import Agent
 from ebench.authoring.roles import Roles, served_at
 from ebench.compute.settings import Compute
 from ebench.domain import Document, Many, Section, read_document
 from ebench.domain.kinds import KindName
-from ebench.domain.modes import Mode
+from ebench.domain.modes import AgentMode
 from ebench.environment.perturbations import Family
 from ebench.models.spec import BASELINE, BASELINES, PYTHON, Count, Model, by_name
 from ebench.run_config import RunConfig, Settings
@@ -50,7 +50,7 @@ class Config(Section):
     """A pinned build's name or id, or an archive, to run in place of building the domains."""
     models: Many[Annotated[Model, BeforeValidator(by_name)]] = ()
     """Names, or entries with settings. The default is the scripted baselines."""
-    modes: Annotated[Many[Mode], Field(min_length=1)] = ("tools",)
+    modes: Annotated[Many[AgentMode], Field(min_length=1)] = ("tools",)
     """Every model runs in each."""
     perturb: Many[Family] = ()
     """Families of perturbation, which every agent meets together."""
@@ -74,6 +74,14 @@ class Config(Section):
     """Models that write or check the data and the tasks."""
     compute: Compute = Compute()
     nightly: Nightly = Nightly()
+
+    @model_validator(mode="after")
+    def _workflows_unperturbed(self) -> Self:
+        if self.perturb and "workflows" in self.modes:
+            raise ValueError(
+                "cannot perturb workflows mode, since workflows are written for the tools as they are"
+            )
+        return self
 
     @property
     def night_budget(self) -> float | None:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ebench.domain.modes import MODES
+from ebench.domain.modes import AGENT_MODES, MODES
 
-_MODES = f"Any of {', '.join(MODES[:-1])} and {MODES[-1]}."
+_MODES, _AGENT_MODES = (f"Any of {', '.join(each[:-1])} and {each[-1]}." for each in (MODES, AGENT_MODES))
 Part = TypeVar("Part", bound="Settings")
 _Pinned = Annotated[
     str | None, Field(description="A build's name or id, or an archive. It is never rebuilt.")
@@ -98,7 +98,7 @@ class AgentSettings(_Served):
         list[str] | None,
         Field(description="LiteLLM names, or python/MODULE:FUNCTION. Default: the scripted baselines."),
     ] = None
-    modes: Annotated[list[str] | None, Field(description=_MODES)] = None
+    modes: Annotated[list[str] | None, Field(description=_AGENT_MODES)] = None
     perturb: Annotated[
         list[str] | None,
         Field(description="Any of interface, intent, output and runtime, to be met together."),
@@ -147,6 +147,15 @@ class CalibrationSettings(CallSettings):
     scale: _Scale = None
     label: _Label = None
     dry_run: _DryRun = None
+
+
+class WorkflowSettings(Settings):
+    """Which trials workflows are mined from."""
+
+    model: Annotated[str | None, Field(description="Only this model's trials. Default: every agent's.")] = (
+        None
+    )
+    build: _Pinned = None
 
 
 class TraceSettings(Settings):

@@ -5,6 +5,7 @@ import dagster as dg
 from ebench.assets.report import report
 from ebench.assets.source import domain_yaml
 from ebench.assets.training_traces import training_traces
+from ebench.assets.workflows import workflows
 from ebench.pipelines.jobs import (
     BUILD_ASSETS,
     CALIBRATION_ASSETS,
@@ -14,6 +15,7 @@ from ebench.pipelines.jobs import (
     calibrate_agent,
     evaluate_agent,
     evaluate_and_calibrate,
+    mine_workflows,
     publish_report,
     record_traces,
     regenerate_domain,
@@ -30,7 +32,15 @@ from ebench.resources.store import Store
 
 def assemble(out: str, config: str | None) -> dg.Definitions:
     return dg.Definitions(
-        assets=[domain_yaml, *BUILD_ASSETS, *EVALUATION_ASSETS, *CALIBRATION_ASSETS, report, training_traces],
+        assets=[
+            domain_yaml,
+            *BUILD_ASSETS,
+            *EVALUATION_ASSETS,
+            *CALIBRATION_ASSETS,
+            report,
+            training_traces,
+            workflows,
+        ],
         jobs=[
             regenerate_domain,
             evaluate_agent,
@@ -40,6 +50,7 @@ def assemble(out: str, config: str | None) -> dg.Definitions:
             build_target_set,
             publish_report,
             record_traces,
+            mine_workflows,
         ],
         schedules=[nightly_schedule(Models(config=config))],
         sensors=[watch_config, evaluate_after_build, report_after_scores, report_nights, clear_dead_runs],

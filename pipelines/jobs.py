@@ -15,6 +15,7 @@ from ebench.assets.source import domain_yaml
 from ebench.assets.target_set import target_set
 from ebench.assets.training_traces import training_traces
 from ebench.assets.validated_tasks import validated_tasks
+from ebench.assets.workflows import workflows
 from ebench.run_config import AuthoringSettings, CalibrationSettings, RolloutSettings
 
 BUILD_ASSETS = (schema, database, candidate_tasks, validated_tasks)
@@ -62,6 +63,11 @@ record_traces = dg.define_asset_job(
     "record_traces",
     dg.AssetSelection.assets(training_traces),
     description="Training traces on one domain's build.",
+)
+mine_workflows = dg.define_asset_job(
+    "mine_workflows",
+    dg.AssetSelection.assets(workflows),
+    description="One domain's workflows, from the passed trials on its train tasks.",
 )
 
 

@@ -22,13 +22,20 @@ from ebench.pipelines.jobs import (
     calibrate_agent,
     calibration_config,
     evaluate_agent,
+    mine_workflows,
     publish_report,
     record_traces,
     regenerate_domain,
     rollouts_config,
 )
 from ebench.resources.terminal import attended
-from ebench.run_config import AuthoringSettings, CalibrationSettings, RolloutSettings, TraceSettings
+from ebench.run_config import (
+    AuthoringSettings,
+    CalibrationSettings,
+    RolloutSettings,
+    TraceSettings,
+    WorkflowSettings,
+)
 from ebench.running.rollouts import TrialCounts
 from ebench.store import Build, Folder
 
@@ -78,6 +85,11 @@ class Runner:
         add_partitions(self.instance, [build.name])
         ops = {"training_traces": {"config": asked.given() | {"build": build.id}}}
         return self.execute(record_traces.name, build.name, {"ops": ops, **authoring_config(settings)})
+
+    def workflows(self, build: Build, asked: WorkflowSettings) -> Run:
+        add_partitions(self.instance, [build.name])
+        ops = {"workflows": {"config": asked.given() | {"build": build.id}}}
+        return self.execute(mine_workflows.name, build.name, {"ops": ops})
 
     def evaluate(self, build: Build, agent: Agent, settings: RolloutSettings) -> Run:
         add_partitions(self.instance, [build.name], [agent.slug])

@@ -32,6 +32,7 @@ from ebench.resources.evaluation import Evaluation
 from ebench.resources.models import Models
 from ebench.resources.store import Store
 from ebench.run_config import EvaluationSettings
+from ebench.running.workflows import with_workflows
 from ebench.store import Folder
 from ebench.store.agents import agent_slugs, read_agent, register_agent
 
@@ -103,7 +104,9 @@ def evaluate_after_build(context: dg.RunStatusSensorContext, store: Store, model
     config, domain = models.settings(asked), run.tags["dagster/partition"]
     configured = config.agents()
     with suppress(InputError):  # each agent's run says so, where it is seen
-        configured = config.agents(chosen_build(store.folder, domain, config.build).kinds)
+        build = chosen_build(store.folder, domain, config.build)
+        configured = config.agents(build.kinds)
+        configured = with_workflows(store.folder, build, configured)
     for agent in configured:
         register_agent(store.folder, agent)
     return dg.SensorResult(

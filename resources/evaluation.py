@@ -6,12 +6,13 @@ from typing import get_args
 import dagster as dg
 from pydantic import Field
 
+from ebench.domain.modes import AGENT_MODES
 from ebench.environment.perturbations import Family
 from ebench.resources.models import Models
 from ebench.run_config import EvaluationSettings
 
 # Dagster refuses a launch with a wrong member of an enum. It cannot check a list of literals.
-Mode = StrEnum("Mode", ["tools", "code"])
+Mode = StrEnum("Mode", AGENT_MODES)  # type: ignore[misc]
 Perturbation = StrEnum("Perturbation", get_args(Family))  # type: ignore[misc]
 _FIELDS = EvaluationSettings.model_fields
 

@@ -42,7 +42,7 @@ def baseline(agent: Agent, task: Task, number: int, perturbation: Perturbation) 
     """The script for one trial. It depends on nothing but its arguments."""
     if agent.model == "baseline/idle":
         return Script([])
-    return Script(scripted_turns(perturbation, task, agent.mode, _mistake(agent, task, number)))
+    return Script(scripted_turns(perturbation, task, agent.mode_spec, _mistake(agent, task, number)))
 
 
 def _mistake(agent: Agent, task: Task, number: int) -> Sequence[Call] | None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from ebench.agents.routes import scripted_turns
 from ebench.agents.spec import Agent
-from ebench.environment.modes import mode_named
 from ebench.environment.perturbations import Perturbation
 from ebench.models.keys import key_of
 from ebench.models.library import table_entry
@@ -78,9 +77,9 @@ def _served(model: Model) -> object:
 
 
 def context_need(agent: Agent, environment: Environment, task: Task) -> int:
-    with task.episode(environment, agent.mode) as episode:
+    with task.episode(environment, agent.mode_spec) as episode:
         size = len(json.dumps([episode.messages, episode.tools, agent.system_prompt], ensure_ascii=False))
-        if not mode_named(agent.mode).runs_code:  # code can keep results out of the transcript
-            for tool, arguments in chain(*scripted_turns(Perturbation(environment), task, agent.mode)):
+        if not agent.mode_spec.runs_code:  # code can keep results out of the transcript
+            for tool, arguments in chain(*scripted_turns(Perturbation(environment), task, agent.mode_spec)):
                 size += len(f"{tool}{arguments}{episode.call(tool, arguments).text}")
     return round(size / _CHARACTERS_PER_TOKEN)

@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
-from ebench.environment.code_mode import EXEC_CODE
-from ebench.environment.modes import mode_named
 from ebench.environment.turns import Listener, Result, words_of
 from ebench.messages import Message, Stop, encodable
 from ebench.models.protocol import NoReply, Speaker
@@ -55,7 +53,7 @@ async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, n
         cut_offs=talk.cut_offs,
         calls=talk.calls,
         failed_calls=talk.failed_calls,
-        code_calls=talk.code_calls if mode_named(agent.mode).runs_code else 0,
+        code_calls=talk.code_calls,
         inner_calls=episode.inner_calls,
         error=talk.error,
         **vars(episode.call_analysis()),
@@ -95,9 +93,10 @@ async def converse(
             cut_off = reply.stop == "output_limit"
             names = [call["function"]["name"] for call in message["tool_calls"]]
             step = partial(listener.step, message, cut_off=cut_off)
-            messages += await asyncio.to_thread(step) if EXEC_CODE in names else step()
+            programs = sum(name in listener.programs for name in names)
+            messages += await asyncio.to_thread(step) if programs else step()
             talk.calls += len(names)
-            talk.code_calls += 0 if cut_off else names.count(EXEC_CODE)
+            talk.code_calls += 0 if cut_off else programs
             if not cut_off and done():
                 talk.stop = "finished"
                 break

@@ -9,7 +9,6 @@ from typing import Any
 from ebench.agents.loop import NO_WORDS
 from ebench.agents.trial import Trial
 from ebench.environment import Episode, Result
-from ebench.environment.code_mode import EXEC_CODE
 from ebench.messages import Message, Stop, encodable
 from ebench.models.usage import Usage
 
@@ -123,7 +122,7 @@ def finished(attempt: Attempt, task_id: str, stop: Stop = "finished") -> Trial:
         turns=len(calls),
         calls=len(calls),
         failed_calls=sum(not ok for _, ok in calls),
-        code_calls=sum(tool == EXEC_CODE for tool, _ in calls),
+        code_calls=sum(isinstance(tool, str) and tool in episode.programs for tool, _ in calls),
         inner_calls=episode.inner_calls,
         **vars(episode.call_analysis()),
     )

@@ -69,7 +69,7 @@ class LocalPlayer:
         if order.probe:
             probed = await probe(self._speaker(order, hooks))
             return Played(probed.attempt(task.id, number), probed.fault)
-        with task.episode(self._perturbation.environment, agent.mode, self._perturbation) as episode:
+        with task.episode(self._perturbation.environment, agent.mode_spec, self._perturbation) as episode:
             if self._function:
                 return Played(
                     await play_function(agent, self._function, episode, task.id, number, hooks.charge)

@@ -2,12 +2,13 @@
 
 from ebench.agents.routes import scripted_turns
 from ebench.environment import Environment, Mode
+from ebench.environment.modes import ModeSpec
 from ebench.environment.perturbations import Perturbation
 from ebench.models.budget import guess_tokens
 from ebench.tasks.task import Task
 
 
-def reference_usage(environment: Environment, task: Task, mode: Mode = "tools") -> tuple[int, int]:
+def reference_usage(environment: Environment, task: Task, mode: Mode | ModeSpec = "tools") -> tuple[int, int]:
     """Input and output, guessed from bytes. Every turn sends the tools and the whole history again."""
     with task.episode(environment, mode) as episode:
         history = guess_tokens([episode.tools, episode.messages])

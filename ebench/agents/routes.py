@@ -6,13 +6,13 @@ from functools import partial
 from ebench.agents.adapted import adapted_turns
 from ebench.environment import Mode
 from ebench.environment.code_mode import names_in_code
-from ebench.environment.modes import Route, Turn, mode_named
+from ebench.environment.modes import ModeSpec, Route, Turn, mode_named
 from ebench.environment.perturbations import Perturbation
 from ebench.tasks.task import Call, Task, rounds
 
 
 def scripted_turns(
-    perturbation: Perturbation, task: Task, mode: Mode, wrong: Sequence[Call] | None = None
+    perturbation: Perturbation, task: Task, mode: Mode | ModeSpec, wrong: Sequence[Call] | None = None
 ) -> Sequence[Turn]:
     """The reference, or its reads and then the `wrong` writes."""
     environment, reads = perturbation.environment, [call for call in task.reference if not call.writes]

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator
 
-from ebench.domain.modes import Mode
-from ebench.environment.modes import mode_named
+from ebench.domain.modes import AgentMode
+from ebench.environment.modes import ModeSpec, mode_named
 from ebench.environment.perturbations import Family
 from ebench.models.spec import (
     Count,
     Model,
 )
+from ebench.workflows.mode import offering
 
 if TYPE_CHECKING:
     from ebench.tasks.task import Task
@@ -30,10 +31,16 @@ def turns_for(task: "Task") -> int:
 class Agent(Model):
     """A model in a mode. It holds no secret, so it can be stored."""
 
-    mode: Mode = "tools"
+    mode: AgentMode = "tools"
     max_turns: Count | None = None
     perturb: Annotated[tuple[Family, ...], AfterValidator(lambda names: tuple(sorted(set(names))))] = ()
     perturb_seed: int = 0
+    workflows: str = ""
+    """In workflows mode, one domain's file as it was when the run began."""
+
+    @property
+    def mode_spec(self) -> ModeSpec:
+        return offering(self.workflows) if self.workflows else mode_named(self.mode)
 
     @property
     def turn_limit(self) -> int | None:
@@ -53,7 +60,7 @@ class Agent(Model):
         """
         settings: dict[str, Any] = {"model": self.model, "mode": self.mode, "max_turns": self.turn_limit}
         settings["revision"] = self.revision
-        settings |= mode_named(self.mode).identity
+        settings |= self.mode_spec.identity
         if self.perturb:
             settings |= {"perturb": "+".join(self.perturb), "perturb_seed": self.perturb_seed}
         if not self.is_baseline:

@@ -27,7 +27,7 @@ class Trial:
     """Tool calls that the agent emitted, whether or not they worked."""
     failed_calls: int = 0
     code_calls: int = 0
-    """Those of the calls that went to `exec_code`."""
+    """Those of the calls that went to `exec_code` or to a workflow."""
     inner_calls: int = 0
     sandbox_gaps: int = 0
     """Runs that failed on valid Python. Only the sandbox of earlier releases had any."""

@@ -100,7 +100,7 @@ class Review:
 
     async def _always_passes(self, agent: Agent, trials: int, task: Task) -> bool:
         for number in range(1, trials + 1):
-            with task.episode(self._environment, agent.mode) as episode:
+            with task.episode(self._environment, agent.mode_spec) as episode:
                 await play(
                     agent, self._role_models.speaker("weak model", agent, number), episode, task.id, number
                 )

@@ -23,6 +23,7 @@ from ebench.cli import (
     trial,
     ui,
     verify,
+    workflows,
 )
 from ebench.compute.collector import rare_collections
 from ebench.errors import InputError, Unfinished
@@ -38,6 +39,7 @@ app.command()(compare.compare)
 app.command()(trial.trial)
 app.command()(verify.verify)
 app.command()(serve.serve)
+app.command()(workflows.workflows)
 app.command()(disputes.regrade)
 app.command()(disputes.retire)
 app.add_typer(export.app, name="export")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ebench.domain.modes import MODES, Mode
+from ebench.domain.modes import AGENT_MODES, Mode
 from ebench.run_config import RunConfig, Settings
 
 DEFAULT_OUT = Path("ebench-out")
@@ -44,7 +44,7 @@ NoProbe = Annotated[bool, Option("--no-probe", help="Do not check first that eac
 AllowRealData = Annotated[bool, flag("--allow-real-data")]
 Models = Annotated[list[str] | None, flag("--model", "M", setting="models", repeats=True)]
 Agents = Annotated[list[str] | None, Option(metavar="MODULE:FUNCTION", help="A Python agent. Repeats.")]
-Modes = Annotated[list[str] | None, flag("--mode", "|".join(MODES), setting="modes", repeats=True)]
+Modes = Annotated[list[str] | None, flag("--mode", "|".join(AGENT_MODES), setting="modes", repeats=True)]
 OneMode = Annotated[Mode, Option(help="How the agent reaches the tools.")]
 Perturb = Annotated[list[str] | None, flag("--perturb", "P", repeats=True)]
 MaxTurns = Annotated[int | None, flag("--max-turns", "N")]

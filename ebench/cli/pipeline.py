@@ -122,7 +122,9 @@ def run(
     from ebench.cli.level_table import show_run_levels
     from ebench.cli.score_table import show_scores
     from ebench.cli.session import open_session
+    from ebench.cli.tasks import domain_name
     from ebench.running.request import check_agents, requests_for
+    from ebench.store.workflows import read_workflows
 
     demands = Demands(fail_under, junit)
     demands.prepare(dry_run=dry_run)
@@ -154,6 +156,9 @@ def run(
     with open_session(out, config, flags) as session:
         if not dry_run:
             check_agents(session.config)
+        if "workflows" in session.config.modes and not session.config.build:
+            for entry in session.config.domains:  # before a build's models are paid for
+                read_workflows(session.folder, domain_name(session.folder, entry))
         requests = requests_for(session.folder, build_domains(session), session.config, label)
         if dry_run:
             show_estimates(requests, session.config.budget)

@@ -77,13 +77,20 @@ def _across_domains(rows: Sequence[Score]) -> list[Score]:
 
 
 def _show_modes(rows: Sequence[Score]) -> None:
-    if not (found := beside_tools(_across_domains(rows))):
+    """Each domain has its own workflows, so those scores are never pooled."""
+    found = [each for each in beside_tools(_across_domains(rows)) if not _is_learned(each.other)]
+    found += [each for each in beside_tools(rows) if _is_learned(each.other)]
+    if any(map(_is_learned, rows)) and not any(_is_learned(each.other) for each in found):
+        print(
+            "\nTo see what workflows save, run --mode tools beside them, on enough tasks to have test tasks."
+        )
+    if not found:
         return
     lines = []
     for each in found:
         (_, against, _), (_, name, mode) = who(each.tools, rows), who(each.other, rows)
         cells = ("\n".join(filter(None, cell)) for cell in side_by_side(each))
-        lines.append([" to ".join(dict.fromkeys([against, name])), mode, f"{each.gap.tasks:,}", *cells])
+        lines.append([" to ".join(dict.fromkeys([against, name])), mode, each.extent, *cells])
     show_table([*_WHO[1:], "tasks", *BESIDE], lines, 2, "Beside tools mode")
     print(BESIDE_NOTE)
 
@@ -154,9 +161,16 @@ def show_table(
 def who(row: Score, rows: Sequence[Score]) -> list[str]:
     """A model that ran with several settings or labels says which."""
     twins = [other for other in rows if (other.model, other.mode) == (row.model, row.mode)]
+    mode = " ".join([row.mode, row.perturb]).strip()
+    if _is_learned(row) and len({other.domain for other in twins}) > 1:
+        twins, mode = [other for other in twins if other.domain == row.domain], f"{mode} of {row.domain}"
     name = row.agent if len({other.agent for other in twins}) > 1 else row.model
     label = f" @{row.label}" if len({other.label for other in rows}) > 1 else ""
-    return [row.domain, name + label, " ".join([row.mode, row.perturb]).strip()]
+    return [row.domain, name + label, mode]
+
+
+def _is_learned(row: Score) -> bool:
+    return mode_named(row.mode).learned
 
 
 def _scoped(row: Score, rows: Sequence[Score]) -> list[str]:

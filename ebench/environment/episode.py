@@ -15,7 +15,7 @@ from ebench.environment.environment import Environment
 from ebench.environment.events import WithEvents
 from ebench.environment.facing import Faced
 from ebench.environment.journal import journal_after
-from ebench.environment.modes import Route, Seat, mode_named
+from ebench.environment.modes import ModeSpec, Route, Seat, mode_named
 from ebench.environment.scenario import Event, Scenario
 from ebench.environment.toolbox import Extended, Outfit, PublicTools, Toolbox
 from ebench.environment.turns import Listener, Result
@@ -33,7 +33,7 @@ class Episode(Listener):
         environment: Environment,
         actor: Cell,
         instruction: str = "",
-        mode: Mode = "tools",
+        mode: Mode | ModeSpec = "tools",
         scenario: Scenario = _PLAIN,
         *,
         grader: Callable[[Activity], Verdict] = lambda _: Verdict(False),
@@ -57,7 +57,7 @@ class Episode(Listener):
         self.equipment = mode_named(mode).equip(
             Seat(environment, journal, tools, faces, scenario, renamed, reference)
         )
-        self._tools = self.equipment.tools
+        self._tools, self.programs = self.equipment.tools, self.equipment.programs
         self._lock = threading.Lock()
         self._closed = False
 

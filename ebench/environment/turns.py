@@ -2,12 +2,13 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
 
+from ebench.environment.code_mode import EXEC_CODE
 from ebench.errors import InputError
 from ebench.messages import Message, encodable
 
@@ -38,6 +39,8 @@ class Listener(ABC):
 
     done = False
     """Whether the conversation is over."""
+    programs: Container[str] = (EXEC_CODE,)
+    """The tools whose calls run in the sandbox."""
     failed_calls = 0
     """Of those that came in a `step`."""
 

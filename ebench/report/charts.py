@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from math import ceil, floor
 
+from ebench.environment.modes import mode_named
 from ebench.report.capability_chart import capability_chart
 from ebench.report.chart_parts import NO_SCORES, Chart, estimate, left_out, range_note
 from ebench.report.names import agent_names
@@ -37,10 +38,12 @@ def charts(scores: Sequence[Score], diagnoses: Diagnoses, nights: Mapping[str, d
     kinds = {(row.baseline, agents[row.agent]) for row in scores}
     runs = {(row.baseline, row.name) for row in rows}
     names = [name for _, name in (*sorted(kinds), *sorted(runs - kinds))]
+    # The chart covers every task, and a mode that was learned is compared on test tasks only.
+    modes = sorted({row.mode for row in rows if not mode_named(row.mode).learned} - {"tools"})
     return [
         _domains(panels, earlier=bool({row.build for row in scores} - {row.build for row in rows})),
         capability_chart(rows),
-        *(_mode(panels, mode) for mode in sorted({row.mode for row in rows} - {"tools"}) or ["code"]),
+        *(_mode(panels, mode) for mode in modes or ["code"]),
         _cost(panels, names),
         _effort(panels, names),
         _history(

@@ -14,6 +14,7 @@ from ebench.agents.routes import scripted_turns
 from ebench.building.outcomes import Failure
 from ebench.building.pools import Recipe, stored_pool
 from ebench.config import Config
+from ebench.environment.modes.workflows import refuse
 from ebench.environment.perturbations import Perturbation
 from ebench.models.destinations import key_notice
 from ebench.running.planning import TrialRecords
@@ -82,6 +83,8 @@ class CalibrationRequest:
 
 def agents_to_calibrate(config: Config) -> list[Agent]:
     """By default, not the careless baseline: it fails as often at every level, so it has none."""
+    if "workflows" in config.modes:
+        refuse()
     return [agent for agent in config.agents() if config.models or agent.model != "baseline/careless"]
 
 
@@ -201,7 +204,7 @@ class Searching:
         """Why even a flawless agent would fail it under this one's limits."""
         agent = self.request.agent.for_task(task)
         # Each call of a Python agent is a turn. A model may make a round's calls in one.
-        played = scripted_turns(Perturbation(pool.environment), task, agent.mode)
+        played = scripted_turns(Perturbation(pool.environment), task, agent.mode_spec)
         turns = sum(map(len, played)) if agent.is_function else len(played)
         if agent.turn_limit and turns > agent.turn_limit:
             return f"a task there takes {turns} turns, and max_turns is {agent.turn_limit}"

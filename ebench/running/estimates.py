@@ -77,7 +77,7 @@ def _stored(series: Series, build: Build) -> dict[str, list[_Tokens]]:
 
 def _replayed(build: Build, agent: Agent, task: Task) -> _Tokens:
     """With no cache."""
-    fresh, output = reference_usage(build.environment, task, agent.mode)
+    fresh, output = reference_usage(build.environment, task, agent.mode_spec)
     return fresh, 0, output
 
 

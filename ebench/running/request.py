@@ -7,8 +7,10 @@ from typing import Self
 from ebench.agents import Agent
 from ebench.building.choosing import chosen_build
 from ebench.config import Config
+from ebench.environment.modes.workflows import refuse
 from ebench.errors import InputError
 from ebench.models.budget import required_prices
+from ebench.running.workflows import require_usable, with_workflows
 from ebench.store.agents import read_agent
 from ebench.store.builds import Build
 from ebench.store.folder import Folder
@@ -30,7 +32,13 @@ class RolloutRequest:
     def load(cls, folder: Folder, domain: str, agent: str, config: Config, label: str | None) -> Self:
         """From the slugs of a domain and an agent."""
         build = chosen_build(folder, domain, config.build)
-        return cls(folder, build, playable_agent(folder, agent), config, label)
+        playable = playable_agent(folder, agent)
+        if playable.mode == "workflows":  # a launch may pair any agent with any domain
+            if not playable.workflows:
+                with_workflows(folder, build, [playable])  # says what is wrong with the file, if anything is
+                refuse()
+            require_usable(build, playable.workflows, f"The workflows of {agent}")
+        return cls(folder, build, playable, config, label)
 
     @property
     def series(self) -> Series:
@@ -72,7 +80,7 @@ def requests_for(
     return [
         RolloutRequest(folder, build, agent, config, label)
         for build in builds
-        for agent in config.agents(build.kinds)
+        for agent in with_workflows(folder, build, config.agents(build.kinds))
     ]
 
 

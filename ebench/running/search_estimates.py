@@ -56,7 +56,9 @@ def estimate_search(request: CalibrationRequest, now: Calibration) -> tuple[Span
     )
     if not easiest or not hardest:
         return Span((0, trials[1])), "No task came of the first draws, so its tokens are not counted."
-    usage = [reference_usage(now.pool.environment, task, request.agent.mode) for task in (easiest, hardest)]
+    usage = [
+        reference_usage(now.pool.environment, task, request.agent.mode_spec) for task in (easiest, hardest)
+    ]
     ends, prices = [*zip(trials, usage, strict=True)], known_prices(request.agent)
     cost = [count * cost_of(prices, sent, 0, written) for count, (sent, written) in ends] if prices else None
     remark = f"Above level {hardest.level} the first draws gave no task. Any that comes later costs more."

@@ -29,6 +29,7 @@ from ebench.store.folder import Folder
 from ebench.store.results import INDEX, Index, Result, altered_files, read_attempts
 from ebench.store.retired import retire
 from ebench.store.series import COLUMNS, PART_ROWS, Record, Series, write_rows
+from ebench.workflows.problems import problems
 
 _MALFORMED = (*UNREADABLE, TypeError, AttributeError, IndexError, OverflowError, InputError)
 
@@ -115,6 +116,7 @@ class _Check:
             {
                 "model": "baseline/idle",  # only the episode's settings are read
                 "mode": subject.mode,
+                "workflows": subject.workflows,
                 "perturb": [*filter(None, subject.perturb.split("+"))],
                 "perturb_seed": subject.settings.get("perturb_seed", 0),
             }
@@ -129,6 +131,7 @@ class _Check:
     def run(self) -> None:
         result, series, faults = self._result, self._series, self._found.faults
         shutil.rmtree(series.path, ignore_errors=True)  # builds of one environment share a series
+        faults += self._workflow_faults()
         records, parts = self._replayed(), 0
         while part := list(islice(records, PART_ROWS)):
             write_rows(series.path / f"part-{(parts := parts + 1)}.parquet", part, COLUMNS)
@@ -142,6 +145,14 @@ class _Check:
             )
         self._found.scores.append(scored := score(series, self._build, result.plan).score)
         faults += self._score_faults(scored)
+
+    def _workflow_faults(self) -> Iterator[str]:
+        subject, build = self._result.subject, self._build
+        if subject.settings.get("workflows") != self._agent.settings.get("workflows"):
+            yield f"The workflows of {self._who} are not those that its settings name."
+        elif subject.workflows:
+            for problem in problems(build.environment, subject.workflows, build.tasks):
+                yield f"The workflows of {self._who}, at line {problem}"
 
     def _replayed(self) -> Iterator[Record]:
         """The records as their replays give them, so that the score rests on nothing that was only stated."""
@@ -166,7 +177,7 @@ class _Check:
             yield f"cannot have ended as {stop} and be {'evaluated' if record['evaluated'] else 'unevaluated'}"
         outcome = "not_evaluated"
         if record["evaluated"]:
-            with task.episode(self._build.environment, self._agent.mode, self._perturbation) as episode:
+            with task.episode(self._build.environment, self._agent.mode_spec, self._perturbation) as episode:
                 if not replay(episode, json.loads(record["messages"]), stop):
                     self._retold.append(trial_id(self._series, record))
                 activity = episode.activity()

@@ -10,6 +10,7 @@ from ebench.environment.perturbations import perturbation_of
 from ebench.scoring.records import MEANS, TOKENS
 from ebench.store.series import Record, Subject
 from ebench.tasks import Task
+from ebench.workflows.mode import offering
 
 
 def effort_of(environment: Environment, task: Task, attempts: Sequence[Record]) -> dict[str, int]:
@@ -35,8 +36,11 @@ def _guesses(environment: Environment, task: Task, subject: Subject) -> dict[str
     """A script uses no tokens. To compare modes without a model, those of the reference are guessed."""
     if subject.model != "baseline/reference" or subject.mode == "tools" or subject.perturb:
         return {}
+    mode = offering(subject.workflows) if subject.workflows else mode_named(subject.mode)
+    if mode.learned and task.split != "test":
+        return {}
     return {
-        "guess": sum(reference_usage(environment, task, cast(Mode, subject.mode))),
+        "guess": sum(reference_usage(environment, task, mode)),
         "guess_in_tools": sum(reference_usage(environment, task)),
     }
 

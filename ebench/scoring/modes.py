@@ -28,6 +28,10 @@ class Beside:
     """Whether the tokens are those that a model would use to play as the reference does."""
 
     @property
+    def extent(self) -> str:
+        return f"{self.gap.tasks:,}" + " (test only)" * mode_named(self.other.mode).learned
+
+    @property
     def turns(self) -> Both | None:
         return _both(self.tools.turns, self.other.turns)
 
@@ -79,8 +83,11 @@ def _beside(*sides: Score) -> Beside | None:
 
 
 def _finished(score: Score) -> dict[str, TaskResult]:
+    learned = mode_named(score.mode).learned
     return {
-        each.task: each for each in score.task_results if each.tally.trials and not each.tally.not_evaluated
+        each.task: each
+        for each in score.task_results
+        if each.tally.trials and not each.tally.not_evaluated and (each.split == "test" or not learned)
     }
 
 

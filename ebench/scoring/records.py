@@ -54,6 +54,7 @@ class TaskResult:
     pair: str | None = None
     products: int = 0
     """How many it needs, in a domain that joins several."""
+    split: str = ""
 
     @property
     def unit(self) -> str:

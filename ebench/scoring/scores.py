@@ -107,6 +107,7 @@ def score(series: Series, build: Build, plan: Plan) -> Scoring:
             task.level,
             task.pair,
             len(task.products),
+            task.split,
         )
         for task in build.tasks
     ]

@@ -56,6 +56,8 @@ class Subject(Stored):
     mode: str
     baseline: bool = False
     settings: dict[str, Any] = Field(default_factory=dict)
+    workflows: str = ""
+    """The code of those that it was offered, without which its trials could not be replayed."""
 
     @property
     def perturb(self) -> str:
@@ -84,6 +86,7 @@ class Series:
             mode=agent.mode,
             baseline=agent.is_baseline,
             settings=agent.settings,
+            workflows=agent.workflows,
         )
         return cls(folder, subject)
 

@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 from ebench.domain import Cell, Row
 from ebench.environment import Environment, Episode, Mode, Scenario
 from ebench.environment.journal import journal_after
-from ebench.environment.modes import Route, Turn
+from ebench.environment.modes import ModeSpec, Route, Turn
 from ebench.environment.perturbations import Perturbation, perturbation_of
 from ebench.errors import InputError
 from ebench.grading import Activity, Change, Criteria, NearMiss, Verdict, judge
@@ -190,7 +190,10 @@ class Task(Candidate):
         return self.episode(environment, mode, perturbation_of(environment, families, perturb_seed))
 
     def episode(
-        self, environment: Environment, mode: Mode = "tools", perturbation: Perturbation | None = None
+        self,
+        environment: Environment,
+        mode: Mode | ModeSpec = "tools",
+        perturbation: Perturbation | None = None,
     ) -> Episode:
         reworded = perturbation and perturbation.worded(self.id, self.instruction, self.quoted_values())
         return Episode(

@@ -10,7 +10,8 @@ from ebench.environment.toolbox import Extended, Extra
 def _equip(seat: Seat) -> Equipment:
     session = CodeSession(seat.tools, seat.journal, seat.environment.domain, faces=seat.faces)
     exec_code = Extra(seat.environment.interface.exec_code, session.run)
-    return Equipment(Extended(seat.tools, seat.journal, exec_code), lambda: session.calls, session.release)
+    tools = Extended(seat.tools, seat.journal, exec_code)
+    return Equipment(tools, lambda: session.calls, session.release, programs=(EXEC_CODE,))
 
 
 def _play(route: Route) -> Sequence[Turn]:

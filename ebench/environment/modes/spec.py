@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +50,8 @@ class Equipment:
     """Its addition to the system prompt."""
     aided: Callable[[], bool] = bool
     """Whether the task fails the mode's gate, and so gets its aid."""
+    programs: Container[str] = ()
+    """The tools whose calls run in the sandbox."""
 
 
 @dataclass(frozen=True)
@@ -77,3 +79,5 @@ class ModeSpec:
     """Stands for what it shows that no build stores. Trials under another are never pooled with its own."""
     runs_code: bool = False
     """Whether the agent writes programs, for `exec_code`."""
+    learned: bool = False
+    """Whether it was made from trials on train tasks, so that only test tasks show what it is worth."""
