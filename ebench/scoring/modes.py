@@ -60,7 +60,7 @@ def aid_notes(scores: Sequence[Score]) -> list[str]:
         if tasks := [each.task for each in row.task_results if each.effort.get("aided")]:
             aided[row.domain, row.mode] |= dict.fromkeys(tasks)
     return [
-        f"{domain}, {mode} mode: {mode_named(mode).aid} ({len(tasks):,}): "
+        f"{domain}, {mode} mode: in {len(tasks):,} of the tasks {mode_named(mode).aid}: "
         f"{', '.join([*tasks][:_NAMED])}{', ...' if len(tasks) > _NAMED else '.'}"
         for (domain, mode), tasks in aided.items()
     ]

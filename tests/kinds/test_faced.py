@@ -53,7 +53,7 @@ def test_baselines_get_the_verdicts_that_they_get_without_faces(whole, faced, ki
         assert (task.instruction, len(task.reference)) == (before.instruction, len(before.reference))
         habits = {miss.habit for miss in before.near_misses if miss.habit}
         for name in ("reference", *habits):
-            for mode in ("tools", "code"):
+            for mode in ("tools", "code", "search"):
                 [(_, verdict)] = played(faced, task, name, mode=mode)
                 assert verdict.passed == (name == "reference"), (name, mode, verdict)
 

@@ -40,7 +40,7 @@ def _play(route: Route) -> Sequence[Turn]:
 MODE = ModeSpec(
     _equip,
     _play,
-    called=lambda tool, given: given["name"] if tool.endswith(CALL_TOOL) else tool,
-    aid="the prompt names every tool in tasks whose own words do not find one that they need",
+    called=lambda tool, given: given.get("name", tool) if tool.removeprefix("ebench_") == CALL_TOOL else tool,
+    aid="the words at hand do not find a needed tool, so the prompt names every tool",
     identity={"search": VERSION},
 )

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from ebench.domain.names import words
@@ -14,7 +15,7 @@ from ebench.environment.toolbox import Schema
 
 PAGE = 8
 # A table for each, or a long description would count against a name that fits.
-_WEIGHTS = {"titles": 3, "descriptions": 1, "arguments": 0.25}
+_WEIGHTS = {"titles": 2, "descriptions": 1, "arguments": 0.25}
 _RANKING = "SELECT name FROM ({}) GROUP BY name ORDER BY round(sum(score), 9), name".format(
     " UNION ALL ".join(
         f"SELECT name, {weight} * rank AS score FROM {table} WHERE {table} MATCH :match"
@@ -84,8 +85,8 @@ class Index:
     def _matching(self, wanted: Sequence[str]) -> list[str]:
         if not wanted:
             return []
-        # Quoted, so that no word is read as an operator.
-        match = " OR ".join(f'"{word}"' for word in wanted)
+        # Words that stand together in a tool too count once more. Quoted, so that none is read as an operator.
+        match = " OR ".join(f'"{phrase}"' for phrase in (*wanted, *map(" ".join, pairwise(wanted))))
         with self._lock:
             return [name for (name,) in self._connection.execute(_RANKING, {"match": match})]
 
