@@ -13,6 +13,7 @@ from ebench.environment.modes.search import VERSION
 from ebench.environment.modes.search.index import PAGE, Index
 from ebench.environment.perturbations import Perturbation
 from ebench.environment.toolbox import function_schema
+from ebench.report import write_report
 from ebench.running.planning import planned_trials
 from ebench.running.rollouts import roll_out
 from ebench.scoring.scores import score
@@ -201,7 +202,7 @@ def test_a_trace_names_the_tools_that_it_calls(starter, task):
     assert "search_tools" in said and "add_book_to_shelf twice" in said and "call_tool" not in said
 
 
-def test_scores_name_the_tasks_that_failed_the_gate(starter, folder, task, capsys):
+def test_scores_name_the_tasks_that_failed_the_gate(starter, folder, task, capsys, monkeypatch):
     plain = replace(task, instruction="Create a shelf among my shelves, and add two books.")
     vague = replace(shelf_task(starter, 2), instruction="Do the usual.")
     build, plan = publish_tasks(folder, starter, [plain, vague]), Plan(trials=1)
@@ -214,6 +215,9 @@ def test_scores_name_the_tasks_that_failed_the_gate(starter, folder, task, capsy
     assert (scored.tasks, scored.avg.value) == (2, 1)
     [note] = [line for line in capsys.readouterr().out.splitlines() if "names every tool" in line]
     assert "in 1 of the tasks" in note and note.endswith(f": {vague.id}.")
+    monkeypatch.setattr("ebench.report.content.charts", lambda *_: [])
+    score(series, build, plan).publish()
+    assert note in write_report(folder).read_text(encoding="utf-8")
 
 
 def test_what_an_agent_is_shown_changes_only_with_the_version(starter, task):

@@ -1,6 +1,7 @@
 from ebench.agents import Agent
 from ebench.agents.reference_usage import reference_usage
 from ebench.cli.score_table import show_scores
+from ebench.report import write_report
 from ebench.report.figures import side_by_side
 from ebench.running.planning import planned_trials
 from ebench.running.rollouts import roll_out
@@ -37,7 +38,7 @@ def test_unknown_tokens_are_not_compared(capsys):
     assert line.endswith(" -") and "-100 points" in table
 
 
-def test_the_references_tokens_are_guessed_and_marked(folder, build):
+def test_the_references_tokens_are_guessed_and_marked(folder, build, monkeypatch):
     rows, plan = [], Plan(trials=2, limit=1)
     for mode in ("tools", "code"):
         agent = Agent(model="baseline/reference", mode=mode)
@@ -45,9 +46,12 @@ def test_the_references_tokens_are_guessed_and_marked(folder, build):
         with series.claimed():
             save_plan(series, build, plan)
             roll_out(series, build, agent, planned_trials(folder, build, plan), 1)
-        rows.append(score(series, build, plan).score)
+        (scoring := score(series, build, plan)).publish()
+        rows.append(scoring.score)
     [found] = beside_tools(rows)
     tools, code = (
         sum(reference_usage(build.environment, build.tasks[0], mode)) for mode in ("tools", "code")
     )
     assert side_by_side(found)[-1][0] == f"~{tools:,} to ~{code:,}"
+    monkeypatch.setattr("ebench.report.content.charts", lambda *_: [])
+    assert f"~{tools:,} to ~{code:,}" in write_report(folder).read_text(encoding="utf-8")
