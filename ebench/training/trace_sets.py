@@ -75,14 +75,16 @@ def held_out(folder: Folder, build: Build) -> list[Task]:
 
 
 def passing_trials(folder: Folder, build: Build, model: str) -> Iterator[Trace]:
-    """A model's distinct passed trials on the train split, from unperturbed runs."""
+    """A model's distinct passed trials on the train split, from runs without a perturbation or workflows."""
     retired, seen = retired_tasks(folder, build), set()
     tested = {diff_of(build.domain, t) for t in held_out(folder, build) if t.split != "train"}
     train = (t for t in build.tasks if t.split == "train" and t.id not in retired)
     tasks = {t.id: t for t in train if diff_of(build.domain, t) not in tested}
     for series in Series.stored(folder):
         subject = series.subject
-        if (subject.environment, subject.model) != (build.fingerprint, model) or subject.perturb:
+        if (subject.environment, subject.model) != (build.fingerprint, model):
+            continue
+        if subject.perturb or subject.workflows:
             continue
         for record in series.attempts(["task_id", "evaluated", "messages", *ACTIVITY]):
             task = tasks.get(record["task_id"])

@@ -30,7 +30,7 @@ def leaks(environment: Environment, source: str, tasks: Iterable[Task]) -> Itera
     for node in sorted(constants, key=lambda node: node.lineno):
         held: list[Cell] = []
         if isinstance(node.value, str):
-            held = [value for value in said if states(node.value, value)]
+            held = [value for value in said if value not in _COUNTERS and states(node.value, value)]
         elif type(node.value) in (int, float) and (node in as_keys or node.value not in _COUNTERS):
             held = [value for value in answers if value == node.value]
         for value in held[:1]:

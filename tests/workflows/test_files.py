@@ -87,7 +87,7 @@ def test_a_key_of_an_answer_is_found_wherever_it_stands(starter, old, new, line)
 def test_numbers_leak_too_but_not_what_every_agent_is_shown(starter, tasks):
     held = [tasks["told"], shelf_task(starter, 0)]  # the first tells of 2 shelves, and new books are unread
     assert list(leaks(starter, 'x = ["unread", 0, 1, 3]', held)) == []
-    assert len(list(leaks(starter, 'x = [2, "Attic"]', held))) == 2
+    assert len(list(leaks(starter, 'x = [2, "Attic", "Step 0 or 1"]', held))) == 2
 
 
 def test_an_edited_file_that_holds_an_answer_is_not_offered(folder, build):

@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import pytest
 
 from ebench.agents import Agent
@@ -7,15 +10,18 @@ from ebench.environment import Episode, Scenario
 from ebench.environment.perturbations import Perturbation
 from ebench.running.workflows import with_workflows
 from ebench.scoring.modes import beside_tools
+from ebench.scoring.records import packed
 from ebench.scoring.scores import all_scores
 from ebench.store.workflows import workflows_path
 from ebench.tasks.execution import cells
+from ebench.training.trace_sets import passing_trials
 from ebench.workflows.mode import offering
 from tests.agents.builds import shelf_task
 from tests.ci.played import played
 from tests.ci.test_verify import Opened, exported, verified
 from tests.cli.test_commands import command
 from tests.conftest import DOMAINS, filled
+from tests.report.scored import scored
 
 AGENT = Agent(model="baseline/reference", mode="workflows")
 BY_HAND = '''
@@ -46,6 +52,18 @@ def test_on_test_tasks_the_script_passes_with_at_most_half_the_calls(folder, bui
     assert score.baseline and score.calls_vs_reference == pytest.approx(1, abs=0.1)
     show_scores(all_scores(folder))
     assert f" {len(tested)} (test only) " in capsys.readouterr().out
+
+
+def test_each_domains_workflows_are_compared_on_its_own_test_tasks(capsys):
+    rows = []
+    for domain in ("shop", "gym"):
+        learned = scored("a", ["P", "P", "F"], mode="workflows", domain=domain, agent=f"a-{domain}")
+        sides = zip(learned.task_results, ("train", "mixed", "test"), strict=True)
+        rows += [scored("a", ["F", "F", "P"], domain=domain)]
+        rows += [replace(learned, shares=packed(replace(each, split=side) for each, side in sides))]
+    show_scores(rows)
+    table = capsys.readouterr().out.partition("Beside tools mode")[2]
+    assert re.findall(r"a +workflows of (\w+) +1 \(test only\) +100.0% to 0.0%", table) == ["shop", "gym"]
 
 
 def test_the_script_passes_only_keys_that_an_earlier_turn_showed(build, source):
@@ -137,6 +155,7 @@ def test_trials_keep_their_workflows_and_replay_with_them(folder, build, source)
     played(folder, build, second, limit=1)
     scores = {score.agent: score for score in all_scores(folder)}
     assert (scores[first.slug].trials, scores[second.slug].trials) == (2, 1)
+    assert {trace.mode for trace in passing_trials(folder, build, AGENT.model)} == {"tools"}
     file = exported(folder)
     verified(file)
     archive = Opened(file)
