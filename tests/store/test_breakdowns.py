@@ -64,6 +64,19 @@ def test_scores_break_down_by_kind_and_by_level(folder, mixed):
     assert (row["avg_change"], row["avg_level_2"], row["both_passed"]) == ("0.75", "0.5", "0.125")
 
 
+def test_scores_break_down_by_the_number_of_products(folder, starter, capsys):
+    needed = [("a",), ("a", "b"), ("b", "c"), ("a", "b", "c"), ("c",), ("a", "c")]
+    tasks = [replace(shelf_task(starter, number), products=each) for number, each in enumerate(needed)]
+    store(folder, publish_tasks(folder, starter, tasks), WORDS)
+    found = ebench.scores(folder.root, by="products")[["products", "tasks", "avg"]]
+    assert found.values.tolist() == [[1, 2, 0.75], [2, 3, 2 / 3], [3, 1, 0]]
+    [row] = csv.DictReader(io.StringIO(scores_csv(all_scores(folder))))
+    assert (row["avg_products_1"], row["avg_products_3"]) == ("0.75", "0.0")
+    for text in (printed(folder, capsys), scores_markdown(all_scores(folder))):
+        shown = " ".join(text.replace("|", " ").split()).partition("by number of products")[2]
+        assert "1 (2) 2 (3) 3 (1)" in shown and "75.0% 66.7% 0.0%" in shown
+
+
 def test_each_trial_of_a_task_is_paired_with_each_of_its_partner(folder, mixed):
     store(folder, mixed, ["PP", "PP", "PP", "PF", "PF", "FP"])
     assert ebench.scores(folder.root).both_passed[0] == (2 / 4 + 1 / 4) / 2
@@ -96,7 +109,7 @@ def test_the_terminal_markdown_and_dagster_show_the_same_breakdowns(folder, mixe
 
 def test_a_build_of_one_kind_has_no_breakdown(folder, build, capsys):
     store(folder, build, WORDS)
-    assert " by kind" not in printed(folder, capsys)
+    assert "Avg@k by" not in printed(folder, capsys)
     assert "avg_change" not in ebench.scores(folder.root)
     assert ebench.scores(folder.root, by="level").empty
 
