@@ -112,7 +112,10 @@ def test_the_yaml_examples_make_a_domain_that_builds(tmp_path, monkeypatch, name
     if name == "tasks.md":
         shutil.copy(DOMAINS / "starter.yaml", "library")
     for number, block in enumerate(examples(DOCS / name, "yaml")):
-        if not block.startswith(" "):  # an indented one is an excerpt from another domain
+        if "\ninclude:" in block:
+            Path("joined.yaml").write_text(block, encoding="utf-8")
+            assert command("check", "joined.yaml")[0] == 0
+        elif not block.startswith(" "):  # an indented one is an excerpt from another domain
             Path(f"library/{number}.yaml").write_text(block, encoding="utf-8")
     code, printed = command("build", "--domain", "./library", "--tasks", "5")
     assert code == 0, printed

@@ -151,7 +151,9 @@ def test_only_those_who_use_every_product_ask(joined):
 
 
 def test_it_is_an_error_if_nobody_uses_every_product(tmp_path):
-    apart = filled(written(tmp_path, BOTH.replace("(:nth <= 3)", "0"), shop=SHOP.replace("5", "4")), tmp_path)
+    apart = filled(
+        written(tmp_path, BOTH.replace("(:nth <= 3)", "0"), shop=SHOP.replace("rows: 5", "rows: 4")), tmp_path
+    )
     with pytest.raises(InputError, match="actors finds nobody"):
         Drawing(apart, Random(0)).choose_actor((), None)
 

@@ -30,10 +30,15 @@ tables:
   people:
     noun: person
     label: name
-    rows: 1300
+    # Enough at any --scale: the staff never grows, and players grow as heroes do.
+    rows:
+      sql: >-
+        WITH RECURSIVE counted(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted WHERE n < 1110 + 3 * (SELECT count(*) FROM heroes))
+        SELECT rand() < 0.6 AS email_verified FROM counted
     columns:
       id: {generated: true, prefix: per_}
       name: {unique: true, fill: {pattern: [&western "{meeting.first} {meeting.last}", *western, *western, "{meeting.zh_family}{meeting.zh_given}"]}}
+      email_verified: {type: boolean}
 
 invariants:
   teams_share_songs:
@@ -45,15 +50,17 @@ invariants:
       GROUP BY team_id HAVING count(*) >= 12
     repair: >-
       WITH shared AS MATERIALIZED (
-        SELECT t.id AS team_id, s.id AS song_id FROM teams t CROSS JOIN songs s
-        WHERE rand() < (s.released_on < date(:now, '-1 year')) * 32.0 / (SELECT count(*) FROM songs))
-      INSERT OR IGNORE INTO favorite_songs (user_id, song_id, favorited_at)
-      SELECT u.id, song_id, datetime(:now, -CAST(3600 + 30000000 * rand() AS INTEGER) || ' seconds')
-      FROM shared JOIN team_members m USING (team_id) JOIN users u ON u.id = m.player_id
-      WHERE rand() < 0.85 * (u.id <> song_id)
+        SELECT t.id AS team_id, s.id, row_number() OVER (PARTITION BY t.id ORDER BY s.id) AS place FROM teams t CROSS JOIN songs s
+        WHERE rand() < (s.released_on < date(:now, '-1 year')) * 28.0 / (SELECT count(*) FROM songs)),
+      swaps AS MATERIALIZED (
+        SELECT f.user_id, f.song_id AS old, s.id AS new FROM team_members m
+        JOIN (SELECT *, row_number() OVER (PARTITION BY user_id ORDER BY favorited_at) AS place FROM favorite_songs) f ON f.user_id = m.player_id
+        JOIN shared s ON s.team_id = m.team_id AND s.place = f.place WHERE rand() < 0.88 * (s.id <> f.song_id))
+      UPDATE OR IGNORE favorite_songs SET song_id = new, favorited_at = datetime(:now, -CAST(3600 + 30000000 * rand() AS INTEGER) || ' seconds')
+      FROM swaps WHERE swaps.user_id = favorite_songs.user_id AND old = song_id
 
 tools:
-  search_people: {kind: search, table: people, description: "Finds people by words in their name, whichever apps they use.", sort: name}
+  search_people: {kind: search, table: people, description: "Finds people by words in their name, whichever apps they use.", show: [id, name], sort: name}
   get_person:
     kind: get
     table: people

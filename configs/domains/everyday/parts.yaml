@@ -29,6 +29,18 @@ parts:
       return [p for p in team if once(get_person, id=p)["uses_roundhall"] and once(get_employee, id=p)["status"] != "departed"]
     tags: dependency
     weight: 12
+  friend_colleagues:
+    kind: source
+    of: employees
+    phrase: my Crownfall friends who are also colleagues
+    sql: >-
+      SELECT id FROM employees WHERE status <> 'departed'
+      AND id IN (SELECT iif(player_a_id = :me, player_b_id, player_a_id) FROM friendships WHERE :me IN (player_a_id, player_b_id))
+    code: |
+      friends = [f["id"] for f in pages(list_friends)]
+      return [p for p in friends if once(get_person, id=p)["uses_roundhall"] and once(get_employee, id=p)["status"] != "departed"]
+    tags: dependency
+    weight: 8
   colleagues_among:
     kind: source
     of: employees
@@ -39,8 +51,8 @@ parts:
         among: [intimacy, starred, starred_me, players.rank_points, players.main_lane, in_my_region]
         filters: [1, 2]
         size: [6, 24]
-        called: those friends
-    phrase: the colleagues among {players}
+        called: that group
+    phrase: the colleagues in {players}
     sql: SELECT id FROM employees WHERE id IN :players AND status <> 'departed'
     code: '[p for p in players if once(get_person, id=p)["uses_roundhall"] and once(get_employee, id=p)["status"] != "departed"]'
     tags: dependency
@@ -48,7 +60,7 @@ parts:
   game_points:
     kind: measure
     of: employees
-    within: [team_colleagues, colleagues_among]
+    within: &playing [team_colleagues, friend_colleagues, colleagues_among]
     thresholds: [1800, 2000, 2200, 2500, 2800]
     at_least: who have at least {n} rank points in Crownfall
     most: with the most rank points in Crownfall
@@ -65,7 +77,7 @@ parts:
     opposite: who aren't my colleagues
     sql: x.id IN (SELECT id FROM employees WHERE status <> 'departed')
     code: once(get_person, id=x["id"])["uses_roundhall"] and once(get_employee, id=x["id"])["status"] != "departed"
-    weight: 10
+    weight: 16
   works_in:
     kind: condition
     of: players
@@ -92,7 +104,7 @@ parts:
       return len([f for f in theirs if f["song_id"] in mine])
     leaning: 1
     weight: 6
-  colleague_songs_in_common: {<<: *in_common, of: employees, within: [team_colleagues, colleagues_among], weight: 8}
+  colleague_songs_in_common: {<<: *in_common, of: employees, within: *playing, weight: 8}
 
   # From people to music
   liked_by_all:
@@ -138,7 +150,7 @@ parts:
       return [song for song in counts if counts[song] >= fans]
     tags: [dependency, aggregation]
     leaning: 1
-    weight: 6
+    weight: 12
 
   # Steps of the recipes
   free_hour:
@@ -205,7 +217,7 @@ parts:
         filters: [0, 0]
         among: []
         size: [4, 30]
-        say: ["For the music, take {it}.", "Also find {it}."]
+        say: ["For the music, take {it}.", "The songs I have in mind are {it}."]
         called: those songs
     do: [create_get_together, invite, [on_all_calendars, null], fill_team_playlist]
     weight: 30
@@ -222,7 +234,7 @@ parts:
     takes:
       people:
         set: employees
-        from: colleagues_among
+        from: [friend_colleagues, colleagues_among]
         where: active
         among: [colleague_songs_in_common, based_in, level, hired]
         filters: [1, 2]
@@ -237,7 +249,7 @@ parts:
     takes:
       people:
         set: employees
-        from: [team_colleagues, colleagues_among]
+        from: *playing
         must: colleague_songs_in_common at_least
         among: [game_points, based_in]
         filters: [0, 1]
