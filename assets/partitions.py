@@ -1,8 +1,10 @@
 """The partitions. Each key is the slug of a spec that the store keeps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import dagster as dg
+from sqlalchemy.exc import IntegrityError
 
 domains = dg.DynamicPartitionsDefinition(name="domain")
 agents = dg.DynamicPartitionsDefinition(name="agent")
@@ -12,8 +14,10 @@ domains_by_agents = dg.MultiPartitionsDefinition({"domain": domains, "agent": ag
 def add_partitions(
     instance: dg.DagsterInstance, domain_keys: Sequence[str], agent_keys: Sequence[str] = ()
 ) -> None:
-    instance.add_dynamic_partitions(str(domains.name), domain_keys)
-    instance.add_dynamic_partitions(str(agents.name), agent_keys)
+    for partitions, keys in ((domains, domain_keys), (agents, agent_keys)):
+        for key in keys:
+            with suppress(IntegrityError):  # another process has just added it
+                instance.add_dynamic_partitions(str(partitions.name), [key])
 
 
 def pair_key(domain: str, agent: str) -> dg.MultiPartitionKey:

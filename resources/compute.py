@@ -6,11 +6,10 @@ import dagster as dg
 from pydantic import Field
 
 from ebench.compute.cluster import Cluster, connect
-from ebench.compute.mapping import HERE, Mapper
+from ebench.compute.mapping import Mapper
+from ebench.compute.processes import Processes, process_count
 from ebench.config import load_config
 from ebench.running.real_data import refuse_remote_scheduler
-
-_WORTH_PROCESSES = 30  # tasks
 
 
 class Compute(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -32,8 +31,4 @@ class Compute(dg.ConfigurableResource):  # type: ignore[type-arg]
         if cluster := self.cluster(private=private):
             return cluster
         processes = load_config(Path(self.config) if self.config else None).compute.processes
-        if processes is None and tasks < _WORTH_PROCESSES:
-            return HERE
-        from ebench.compute.processes import Processes
-
-        return Processes(processes)
+        return Processes(process_count(processes, tasks))

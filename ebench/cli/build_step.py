@@ -1,13 +1,15 @@
 """The first step of `ebench build` and `ebench run`: a build of each domain."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 from ebench.building.locks import domain_lock
 from ebench.building.publishing import is_published
 from ebench.building.specs import BuildSpec, register_spec, specs_for
 from ebench.building.stages import PendingBuild
-from ebench.checking import checked_document
 from ebench.cli.session import Session
+from ebench.cli.steps import Steps, as_they_end
 from ebench.cli.tasks import selected_builds
-from ebench.configs import domain_source
 from ebench.domain import read_domain
 from ebench.errors import InputError
 from ebench.models.budget import required_prices
@@ -15,14 +17,33 @@ from ebench.running.real_data import build_label
 from ebench.store.builds import MIXED, Build
 
 
-def build_domains(session: Session) -> list[Build]:
-    """The builds of the domains that passed their checks. Every YAML is checked before any is built."""
+def build_domains(steps: Steps, ready: Callable[[Build], None] = lambda _: None) -> list[Build]:
+    """The builds of the domains that passed their checks, each given to `ready` as soon as it is there."""
+    session = steps.session
+    if session.config.build:
+        for build in (builds := _pinned(session, session.config.build)):
+            ready(build)
+        return builds
+    specs = specs_for(session.folder, session.config, session.unflagged)
+    # Every YAML is checked before any is built.
+    looks = [steps.start(partial(_is_built, spec)) for spec in specs]
+    lacking = [spec for spec, look in zip(specs, looks, strict=True) if not look.result()]
+    _advise(session, specs)
+    started = [steps.start(partial(_build, spec)) for spec in specs if spec not in lacking]
+    started += steps.start_all([partial(_build, spec) for spec in lacking])
+    built = {}
+    for build in filter(None, as_they_end(started)):
+        built[build.name] = build
+        ready(build)
+    return [built[spec.name] for spec in specs if spec.name in built]
+
+
+def _is_built(spec: BuildSpec, session: Session) -> bool:
+    return is_published(PendingBuild.read(session.folder, spec))
+
+
+def _advise(session: Session, specs: Sequence[BuildSpec]) -> None:
     config = session.config
-    if config.build:
-        return _pinned(session, config.build)
-    for entry in config.domains:
-        checked_document(domain_source(entry))
-    specs = specs_for(session.folder, config, session.unflagged)
     for spec in filter(lambda spec: spec.mixed, specs):
         for note in spec.mix(read_domain(spec.path(session.folder))[0]).notes:
             session.say(note)
@@ -33,10 +54,9 @@ def build_domains(session: Session) -> list[Build]:
     if config.budget is not None and not session.settings.offline:
         for model in (model for spec in specs for model in spec.roles.models):
             required_prices(model)
-    return [build for spec in specs if (build := _build(session, spec))]
 
 
-def _build(session: Session, spec: BuildSpec) -> Build | None:
+def _build(spec: BuildSpec, session: Session) -> Build | None:
     folder = session.folder
     with domain_lock(folder, spec.name, session.say):
         register_spec(folder, spec)

@@ -1,5 +1,6 @@
 """`ebench build` and `ebench run`."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -57,6 +58,7 @@ def build(
     """Build each domain, from its YAML to validated tasks."""
     from ebench.cli.build_step import build_domains
     from ebench.cli.session import open_session
+    from ebench.cli.steps import Steps
 
     flags = RunConfig(
         domains=domain,
@@ -73,8 +75,8 @@ def build(
         allow_real_data=allow_real_data or None,
         offline=offline,
     )
-    with open_session(out, config, flags) as session:
-        build_domains(session)
+    with open_session(out, config, flags) as session, closing(Steps(session)) as steps:
+        build_domains(steps)
         session.show_spending()
     raise typer.Exit(session.exit_code)
 
@@ -117,11 +119,12 @@ def run(
     """Run the whole pipeline: build, roll out and score. What is already done is not done again."""
     from ebench.cli.build_step import build_domains
     from ebench.cli.dry_run import show_estimates
-    from ebench.cli.evaluation_step import evaluate, update_report
+    from ebench.cli.evaluation_step import Evaluation, update_report
     from ebench.cli.gate_step import Demands
     from ebench.cli.level_table import show_run_levels
     from ebench.cli.score_table import show_scores
     from ebench.cli.session import open_session
+    from ebench.cli.steps import Steps
     from ebench.cli.tasks import domain_name
     from ebench.running.request import check_agents, requests_for
     from ebench.store.workflows import read_workflows
@@ -153,20 +156,21 @@ def run(
         dry_run=dry_run,
         offline=dry_run,
     )
-    with open_session(out, config, flags) as session:
+    with open_session(out, config, flags) as session, closing(Steps(session)) as steps:
         if not dry_run:
             check_agents(session.config)
         if "workflows" in session.config.modes and not session.config.build:
             for entry in session.config.domains:  # before a build's models are paid for
                 read_workflows(session.folder, domain_name(session.folder, entry))
-        requests = requests_for(session.folder, build_domains(session), session.config, label)
         if dry_run:
+            requests = requests_for(session.folder, build_domains(steps), session.config, label)
             show_estimates(requests, session.config.budget)
             raise typer.Exit(session.exit_code)
-        scores = evaluate(session, requests)
+        evaluation = Evaluation(steps, label)
+        requests, scores = evaluation.finish(build_domains(steps, evaluation.begin))
         show_scores(scores)  # whatever becomes of the report
         show_run_levels(session.folder, scores)
-        if scores and (report := update_report(session)):
+        if scores and (report := steps.start(update_report).result()):
             session.say(f"Report: {report}")
         demands.apply(session, requests, scores)
     raise typer.Exit(session.exit_code)

@@ -2,6 +2,8 @@
 
 import signal
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from loky import cpu_count, get_reusable_executor
 
@@ -10,12 +12,31 @@ from ebench.compute.payload import Payload
 from ebench.environment import Environment
 
 _MOST = 8
+_WORTH_PROCESSES = 30  # tasks
 _IDLE_SECONDS = 30
+_share: ContextVar[int | None] = ContextVar("share", default=None)
+
+
+def process_count(configured: int | None, tasks: int) -> int:
+    """How many should work on so many tasks."""
+    if configured is None and tasks < _WORTH_PROCESSES:
+        return 1
+    return _share.get() or configured or min(cpu_count(), _MOST)
+
+
+@contextmanager
+def sharing(cores: int) -> Iterator[None]:
+    """Work inside the block has only so many, because other work has the rest."""
+    token = _share.set(cores)
+    try:
+        yield
+    finally:
+        _share.reset(token)
 
 
 class Processes(Mapper):
-    def __init__(self, count: int | None = None) -> None:
-        self.count = count or min(cpu_count(), _MOST)
+    def __init__(self, count: int) -> None:
+        self.count = count
 
     def map(
         self, function: Callable[[Environment, Item], Result], environment: Environment, items: Iterable[Item]

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
 from ebench.environment import Scenario
+from ebench.errors import InputError
 from ebench.grading import Verdict
 from ebench.messages import unsigned
 from ebench.report.diffs import Differ, answers
@@ -36,6 +38,12 @@ def failures(listing: Record) -> list[Record]:
     """The lines of the failed trials that the score counts."""
     lines = (dict(zip(LINE, line, strict=True)) for line in listing["lines"])
     return [line for line in lines if line["outcome"] == "failed" and line["counted"]]
+
+
+def list_ahead(series: Series, build: Build, score: Score) -> None:
+    """Leaves a score's listing where the next writing of the report finds it."""
+    with suppress(OSError, InputError):  # the writing tries again, and says what is wrong
+        Explorer(build, SideFiles(series.folder)).listing(series, score)
 
 
 class Explorer:
