@@ -6,7 +6,18 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks import commands, episodes, importing, kinds, levels, rollouts, sandbox, stream, workflows
+from benchmarks import (
+    commands,
+    episodes,
+    importing,
+    kinds,
+    levels,
+    rollouts,
+    sandbox,
+    speedup,
+    stream,
+    workflows,
+)
 from benchmarks.machine import Failed, describe
 from benchmarks.suite import Row, Suite, Workload
 from ebench.errors import InputError, suggest
@@ -38,7 +49,8 @@ MEASURES: dict[str, Measure] = {
     "importing": importing.importing,
     "levels": levels.levels,
     "workflows": workflows.workflows,
-    "scale_out": commands.scale_out,
+    "speedup": speedup.speedup,
+    "scale_out": speedup.scale_out,
 }
 
 

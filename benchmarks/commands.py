@@ -11,7 +11,7 @@ _QUICK_REPEATS = 5
 
 
 def startup(suite: Suite) -> Iterator[Row]:
-    """`--help`, `check` of each domain, and `tasks` on the default build, with output to a file.
+    """`--help`, `check` of each domain, and `tasks` on the default build, with output to a pipe.
 
     One run that is not counted comes first, so that bytecode and files are cached.
     """
@@ -59,17 +59,3 @@ def growth(suite: Suite) -> Iterator[Row]:
     ):
         result = ratio(seconds(suite.usage(grown, "build")), seconds(base), "s")
         yield Row(f"`ebench build` with ten times the {what}, against {small}", "12x", result, str(len(base)))
-
-
-def scale_out(suite: Suite) -> Iterator[Row]:
-    """The speed-up of `compute: {workers: 2}` over `compute: {processes: 1}`, on the first domain.
-
-    `build` starts from nothing, and `run` then plays the baselines on that build. Both times include
-    starting and stopping the Dask cluster.
-    """
-    one = replace(suite.default, domains=suite.default.domains[:1])
-    serial, spread = (replace(one, compute=(setting,)) for setting in (("processes", 1), ("workers", 2)))
-    for commands in (("build",), ("build", "run")):
-        slow, quick = (seconds(suite.usage(workload, *commands)) for workload in (serial, spread))
-        measure = f"`ebench {commands[-1]}`, {one}: speed-up from one process to two Dask workers"
-        yield Row(measure, "none", ratio(slow, quick, "s"), str(suite.repeats))

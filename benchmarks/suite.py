@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.machine import Usage, ebench
+from benchmarks.machine import Usage, ebench, unpacked
 
 
 class Row(NamedTuple):
@@ -24,6 +24,8 @@ class Workload:
     tasks: int
     scale: int = 1
     compute: tuple[tuple[str, int], ...] = ()
+    commit: str | None = None
+    """Whose ebench runs it, if not this checkout's."""
 
     def __str__(self) -> str:
         return f"{self.tasks * len(self.domains)} tasks of {', '.join(self.domains)}"
@@ -55,10 +57,12 @@ class Suite:
                 self.usage(workload, *commands[:-1])
             root = self._root(workload, commands[0])
             settings = "".join(f", {name}: {value}" for name, value in workload.compute)
+            settings += f", at {workload.commit}" if workload.commit else ""
             print(f"ebench {commands[-1]}: {workload}, scale {workload.scale}{settings}", file=sys.stderr)
+            source = unpacked(workload.commit, self.scratch) if workload.commit else None
             self._done[workload, commands] = [
-                ebench(commands[-1], "--config", root / "benchmark.yaml", "--out", root / str(repeat))
-                for repeat in range(self.repeats)
+                ebench(commands[-1], "--config", root / "benchmark.yaml", "--out", out, source=source)
+                for out in self.folders(workload, commands[0])
             ]
         return self._done[workload, commands]
 
@@ -67,7 +71,11 @@ class Suite:
         if self.built and workload == self.default:
             return self.built
         self.usage(workload, "build")
-        return self._root(workload, "build") / "0"
+        return self.folders(workload, "build")[0]
+
+    def folders(self, workload: Workload, first: str) -> list[Path]:
+        """Each repeat's output folder, for the commands that start with this one."""
+        return [self._root(workload, first) / str(repeat) for repeat in range(self.repeats)]
 
     def _root(self, workload: Workload, first: str) -> Path:
         if (workload, first) not in self._roots:
