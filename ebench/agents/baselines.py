@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import random
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ebench.agents.routes import scripted_turns
 from ebench.agents.spec import Agent
+from ebench.domain.names import as_json
 from ebench.environment.modes import Turn
 from ebench.environment.perturbations import Perturbation
 from ebench.messages import Message
@@ -28,7 +28,7 @@ class Script:
 
     async def reply(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]]) -> Reply:
         calls = [
-            {"function": {"name": tool, "arguments": json.dumps(arguments, ensure_ascii=False)}}
+            {"function": {"name": tool, "arguments": as_json(arguments)}}
             for tool, arguments in next(self._turns, ())
         ]
         if not calls:

@@ -24,11 +24,15 @@ class Evaluation:
 
     def begin(self, build: Build) -> None:
         steps, session = self._steps, self._steps.session
-        evaluate = _evaluate_and_list if steps.side_by_side else _evaluate
-        self._asked[build.name] = [
-            (request, steps.start(partial(evaluate, request)) if request.agent.is_baseline else None)
-            for request in requests_for(session.folder, [build], session.config, self._label)
-        ]
+        evaluate = _evaluate_and_gather if steps.side_by_side else _evaluate
+        requests = requests_for(session.folder, [build], session.config, self._label)
+        scripted = (request for request in requests if request.agent.is_baseline)
+        # The quickest last, so that the lanes end together.
+        ordered = sorted(
+            scripted, key=lambda each: steps.side_by_side and each.agent.model == "baseline/idle"
+        )
+        started = {request.agent.slug: steps.start(partial(evaluate, request)) for request in ordered}
+        self._asked[build.name] = [(request, started.get(request.agent.slug)) for request in requests]
 
     def finish(self, builds: list[Build]) -> tuple[list[RolloutRequest], list[Score]]:
         """What was asked for, and the scores that passed their checks. One that is incomplete fails the command."""
@@ -73,12 +77,12 @@ def _score(request: RolloutRequest) -> Score | None:
     return next((score for score in scores if (score.build, score.label) == wanted), None)
 
 
-def _evaluate_and_list(request: RolloutRequest, session: Session) -> Score | None:
+def _evaluate_and_gather(request: RolloutRequest, session: Session) -> Score | None:
     """Most of the report's work is on the trials, and it would do that on one core."""
-    from ebench.report.explorer import list_ahead
+    from ebench.report.content import gather_ahead
 
     if (score := _evaluate(request, session)) and not is_current(session.folder):
-        list_ahead(request.series, request.build, score)
+        gather_ahead(request.series, request.build, score)
     return score
 
 

@@ -39,8 +39,7 @@ class Steps:
         """Without lanes, it is done on return. `among` is how many steps share the cores; by default, all lanes."""
         if self._lanes:
             cores = ceil(self._cores / (among or self._count))
-            receive = partial(copy_context().run, _Receiver(self.session))
-            return self._lanes.submit(partial(_take, step, cores), receive)
+            return self._lanes.submit(partial(_take, step, cores), _Receiver(self.session))
         done = Future[Result]()
         done.set_result(step(self.session))
         return done
@@ -114,9 +113,10 @@ class _Receiver:
     def __init__(self, session: Session) -> None:
         self.warn, self.fail = session.warn, session.fail
         self._bars: list[tuple[ExitStack, Callable[[], None]]] = []
+        self._context = copy_context()  # it holds the screen's bars, and news comes on another thread
 
     def __call__(self, news: tuple[Any, ...]) -> None:
-        getattr(self, news[0])(*news[1:])
+        self._context.run(getattr(self, news[0]), *news[1:])
 
     def write(self, text: str) -> None:
         print(text, end="", flush=True)

@@ -3,15 +3,17 @@
 import asyncio
 import atexit
 import logging
+import pickle
 import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
+from ebench.compute.collector import rare_collections
 from ebench.compute.mapping import Item, Mapper, Result, apply, in_order
 from ebench.compute.payload import Payload
 from ebench.environment import Environment
@@ -39,8 +41,8 @@ class Cluster(Mapper):
         payload = self.share(environment)
 
         def submit(chunk: list[Item]) -> Any:
-            # In a closure, because Dask would look through arguments for its own keys and collections.
-            return self._submit(lambda payload: apply(function, payload, chunk), payload)
+            # As bytes, or the scheduler would unpickle every item, look through it, and pickle it again.
+            return self._submit(partial(_apply_pickled, pickle.dumps((function, chunk))), payload)
 
         return in_order(submit, items, max(len(self.workers()), 1))
 
@@ -118,6 +120,12 @@ def connect(scheduler: str | None, workers: int | None) -> Cluster:
             f"The Dask worker {odd[0]} does not have ebench {version('open-ebench')}.\nInstall it there."
         )
     return Cluster(client)
+
+
+def _apply_pickled(work: bytes, payload: Payload) -> list[Any]:
+    with rare_collections():
+        function, chunk = pickle.loads(work)
+    return apply(function, payload, chunk)
 
 
 def _same(payload: Payload) -> Payload:

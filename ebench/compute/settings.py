@@ -13,7 +13,7 @@ class Compute(Section):
     workers: Annotated[int, Field(ge=1)] | None = None
     """Start a Dask cluster of so many processes on this machine."""
     processes: Annotated[int, Field(ge=1)] | None = None
-    """Without Dask: how many processes compose, validate and play the baselines. The default is one for each core, up to 8."""
+    """Without Dask: how many processes build and play the baselines. The default is one for each core, up to 8."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:

@@ -2,11 +2,13 @@
 
 import io
 import json
+import pickle
 import re
 import typing
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -134,10 +136,17 @@ def read_document(files: Sequence[Path]) -> Document:
     """Reads YAML files as one. Sections merge; the same entry in two files is an error."""
     if len(files) > MAX_FILES:
         raise InputError(f"{files[0].parent}: holds more than the limit of {MAX_FILES} YAML files.")
+    document: Document = pickle.loads(_read_once(tuple((file, read_text(file)) for file in files)))
+    return document
+
+
+@lru_cache(maxsize=8)
+def _read_once(texts: tuple[tuple[Path, str], ...]) -> bytes:
+    """Each step of a run reads the same files. Pickled, because whoever gets a document may change it."""
     document, totals = Document(), Counter[str]()
-    for file in files:
+    for file, text in texts:
         reader = _Reader(file, totals)
-        for key, value in reader.read().items():
+        for key, value in reader.read(text).items():
             if (earlier := document.data.get(key)) is None:
                 document.data[key] = value
             if earlier is None or value is None:
@@ -151,7 +160,7 @@ def read_document(files: Sequence[Path]) -> Document:
             earlier.update(value)
         document.places = reader.places | document.places
         document.odd_spaces |= reader.odd_spaces
-    return document
+    return pickle.dumps(document)
 
 
 class _Reader:
@@ -163,8 +172,7 @@ class _Reader:
         self.totals = totals
         self.odd_spaces: set[str] = set()
 
-    def read(self) -> dict[str, Any]:
-        text = read_text(self.file)
+    def read(self, text: str) -> dict[str, Any]:
         lines = dict(enumerate(text.split("\n"), 1))
         self.odd_spaces = {f"{self.file}:{n}" for n, line in lines.items() if re.search(_ODD_SPACE, line)}
         try:

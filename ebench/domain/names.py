@@ -66,6 +66,9 @@ def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+_PLAIN = json.JSONEncoder(ensure_ascii=False)  # `dumps` would make one for each value
+
+
 def printable(text: str) -> str:
     """One line, with a space for each character that cannot be shown."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
@@ -77,7 +80,7 @@ def one_line(text: str) -> str:
 
 def as_json(value: object) -> str:
     """With every letter as it is, for people and models to read."""
-    return json.dumps(value, ensure_ascii=False)
+    return _PLAIN.encode(value)
 
 
 def identifiers(names: Iterable[str]) -> dict[str, str]:

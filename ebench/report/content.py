@@ -1,9 +1,11 @@
 """Everything that the page shows, gathered from the store one build at a time."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+from ebench.errors import InputError
 from ebench.report.boards import Board, boards
 from ebench.report.chart_parts import Chart
 from ebench.report.charts import charts
@@ -17,7 +19,7 @@ from ebench.report.svg import NotDrawn
 from ebench.scoring.levels import all_levels
 from ebench.scoring.records import Score
 from ebench.scoring.verdicts import current_builds
-from ebench.store import Folder
+from ebench.store import Build, Folder
 from ebench.store.nights import nights
 from ebench.store.retired import retirements
 from ebench.store.series import Record, Series
@@ -57,7 +59,7 @@ def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Co
     for build_id in current | {row.build for row in scores}:
         build = folder.build(build_id)
         own = [row for row in scores if row.build == build_id]
-        facts = side_files.kept(["build", build_id, build.manifest.checksums], partial(build_facts, build))
+        facts = _facts(build, side_files)
         explorer, runs = Explorer(build, side_files), []
         for row in own:
             series = stored[build.fingerprint, row.agent, row.label]
@@ -117,6 +119,18 @@ def gather(folder: Folder, scores: Sequence[Score], side_files: SideFiles) -> Co
         [*pools.values()],
         undrawn,
     )
+
+
+def gather_ahead(series: Series, build: Build, score: Score) -> None:
+    """Does a score's share of `gather`, and leaves it where the next writing of the report finds it."""
+    side_files = SideFiles(series.folder)
+    with suppress(OSError, InputError):  # the writing tries again, and says what is wrong
+        _facts(build, side_files)
+        Explorer(build, side_files).listing(series, score)
+
+
+def _facts(build: Build, side_files: SideFiles) -> Record:
+    return side_files.kept(["build", build.id, build.manifest.checksums], partial(build_facts, build))
 
 
 def _whose(row: Score, names: Mapping[str, str]) -> Record:

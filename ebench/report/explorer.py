@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
 from ebench.environment import Scenario
-from ebench.errors import InputError
 from ebench.grading import Verdict
 from ebench.messages import unsigned
 from ebench.report.diffs import Differ, answers
@@ -38,12 +36,6 @@ def failures(listing: Record) -> list[Record]:
     """The lines of the failed trials that the score counts."""
     lines = (dict(zip(LINE, line, strict=True)) for line in listing["lines"])
     return [line for line in lines if line["outcome"] == "failed" and line["counted"]]
-
-
-def list_ahead(series: Series, build: Build, score: Score) -> None:
-    """Leaves a score's listing where the next writing of the report finds it."""
-    with suppress(OSError, InputError):  # the writing tries again, and says what is wrong
-        Explorer(build, SideFiles(series.folder)).listing(series, score)
 
 
 class Explorer:
@@ -103,7 +95,11 @@ class Explorer:
 
     def _compare(self, task_id: str, outcome: str, **stored: str | None) -> str:
         task, activity = self._build.task(task_id), activity_of(stored)
-        verdict = Verdict(True) if outcome == "passed" else task.grade(self._build.environment, activity)
+        verdict = (
+            Verdict(True)
+            if outcome == "passed"
+            else task.grade(self._build.environment, activity, rewarded=False)
+        )
         return _members(
             {
                 "diff": self._differ.diff(task.criteria.changes, activity.changes, verdict),

@@ -71,7 +71,7 @@ class SideFiles:
         content = ("{" + ",".join(f'"{key}":{text}' for key, text in held.items()) + "}").encode()
         name = _name(content)
         if not self.holds(name):
-            packed = base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+            packed = base64.b64encode(gzip.compress(content, 5, mtime=0)).decode()
             write_atomically(self.shard(name), f'ebenchShard("{name}","{packed}")\n')
         return name
 

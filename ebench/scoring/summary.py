@@ -77,7 +77,8 @@ def _pairs(results: Sequence[TaskResult]) -> list[Tally]:
 
 
 def metric_of(name: str, tallies: Sequence[Tally], k: int, units: Sequence[str] = ()) -> Metric:
-    whole, each = METRICS[name](tallies, k), [METRICS[name]([tally], k) for tally in tallies]
+    alone = {tally: METRICS[name]([tally], k) for tally in set(tallies)}
+    whole, each = METRICS[name](tallies, k), [alone[tally] for tally in tallies]
     ci_low = interval([task.low for task in each], units=units)[0]
     ci_high = interval([task.high for task in each], units=units)[1]
     return Metric(whole.value, whole.low, whole.high, ci_low, ci_high)

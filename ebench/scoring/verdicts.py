@@ -101,7 +101,9 @@ def _verdict(build: Build, slips: bool, task_id: str, evaluated: bool, **stored:
     if not evaluated:
         return {"outcome": "not_evaluated", "diagnosis": None, "grader_version": None}
     task = build.task(task_id)
-    verdict = (task.grade if slips else task.judge)(build.environment, activity_of(stored))
+    verdict = (partial(task.grade, rewarded=False) if slips else task.judge)(
+        build.environment, activity_of(stored)
+    )
     outcome = "passed" if verdict.passed else "failed"
     counted = {"slips": verdict.wrong_decisions} if slips else {}
     return {"outcome": outcome, "diagnosis": verdict.diagnosis, "grader_version": GRADER_VERSION, **counted}

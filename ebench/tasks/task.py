@@ -210,8 +210,8 @@ class Task(Candidate):
             ),
         )
 
-    def grade(self, environment: Environment, activity: Activity) -> Verdict:
-        """The verdict on an episode, live or stored."""
+    def grade(self, environment: Environment, activity: Activity, *, rewarded: bool = True) -> Verdict:
+        """The verdict on an episode, live or stored. Unless `rewarded`, a failure has no `progress`, which is slow."""
         if (verdict := self.judge(environment, activity)).passed:
             return verdict
         domain, criteria = environment.domain, self.criteria
@@ -223,7 +223,8 @@ class Task(Candidate):
         ended, untouched = (self._query(environment, activity, own) for own in (activity.changes, ()))
         # Where a kind knows the habit that it is to catch, its other near misses are slips, and no blanket policy.
         blankets = [each for each in self.near_misses if each.habit and each.changes] or self.near_misses
-        reward = progress(miss, blankets, ended, untouched, partial(self._blanket, environment))
+        blanket = partial(self._blanket, environment)
+        reward = progress(miss, blankets, ended, untouched, blanket) if rewarded else verdict.progress
         first, count = miss.first_wrong()
         return replace(verdict, first_wrong=first, wrong_decisions=count, progress=reward)
 

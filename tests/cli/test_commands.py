@@ -69,6 +69,7 @@ def test_a_run_ends_with_the_baselines_in_order(printed):
     assert careless.pass_hat_k < careless.avg < careless.pass_at_k
     assert len(ebench.trials("ebench-out")) == 5 * 3 * 3
     assert "Pass^3" in printed and "scripted baselines" in printed
+    assert "baseline/reference (tools): 15 trials run, 0 reused; Avg@3 100.0%" in printed
     assert len(printed.splitlines()) < 15
 
 
@@ -79,15 +80,18 @@ def test_an_unchanged_run_starts_no_job(printed):
     assert again.splitlines()[-7:] == printed.splitlines()[-7:]
 
 
-def test_editing_one_domain_rebuilds_that_one_only(printed):
+def test_editing_one_domain_rebuilds_that_one_only(printed, monkeypatch):
+    monkeypatch.setattr("ebench.assets.validated_tasks._LONG_BUILD", 5)
     command("init", "other.yaml")
     both = ("build", *RUN[1:], "--domain", "other.yaml")
     before = dagster_runs()
     assert command(*both)[0] == 0
     file = Path("other.yaml")
     file.write_text(file.read_text().replace("rows: 240", "rows: 250"))
-    assert command(*both)[0] == 0
-    assert dagster_runs() == before + [("regenerate_domain", "other")] * 2
+    code, said = command(*both)
+    assert (code, dagster_runs()) == (0, before + [("regenerate_domain", "other")] * 2)
+    first = ebench.load("ebench-out", "other").tasks[0]
+    assert f"other: proved a first task, of {len(first.reference)} calls: {first.instruction[:40]}" in said
 
 
 def test_a_failed_check_exits_with_1_and_shows_no_score(printed):

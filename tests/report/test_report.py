@@ -15,6 +15,7 @@ from ebench.grading.answers import answer_row
 from ebench.report import is_current, write_report
 from ebench.report.audit import audit
 from ebench.report.boards import boards
+from ebench.report.content import gather_ahead
 from ebench.report.diffs import Differ, answers
 from ebench.report.health import unanimous
 from ebench.report.side_files import SideFiles
@@ -53,6 +54,14 @@ def test_only_complete_scores_of_models_on_the_same_tasks_are_ranked(folder, bui
     assert ranks(current) == [("equal", 1), ("good", 1), ("poor", 3), ("short", None), ("broken", None)]
     assert [(row.model, row.rank) for row in current.baselines] == [("baseline/reference", None)]
     assert (ranks(other), other.current) == ([("acme/old", 1)], False)
+
+
+def test_the_report_uses_what_was_gathered_ahead(folder, build):
+    series = store(folder, build, ["PF", "FF"])
+    gather_ahead(series, build, *all_scores(folder))
+    ahead = {file: file.stat().st_ino for file in folder.root.glob("report-files/*.js*")}
+    write_report(folder)
+    assert ahead == {file: file.stat().st_ino for file in folder.root.glob("report-files/*.js*")} != {}
 
 
 def test_a_board_shows_each_agents_last_night(folder, build):
