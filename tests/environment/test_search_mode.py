@@ -182,6 +182,17 @@ def test_words_may_come_from_an_earlier_result_and_not_from_a_later_one(starter,
     assert not aided(ask, listing) and aided(listing, ask)
 
 
+def test_a_handbook_gives_words_and_the_usual_guidance_does_not(starter, task):
+    def aided(guidance):
+        told = replace(
+            needing(task, "Help me.", "list_my_shelves"), scenario=replace(task.scenario, guidance=guidance)
+        )
+        return told.episode(starter, "search").equipment.aided()
+
+    usual = starter.interface.guidance
+    assert "Lists" in usual and aided(usual) and not aided(f"{usual}\nR1. Look at my shelves.")
+
+
 @pytest.mark.parametrize("families", [(), ("intent", "interface", "output", "runtime")])
 def test_the_reference_calls_only_what_a_search_has_shown(starter, composed, families):
     perturbation = Perturbation(starter, families)

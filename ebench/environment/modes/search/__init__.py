@@ -31,7 +31,7 @@ def _play(route: Route) -> Sequence[Turn]:
     with route.rehearsal() as episode:
         tools = episode.equipment.tools
         assert isinstance(tools, Searching)
-        for leg in Searcher(tools.index, episode, route.turns).legs():
+        for leg in Searcher(tools.seat, tools.index, episode, route.turns).legs():
             searches = [(tools.search, {"query": query}) for query in leg.queries]
             played += filter(None, [searches, [tools.wrapped(*call) for call in leg.calls]])
     return played

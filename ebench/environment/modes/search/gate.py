@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from ebench.environment.modes.search.index import PAGE, Index, terms
 from ebench.environment.modes.spec import Seat, Turn
+from ebench.environment.toolbox import Schema
 
 if TYPE_CHECKING:
     from ebench.environment.episode import Episode
 
 _QUERY_WORDS = 3
-_VAGUE = {"my", "me", "id", "items", "page"}
+_VAGUE = {"my", "me", "id"}
+_EVERYWHERE = {"items", "page"}
 _PROSE_WORDS = 5  # a shorter text in a result is a name, whose words say nothing about what to do next
 
 
@@ -31,7 +33,12 @@ class Searcher:
     """Makes the given calls, and first searches for each new tool. It reads only a search's first page."""
 
     def __init__(
-        self, index: Index, episode: Episode, turns: Sequence[Turn], renamed: Mapping[str, str] = {}
+        self,
+        seat: Seat,
+        index: Index,
+        episode: Episode,
+        turns: Sequence[Turn],
+        renamed: Mapping[str, str] = {},
     ) -> None:
         """`renamed` has the index's names, where the episode's are others."""
         self._index, self._episode, self._turns = index, episode, turns
@@ -39,7 +46,7 @@ class Searcher:
             tool: name for turn in turns for tool, _ in turn if (name := renamed.get(tool, tool)) in index
         }
         self._holders, self._terms = cache(index.holders), cache(terms)
-        self._passages = dict.fromkeys(_sentences(episode.messages[-1]["content"]))
+        self._passages = dict.fromkeys([*_sentences(episode.messages[-1]["content"]), *_briefing(seat)])
         self._shown: set[str] = set()
         self.unfound: list[str] = []
         """The tools that it had to ask for by name."""
@@ -63,8 +70,7 @@ class Searcher:
             legs.append(Leg())
         for other in self._wanted.values():
             if not self._found(name, legs[-1]) and self._found(other, legs[-1]):
-                takes = self._index.function(other)["parameters"].get("properties", ())
-                self._passages[" ".join([other, *takes])] = None
+                self._passages[_signature(self._index.function(other))] = None
                 legs += [Leg()] if legs[-1].queries else []
         return self._found(name, legs[-1])
 
@@ -80,13 +86,13 @@ class Searcher:
 
     def _queries(self, name: str, passage: str) -> Iterator[str]:
         """With a word of the tool's name, or several of its description: a single one of those is mere luck."""
-        given = self._terms(passage)
+        given = [word for word in self._terms(passage) if word not in _EVERYWHERE]
         titled = [word for word in given if name in self._holders(word, "titles")]
         told = [word for word in given if word not in titled and name in self._holders(word, "descriptions")]
         told.sort(key=lambda word: len(self._holders(word, "descriptions")))
         for chosen in (titled[:_QUERY_WORDS], [*titled, *told][:_QUERY_WORDS]):
             telling = set(chosen) - _VAGUE
-            if len(telling) > 1 or telling.intersection(titled):
+            if telling and (len(chosen) > 1 or titled):
                 yield " ".join(word for word in given if word in chosen)
 
     def _search(self, query: str, leg: Leg) -> None:
@@ -108,9 +114,20 @@ def unfound(seat: Seat, index: Index) -> list[str]:
         return []
     route = seat.reference()
     with route.rehearsal() as episode:
-        searcher = Searcher(index, episode, route.turns, seat.renamed)
+        searcher = Searcher(seat, index, episode, route.turns, seat.renamed)
         searcher.legs()
     return searcher.unfound
+
+
+def _briefing(seat: Seat) -> list[str]:
+    """What comes with the request: a handbook and the tools on offer, but not what every task is told."""
+    usual = _sentences(seat.environment.interface.guidance)
+    own = [sentence for sentence in _sentences(seat.scenario.guidance) if sentence not in usual]
+    return [*own, *(_signature(schema["function"]) for schema in seat.scenario.tools)]
+
+
+def _signature(function: Schema) -> str:
+    return " ".join([function["name"], *function["parameters"].get("properties", ())])
 
 
 def _passages(value: Any) -> Iterator[str]:

@@ -32,6 +32,7 @@ _FILLER = frozenset(
 )
 # Porter's stemmer gives these another stem than their plain form.
 _IRREGULAR = {"added": "add", "adding": "add", "children": "child", "people": "person", "shelves": "shelf"}
+_IRREGULAR |= {"teammate": "team", "teammates": "team"}
 
 
 def terms(text: str) -> list[str]:

@@ -28,7 +28,7 @@ class Searching:
     """The scenario's own tools stay on offer. Any other may be called by its name too, found or not."""
 
     def __init__(self, seat: Seat) -> None:
-        self._tools, self._journal = seat.tools, seat.journal
+        self.seat, self._tools, self._journal = seat, seat.tools, seat.journal
         own = {seat.shown(schema["function"]["name"]) for schema in seat.scenario.tools}
         every = {schema["function"]["name"]: schema for schema in seat.tools.schemas()}
         self._offered = own & every.keys()
