@@ -60,6 +60,10 @@ class Build:
     def __repr__(self) -> str:
         return f"<Build {self.id} of {self.name}: {self.manifest.tasks} tasks>"
 
+    def __reduce__(self) -> tuple[type["Build"], tuple[Path]]:
+        """Another process opens it anew, since what it has loaded holds locks and connections."""
+        return Build, (self.path,)
+
     @property
     def id(self) -> str:
         return self.manifest.id

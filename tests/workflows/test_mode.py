@@ -1,3 +1,4 @@
+import pickle
 import re
 from dataclasses import replace
 
@@ -145,6 +146,11 @@ def test_a_workflow_is_offered_only_where_its_tools_are(tmp_path):
     desk = Scenario(tools=environment.schemas_only_for("cases"))
     last = [Episode(environment, None, "", mode, each).tools[-1]["function"] for each in (desk, Scenario())]
     assert [each["name"] == "lend" for each in last] == [True, False]
+
+
+def test_a_build_whose_workflows_were_checked_can_go_to_another_process(folder, build):
+    with_workflows(folder, build, [AGENT])
+    assert pickle.loads(pickle.dumps(build)).tasks == build.tasks
 
 
 def test_trials_keep_their_workflows_and_replay_with_them(folder, build, source):
