@@ -4,7 +4,7 @@ import io
 import re
 import tokenize
 from collections.abc import Callable, Mapping
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from ebench.domain.base import Section
@@ -33,6 +33,7 @@ _KEYS_HOLD = {"mentions": "column", "injections": "tool", "words": "word"} | {
     f"Domain.{section}": held
     for section, held in (dict.fromkeys(ENTRIES, "entry") | {"parts": "part"}).items()
 }
+_BEFORE_TABLE = {"from", "join", "into", "update", "in"}
 _LITERAL = re.compile(r"(\w*)(\"{3}|'{3}|\"|')(.*)\2", re.DOTALL)
 _QUERY = re.compile(r"\w*[\"']+\s*(select|with)\b", re.IGNORECASE)
 
@@ -130,6 +131,7 @@ class Renaming:
         except sqlglot.TokenError:
             return sql  # SQLite will name the fault
         tables = {old.lower(): new for old, new in self._tables.items()}
+        aliases = {name.text.lower() for word, name in pairwise(tokens) if word.token_type.name == "ALIAS"}
         for place, token in reversed([*enumerate(tokens)]):
             if not (new := tables.get(token.text.lower())):
                 continue
@@ -137,7 +139,9 @@ class Renaming:
             if token.token_type.name == "STRING":
                 if before == ["new_key", "("]:
                     sql = f"{sql[: token.start]}'{new}'{sql[token.end + 1 :]}"
-            elif before[-1:] not in ([":"], ["."]):
+            elif {*before[-1:]} & _BEFORE_TABLE or not (
+                {*before[-1:]} & {":", "."} or token.text.lower() in aliases
+            ):
                 spelled = quoted(new) if token.token_type.name == "IDENTIFIER" else new
                 sql = sql[: token.start] + spelled + sql[token.end + 1 :]
         return sql

@@ -1,5 +1,6 @@
 """Domains that include others, and the gate for tasks across them."""
 
+import re
 import sqlite3
 from itertools import islice
 from random import Random
@@ -126,6 +127,12 @@ def test_the_included_domains_become_one(joined):
     assert domain.description == "Notes keeps notes.\n\nShop sells things."
     assert domain.now == "2025-01-01 09:00:00" and domain.noun("purchases") == "item"
     assert domain.tools["count_bought"].description == "Counts the items that list_purchases shows."
+
+
+def test_a_field_that_is_named_like_a_renamed_table_keeps_its_name(tmp_path):
+    shop = re.sub("query: .*", "query: SELECT count(*) AS items FROM items ORDER BY items", SHOP)
+    query = checked_domain(written(tmp_path, shop=shop)).tools["count_bought"].query
+    assert query == "SELECT count(*) AS items FROM purchases ORDER BY items"
 
 
 def test_each_keeps_its_own_word_lists(joined):
