@@ -181,6 +181,8 @@ def _of_parameter(domain: Domain, name: str, spec: Parameter) -> Argument:
 
 def as_mapping(arguments: object) -> dict[str, Any]:
     """Arguments as a model may send them: nothing, a mapping, or its JSON."""
+    if type(arguments) is dict:
+        return arguments.copy()
     if isinstance(arguments, str):
         try:
             arguments = json.loads(arguments.strip() or "{}", strict=False)
@@ -197,6 +199,8 @@ def named_arguments(
     tool: str, names: Sequence[str], positional: tuple[Any, ...], named: dict[str, Any]
 ) -> dict[str, Any]:
     """The arguments of a call from code, which may give them by position, or as one dict."""
+    if not positional:
+        return named
     if len(positional) == 1 and isinstance(positional[0], dict):
         return positional[0] | named
     if len(positional) > len(names) or named.keys() & names[: len(positional)]:

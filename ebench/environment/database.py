@@ -67,11 +67,8 @@ class Database:
         self.connection = connection
         self.writes: list[Write] = []
         """What the running call has written so far."""
-        self.links = {
-            table: [link for link in domain.references if table in (link.table, link.parent)]
-            for table in domain.tables
-        }
-        """The references from and to each table."""
+        self.links_to = {t: [link for link in domain.references if link.parent == t] for t in domain.tables}
+        self.links_from = {t: [link for link in domain.references if link.table == t] for t in domain.tables}
         self._lock = threading.Lock()
         self._active = Journal(None)
         self._cells: list[Cell] = []

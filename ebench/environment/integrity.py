@@ -36,22 +36,15 @@ def settle_references(database: Database) -> None:
     domain = database.domain
     # The list grows during the loop, as cascades write.
     for table, before, after in database.writes:
-        for link in database.links[table]:
-            if link.parent == table and after is None and before is not None:
+        if before and not after:
+            for link in database.links_to[table]:
                 _follow_delete(database, link, _cells(before, link.to))
     for table, before, after in database.writes:
-        for link in database.links[table]:
-            if (
-                link.parent == table
-                and (gone := _moved(before, after, link.to))
-                and _orphans(database, link, gone)
-            ):
+        for link in database.links_to[table] if before else ():
+            if (gone := _moved(before, after, link.to)) and _orphans(database, link, gone):
                 raise Refusal(f"This {domain.noun(table)} still has {domain.plural(link.table)}.")
-            if (
-                link.table == table
-                and (new := _moved(after, before, link.columns))
-                and _orphans(database, link, new)
-            ):
+        for link in database.links_from[table] if after else ():
+            if (new := _moved(after, before, link.columns)) and _orphans(database, link, new):
                 raise no_such(domain, link.parent, link.to, new)
 
 
@@ -66,6 +59,8 @@ def _moved(row: Row | None, other: Row | None, columns: tuple[str, ...]) -> Key 
 
 
 def _orphans(database: Database, link: Reference, values: Key) -> bool:
+    if None in values:
+        return False
     return not database.has(link.parent, link.to, values) and database.has(link.table, link.columns, values)
 
 

@@ -1,5 +1,6 @@
 """The SQL that a tool's declaration stands for. Values are never part of it: they are bound."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ebench.domain import Domain
@@ -108,9 +109,16 @@ def order_sql(domain: Domain, tool: Tool, names: list[str], twin: bool) -> str:
     return f"ORDER BY {', '.join(terms)}"
 
 
-def guard_sql(tool: Tool, condition: str, key_match: str) -> str:
-    on_row = f"FROM {quoted(tool.table)} x WHERE {key_match} AND" if tool.table and key_match else "WHERE"
-    return f"SELECT 1 {on_row} ({condition}\n)"
+def first_sql(conditions: Sequence[str]) -> str:
+    """Gives the place of the first condition that holds, or NULL. The later ones are not tested."""
+    arms = (f"WHEN ({condition}\n) THEN {place}" for place, condition in enumerate(conditions))
+    return f"SELECT CASE {' '.join(arms)} END"
+
+
+def dangling_sql(domain: Domain, parameter: str, table: str) -> str:
+    """Holds if the parameter has a value that is no key of the table."""
+    [key] = domain.tables[table].primary_key
+    return f":{parameter} NOT NULL AND NOT EXISTS (SELECT 1 FROM {quoted(table)} WHERE {quoted(key)} = :{parameter})"
 
 
 def key_sql(domain: Domain, table: str) -> str:

@@ -1,17 +1,20 @@
 """A declared tool, ready to call."""
 
 import sqlite3
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
 from ebench.domain.sql import parameters
+from ebench.domain.tools import Guard
 from ebench.domain.values import stored
 from ebench.environment import statements
 from ebench.environment.arguments import (
     SIZE,
     START,
+    Argument,
     NothingToChange,
     Refusal,
     Unbound,
@@ -24,6 +27,9 @@ from ebench.environment.database import Database, fold, insertion
 from ebench.environment.integrity import broken_constraint, no_such, settle_references
 from ebench.environment.journal import Journal
 
+# A query for the place of the first cause that holds, and the causes.
+_Obstacles = tuple[str, Sequence[Argument | Guard]]
+
 
 class BoundTool:
     def __init__(self, domain: Domain, name: str, twin: bool = False) -> None:
@@ -32,7 +38,8 @@ class BoundTool:
         self.fields = statements.fields_of(domain, self.spec)
         self.source = statements.source_sql(domain, self.spec)
         self.columns = statements.columns_sql(self.fields) or "*"
-        self._twin = twin
+        self._twin, self._writes = twin, self.spec.writes
+        self._clearable = [argument.name for argument in self.arguments if argument.clearable]
         self._page_sql = ""
 
     def schema(self) -> dict[str, Any]:
@@ -53,12 +60,12 @@ class BoundTool:
         if self.spec.kind == "unbound":
             raise Unbound("This tool is not available here, and nothing was done.")
         values = read_arguments(self.arguments, given) | {"me": journal.actor, "now": self.domain.now}
-        values |= {f"_sent_{a.name}": True for a in self.arguments if a.clearable and a.name in given}
+        for name in self._clearable:
+            values[f"_sent_{name}"] = name in given
         try:
-            with database.writing(journal) if self.spec.writes else database.reading(journal):
-                self._require_references(database, values)
-                if not self.spec.writes:
-                    self._guard(database, values)
+            with database.writing(journal) if self._writes else database.reading(journal):
+                self._refuse_first(database, self._obstacles, values)
+                if not self._writes:
                     return self._page(database, values) if self.spec.paged else self._get(database, values)
                 result = self._write(database, values)
                 settle_references(database)
@@ -105,22 +112,49 @@ class BoundTool:
     def _by_key(self) -> str:
         return statements.key_sql(self.domain, self.spec.table or "")
 
+    @cached_property
+    def _set_sql(self) -> str:
+        return "SELECT " + ", ".join(f"({expression}\n)" for expression in self.spec.set.values())
+
+    @cached_property
+    def _owned_sql(self) -> str:
+        [owned] = statements.ownership_sql(self.domain, self.spec, table := self.spec.table or "")
+        return f"SELECT 1 FROM {quoted(table)} x WHERE {self._by_key} AND {owned}"
+
+    @cached_property
+    def _row_sql(self) -> str:
+        return f"SELECT {self.columns} FROM {quoted(self.spec.table or '')} x WHERE {self._by_key}"
+
     def _shown(self, row: Row) -> Row:
         for name in self._flags & row.keys():
             row[name] = shown("boolean", row[name])
         return row
 
-    def _require_references(self, database: Database, values: Row) -> None:
-        for argument in self.arguments:
-            if argument.references and (value := values[argument.name]) is not None:
-                key = self.domain.tables[argument.references].primary_key
-                if not database.has(argument.references, key, (value,)):
-                    raise no_such(self.domain, argument.references, key, (value,))
+    @cached_property
+    def _obstacles(self) -> _Obstacles:
+        """What refuses a call before any row is selected."""
+        referring = [argument for argument in self.arguments if argument.references]
+        guards = () if self.spec.table and self.spec.kind in ("update", "delete") else self.spec.guards
+        tests = [statements.dangling_sql(self.domain, each.name, each.references or "") for each in referring]
+        return statements.first_sql([*tests, *(guard.when for guard in guards)]), [*referring, *guards]
 
-    def _guard(self, database: Database, values: Row, key_match: str = "") -> None:
-        for guard in self.spec.guards:
-            if database.rows(statements.guard_sql(self.spec, guard.when, key_match), values):
-                raise Refusal(guard.message)
+    @cached_property
+    def _row_obstacles(self) -> _Obstacles:
+        on_row = f"FROM {quoted(self.spec.table or '')} x WHERE {self._by_key}"
+        return (
+            f"{statements.first_sql([guard.when for guard in self.spec.guards])} {on_row}",
+            self.spec.guards,
+        )
+
+    def _refuse_first(self, database: Database, obstacles: _Obstacles, values: Row) -> None:
+        sql, causes = obstacles
+        for (place,) in database.connection.execute(sql, values).fetchall() if causes else ():
+            if place is None:
+                continue
+            if isinstance(cause := causes[place], Guard):
+                raise Refusal(cause.message)
+            table = cause.references or ""
+            raise no_such(self.domain, table, self.domain.tables[table].primary_key, (values[cause.name],))
 
     def _page(self, database: Database, values: Row) -> dict[str, Any]:
         page, size = int(values["page"] or 0), int(values.get(SIZE) or self.spec.page_size)
@@ -154,18 +188,16 @@ class BoundTool:
     def _write(self, database: Database, values: Row) -> Row:
         table = self.spec.table
         if table is None:
-            self._guard(database, values)
             self._effects(database, values)
             rows = database.rows(self.spec.query, values) if self.spec.query else []
             return self._shown(rows[0]) if rows else {"ok": True}
         if self.spec.kind == "insert":
-            self._guard(database, values)
             return self._insert(database, table, values)
         change = self._update if self.spec.kind == "update" else self._delete
         results = []
         for row in self._selected(database, values, "*"):
             bound = self._bound(table, row, values) | values
-            self._guard(database, bound, self._by_key)
+            self._refuse_first(database, self._row_obstacles, bound)
             results.append(change(database, table, row, bound))
         return results[0] if len(results) == 1 else {"ok": True, "rows": len(results)}
 
@@ -180,11 +212,12 @@ class BoundTool:
         cells = {
             argument.column: values[argument.name]
             for argument in self.arguments
-            if argument.column and (values[argument.name] is not None or f"_sent_{argument.name}" in values)
+            if argument.column and (values[argument.name] is not None or values.get(f"_sent_{argument.name}"))
         }
-        for column, expression in self.spec.set.items():
-            [(value,)] = database.connection.execute(f"SELECT ({expression}\n) {on_row}", values)
-            cells[column] = self._typed(table, column, value)
+        if self.spec.set:
+            [computed] = database.connection.execute(f"{self._set_sql} {on_row}", values)
+            for column, value in zip(self.spec.set, computed, strict=True):
+                cells[column] = self._typed(table, column, value)
         return cells
 
     def _typed(self, table: str, column: str, value: Cell) -> Cell:
@@ -208,13 +241,14 @@ class BoundTool:
         cells = in_canonical_order(self.domain, table, cells)
         database.connection.execute(insertion(table, tuple(cells)), tuple(cells.values()))
         bound = self._bound(table, database.writes[-1][2] or {}, values)
-        if self.spec.mine and self.spec.mine not in spec.columns:
-            [owned] = statements.ownership_sql(self.domain, self.spec, table)
-            if not database.rows(statements.guard_sql(self.spec, owned, self._by_key), bound):
-                parent = self.domain.follow(table, self.spec.mine)[1][0]
-                raise Refusal(f"That {self.domain.noun(parent)} is not yours.")
+        if (
+            (mine := self.spec.mine)
+            and mine not in spec.columns
+            and not database.rows(self._owned_sql, bound)
+        ):
+            raise Refusal(f"That {self.domain.noun(self.domain.follow(table, mine)[1][0])} is not yours.")
         self._effects(database, bound)
-        return self._row(database, table, bound)
+        return self._row(database, bound)
 
     def _update(self, database: Database, table: str, row: Row, values: Row) -> Row:
         spec, where = self.domain.tables[table], self._by_key
@@ -232,16 +266,16 @@ class BoundTool:
         old = {f"old_{spec.fields[column]}": cell for column, cell in row.items()}
         bound = old | self._bound(table, row | cells, values)
         self._effects(database, bound)
-        return self._row(database, table, bound)
+        return self._row(database, bound)
 
     def _delete(self, database: Database, table: str, row: Row, values: Row) -> Row:
-        result = self._row(database, table, values) | {"deleted": True}
+        result = self._row(database, values) | {"deleted": True}
         database.connection.execute(f"DELETE FROM {quoted(table)} AS x WHERE {self._by_key}", values)
         self._effects(database, values)
         return result
 
-    def _row(self, database: Database, table: str, values: Row) -> Row:
-        rows = database.rows(f"SELECT {self.columns} FROM {quoted(table)} x WHERE {self._by_key}", values)
+    def _row(self, database: Database, values: Row) -> Row:
+        rows = database.rows(self._row_sql, values)
         return self._shown(rows[0]) if rows else {"ok": True}
 
     def _effects(self, database: Database, values: Row) -> None:

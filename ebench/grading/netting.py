@@ -107,9 +107,13 @@ def _rejoined(tables: Tables, changes: Sequence[Change]) -> list[Change]:
     for index, change in enumerate(changes):
         if change.op == "delete":
             deleted[identity(tables, change)].append(index)
-    joined = dict(enumerate(changes))
+    joined, losing = dict(enumerate(changes)), {change.table for change in changes if change.op == "delete"}
     for index, change in enumerate(changes):
-        if change.op == "insert" and (waiting := deleted.get(identity(tables, change))):
+        if (
+            change.op == "insert"
+            and change.table in losing
+            and (waiting := deleted.get(identity(tables, change)))
+        ):
             layout, before = tables[change.table], joined.pop(waiting.pop()).row
             kept = {name: before.get(name) for name in layout.generated if name not in layout.holders}
             joined[index] = Change(change.table, "update", before, change.row | kept)
@@ -150,6 +154,8 @@ class _Restoration:
 
     def changes(self) -> list[Change]:
         self._pair()
+        if not self._pairs:
+            return list(self._changes)
         renaming: dict[Key, Cell] = {}
         for insert, delete in self._pairs.items():
             layout = self._tables[self._changes[insert].table]

@@ -5,12 +5,13 @@ import io
 import os
 import sys
 import threading
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ebench.errors import InputError
 from ebench.sandbox.guest.tracebacks import Frame, formatted
 from ebench.sandbox.limits import Calls, Functions, Limits, ProgramError
+from ebench.sandbox.subset import Plain
 
 if TYPE_CHECKING:
     from pydantic_monty import Monty, MontyError, MontySession
@@ -36,6 +37,23 @@ def _keyed(usual, single):
     return pick
 
 sorted, min, max = _keyed(sorted, False), _keyed(min, True), _keyed(max, True)
+
+_unsent = []
+
+def _send_calls():
+    calls = list(_unsent)
+    _unsent.clear()
+    return _host(calls) if calls else None
+
+def _of_host(name, may_wait):
+    def call(*positional, **named):
+        _unsent.append((name, positional, named))
+        if not may_wait or positional or len(_unsent) == 100:
+            return _send_calls()
+        for value in named.values():
+            if isinstance(value, (list, dict, tuple, set)):
+                return _send_calls()
+    return call
 """
 _PROGRAM = "<python-input-1>"  # the prelude is input 0
 
@@ -44,23 +62,34 @@ _pools: dict[int, "Monty"] = {}  # by process, because a forked child must not t
 
 
 def run_on_monty(
-    code: str, written: str, inputs: dict[str, Any], functions: Functions, limits: Limits
+    plain: Plain, written: str, inputs: dict[str, Any], functions: Functions, limits: Limits
 ) -> object:
-    """`written` is the code as its author knows it, with the same line numbers."""
+    """`written` is the code as its author knows it.
+
+    A trip to the host costs more than most calls. So a call whose result nothing reads waits for the next
+    trip, unless the program could still change its arguments. The host gets the same calls in the same order.
+    """
     from pydantic_monty import MontyError
 
     calls, state = Calls(functions, limits), _first_state(limits)
+    may_wait = {name: plain.ignores(name) for name in functions if plain.reads(name) and name not in inputs}
+    first_line = "; ".join(f"{name} = _of_host({name!r}, {waits})" for name, waits in may_wait.items())
+    host = {"_host": lambda sent: [calls.make(name, *given, **named) for name, given, named in sent][-1]}
     with _checkout(limits) as worker:
         worker.load_session(state)
+        value, failure = None, None
         try:
-            return worker.feed_run(
-                code,
-                inputs=inputs,
-                external_lookup={name: partial(calls.make, name) for name in functions if name in code},
-            )
+            value = worker.feed_run(f"{first_line}\n{plain.code}", inputs=inputs, external_lookup=host)
         except MontyError as error:
             failure = _traceback(error, written, limits)
-    raise calls.fault or ProgramError(failure)
+        try:
+            if any(may_wait.values()) and failure not in (limits.on_time, limits.on_memory):
+                worker.feed_run("_send_calls()", external_lookup=host)
+        except MontyError as error:
+            failure = _traceback(error, written, limits)
+    if failure:
+        raise calls.fault or ProgramError(failure)
+    return value
 
 
 def _pool() -> "Monty":
@@ -93,7 +122,7 @@ def _checkout(limits: Limits) -> "MontySession":
         limits={
             "max_feed_duration_secs": limits.seconds,
             "max_memory": limits.megabytes * 2**20,
-            "max_suspensions": 3 * limits.calls + 1000,  # looking up a name counts too
+            "max_suspensions": limits.calls + 1000,
         },
         assert_message_annotations=False,
     )
@@ -115,9 +144,9 @@ def _traceback(error: "MontyError", written: str, limits: Limits) -> str:
         return limits.on_time
     if message.startswith("MemoryError: memory limit"):
         return limits.on_memory
-    lines = io.StringIO(written, newline=None).readlines()
+    lines = ["", *io.StringIO(written, newline=None)]  # the first line is ours
     frames = [
-        Frame(frame.line, frame.function_name or "<module>", "".join(lines[frame.line - 1 : frame.line]))
+        Frame(frame.line - 1, frame.function_name or "<module>", "".join(lines[frame.line - 1 : frame.line]))
         for frame in (error.traceback() if isinstance(error, MontyRuntimeError | MontySyntaxError) else ())
         if frame.filename == _PROGRAM
     ]

@@ -3,11 +3,13 @@
 import ast
 import gc
 import io
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _lock = threading.Lock()
+_NUMBER = re.compile(r"_[0-9]+\b")
 
 
 def parse(code: str) -> ast.Module:
@@ -29,6 +31,11 @@ def pieces(code: str) -> Iterator[str]:
             piece = ""
         piece += line
     yield piece
+
+
+def unnumbered(code: str) -> str:
+    """With `rows_0` for `rows_12`. Programs differ in little else, so one reading does for many."""
+    return _NUMBER.sub("_0", code)
 
 
 def parents_in(root: ast.AST) -> dict[ast.AST, ast.AST]:

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
-from ebench.sandbox.parsing import parents_in, parse, pieces
+from ebench.sandbox.parsing import parents_in, parse, pieces, unnumbered
 
 SYNTAX = frozenset(
     {
         *(ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.If, ast.IfExp, ast.For, ast.While, ast.Break),
-        *(ast.Continue, ast.Pass, ast.Return, ast.Try, ast.Lambda, ast.arguments, ast.alias, ast.Starred),
+        *(ast.Continue, ast.Pass, ast.Return, ast.Lambda, ast.arguments, ast.alias, ast.Starred),
         *(ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp, ast.Subscript, ast.Slice),
         *(ast.BoolOp, ast.And, ast.Or, ast.UnaryOp, ast.Not, ast.USub, ast.JoinedStr, ast.Load, ast.Store),
         *(ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod),
@@ -58,55 +58,73 @@ _UNITS = frozenset(
     {"weeks", "days", "hours", "minutes", "seconds"}
 )  # Monty's timedelta takes whole ones only
 _CONSTANTS = frozenset({str, int, float, bool, type(None)})
-_RESERVED = FUNCTIONS | _ERRORS | {"_any_of"}
+_RESERVED = FUNCTIONS | _ERRORS | {"_any_of", "_host", "_of_host", "_send_calls", "_unsent"}
 _BUILT_IN = frozenset(dir(builtins))
-
-
-def for_monty(code: str, given: Iterable[str]) -> str | None:
-    """The code as Monty must get it, line for line. None if it is outside the subset.
-
-    `given` are the names of its inputs and host functions.
-    """
-    return _program(code) if _BUILT_IN.isdisjoint(given) else None
-
-
-@lru_cache(maxsize=256)
-def _program(code: str) -> str | None:
-    # A build's thousands of programs share most of their functions, and a check costs more than a run.
-    apart = [_piece(piece) for piece in pieces(code)]
-    checked = [piece for piece in ([_piece(code)] if None in apart else apart) if piece]
-    names = {name for piece in checked for name in piece.names}
-    # Monty reads fewer spellings of numbers and times, and its refusal of one must not be caught.
-    if not checked or ("ValueError" in names and names & _PARSERS):
-        return None
-    return "".join(piece.code for piece in checked)
+_TAKEN = _BUILT_IN | _RESERVED
 
 
 @dataclass(frozen=True)
-class _Piece:
+class Plain:
+    """A program within the subset, or a piece of one. Its names are held as `unnumbered` gives them."""
+
     code: str
+    """As Monty must get it, line for line."""
     names: frozenset[str | None]
-    """What it calls and catches."""
+    """All that it reads or calls."""
+    heeded: frozenset[str]
+    """The names that it does more with than call them and drop the result."""
+
+    def reads(self, name: str) -> bool:
+        return unnumbered(name) in self.names
+
+    def ignores(self, function: str) -> bool:
+        """Whether it goes on alike whatever the function returns, and cannot catch what it raises."""
+        return unnumbered(function) not in self.heeded and "ValueError" not in self.names
 
 
-@lru_cache(maxsize=4096)
-def _piece(code: str) -> _Piece | None:
+def for_monty(code: str, given: Iterable[str]) -> Plain | None:
+    """None if it is outside the subset. `given` are the names of its inputs and host functions."""
+    return _program(code) if _TAKEN.isdisjoint(given) else None
+
+
+@lru_cache(maxsize=256)
+def _program(code: str) -> Plain | None:
+    # A build's thousands of programs share most of their functions, and a check costs more than a run.
+    apart = [_piece(piece) for piece in pieces(code)]
+    checked = [piece for piece in ([_piece(code)] if None in apart else apart) if piece]
+    names = frozenset().union(*(piece.names for piece in checked))
+    # Monty reads fewer spellings of numbers and times, and its refusal of one must not be caught.
+    if not checked or ("ValueError" in names and names & _PARSERS):
+        return None
+    heeded = frozenset().union(*(piece.heeded for piece in checked))
+    return Plain("".join(piece.code for piece in checked), names, heeded)
+
+
+def _piece(code: str) -> Plain | None:
+    if alike := _checked(template := unnumbered(code)):
+        exact = _checked(code) if alike.code != template else Plain(code, alike.names, alike.heeded)
+        return exact and Plain(exact.code, alike.names, alike.heeded)
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _checked(code: str) -> Plain | None:
     try:
         tree = _Tree(parse(code))
         if not all(map(tree.agrees, tree.nodes)):
             return None
-        caught = (
-            ast.unparse(node.type) for node in tree.nodes if isinstance(node, ast.ExceptHandler) and node.type
-        )
+        read = [node for node in tree.nodes if isinstance(node, ast.Name)]
         called = (_called(node) for node in tree.nodes if isinstance(node, ast.Call))
-        return _Piece(_stopping_early(code, tree.nodes), frozenset({*caught, *called}))
+        names = frozenset({*(name.id for name in read), *called})
+        heeded = frozenset(name.id for name in read if not tree.is_only_called(name))
+        return Plain(_stopping_early(code, tree.nodes), names, heeded)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None  # CPython may read newer Python than the host, or else says what is wrong
 
 
 class _Tree:
     def __init__(self, root: ast.Module) -> None:
-        self._parents = parents_in(root)
+        self._parents, self._last = parents_in(root), root.body[-1] if root.body else None
         self.nodes = [node for node in self._parents if type(node) not in SYNTAX and not _is_plain(node)]
         """Those that need a closer look."""
 
@@ -122,7 +140,7 @@ class _Tree:
                 tested = self._parents[parent] if isinstance(parent, ast.Tuple) else parent
                 return called or (name in TYPES and _called(tested) == "isinstance")
             case ast.Name(name):
-                return name not in _BUILT_IN or self._is_parameter(node)
+                return name not in _TAKEN or self._is_parameter(node)
             case ast.arg(name):
                 return name not in _RESERVED
             case ast.keyword(name, amount):
@@ -155,9 +173,19 @@ class _Tree:
                 return not node.decorator_list and node.name not in _RESERVED
             case ast.ImportFrom("datetime", names, 0):
                 return all(alias.name in ("datetime", "timedelta") and not alias.asname for alias in names)
+            case ast.Try():
+                return not node.finalbody  # which would run late after a call that waited
             case ast.ExceptHandler(kind, None) | ast.Raise(kind, None):
                 return isinstance(kind, ast.Name) and kind.id in _ERRORS
         return False
+
+    def is_only_called(self, name: ast.Name) -> bool:
+        """Whether that is a statement of its own, and not the one that gives the program its value."""
+        call = self._parents[name]
+        if not (isinstance(call, ast.Call) and call.func is name):
+            return False
+        statement = self._parents[call]
+        return isinstance(statement, ast.Expr) and statement is not self._last
 
     def _above(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self._parents:

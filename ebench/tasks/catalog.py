@@ -95,6 +95,17 @@ class Catalog:
                 found.setdefault(part.of, []).append(name)
         return found
 
+    @cached_property
+    def finders(self) -> dict[str | None, list[str]]:
+        """By table, the sources in which a name alone finds a row. An author's come first, then the searches."""
+        found: dict[str | None, list[str]] = {}
+        for name in sorted(self.parts, key=lambda n: (n not in self.domain.parts, not self.parts[n].states)):
+            part = self.parts[name]
+            general = part.phrase or name in self.derived  # any other is worded for one action: "one {name}"
+            if general and part.named and not part.takes and set(part.states) <= {"name"}:
+                found.setdefault(part.of, []).append(name)
+        return found
+
     def about(self, table: str) -> list[str]:
         """The parts on a table that may be drawn freely."""
         return self._by_table.get(table, [])

@@ -10,6 +10,7 @@ from ebench.domain import Cell, Row
 from ebench.domain.sql import MAX_RESULT_BYTES, cpu_deadline, weight
 from ebench.environment import Environment, Episode, Journal, Refusal, Scenario, Twin
 from ebench.environment.arguments import named_arguments
+from ebench.environment.environment import once_per_environment
 from ebench.environment.events import write_as_others
 from ebench.environment.toolbox import argument_names
 from ebench.environment.user_tools import TELL_USER
@@ -31,7 +32,7 @@ class _Stalled(Exception):
     """Ends a program, which could catch a Refusal and go on."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which takes three times as long to make
 class Step:
     tool: str
     arguments: dict[str, Any]
@@ -50,6 +51,7 @@ class Run:
         self, environment: Environment, actor: Cell, scenario: Scenario, slipping: bool, max_calls: int
     ) -> None:
         self._environment, self._slipping, self._max_calls = environment, slipping, max_calls
+        self._reads = _reads(environment)
         self.episode = Episode(environment, actor, scenario=scenario)
         self.journal, self.meets_events = self.episode.journal, bool(scenario.events)
         self.calls: list[Step] = []
@@ -88,13 +90,12 @@ class Run:
         if len(self.calls) == self._max_calls:
             raise Refusal(f"More than {self._max_calls} calls.")
         arguments, mark = named_arguments(tool, takes, positional, named), len(self.journal.trail)
-        spec = self._environment.domain.tools.get(tool)
-        writes = spec.writes if spec else True
+        writes = tool not in self._reads
         result = self.episode.call_declared(tool, arguments)
         self._size += weight(cells(arguments) + cells(result.value))
         if self._size > MAX_RESULT_BYTES:
             raise _Stalled(f"its calls hold more than the limit of {MAX_RESULT_BYTES / 1e6:,.0f} MB")
-        changed = bool(self.journal.changed_since(mark))
+        changed = writes and bool(self.journal.changed_since(mark))
         self.calls.append(Step(tool, arguments, writes, result.value, self.part, changed))
         if not result.ok:
             self.refusals.append(f"{tool}: {result.error}")
@@ -112,6 +113,9 @@ class Run:
     def cutoff(self, ranked: list[Any], size: int) -> None:
         if 0 < size < len(ranked) and ranked[size - 1] == ranked[size]:
             self.doubts.append(f"places {size} and {size + 1} of a rank tie at {ranked[size]}")
+
+    def enter(self, part: str) -> None:
+        self.part = part
 
     def tried(self, mistake: str, differs: bool) -> None:
         self.clauses[mistake] = differs
@@ -166,11 +170,10 @@ def execute(
     played = replace(scenario, events=()) if program == "oracle" and scenario.events else scenario
     limit = _MAX_LEVELLED_CALLS if candidate.level else _MAX_CALLS
     run = Run(environment, given["me"], played, slipping=slip is not None, max_calls=limit)
-    reads = {name for name, tool in environment.domain.tools.items() if not tool.writes}
+    offered = _argument_names(environment) | argument_names(scenario.tools)
+    reads = () if program == "witness" else _reads(environment)
     functions: dict[str, Callable[..., Any]] = {
-        tool: partial(run.call, tool, takes)
-        for tool, takes in argument_names([*environment.interface.tools, *scenario.tools]).items()
-        if program == "witness" or tool not in reads
+        tool: partial(run.call, tool, takes) for tool, takes in offered.items() if tool not in reads
     }
     if program == "oracle":
         functions |= {
@@ -183,7 +186,7 @@ def execute(
         }
         functions |= {TELL: run.tell} if scenario.offers(TELL_USER) else {}
     elif slip is None and candidate.phrases and not environment.twin:
-        code, functions["_entered"] = _announcing(code, candidate.phrases), partial(setattr, run, "part")
+        code, functions["_entered"] = _announcing(code, candidate.phrases), run.enter
     try:
         for place, event in enumerate(scenario.events if program == "oracle" else ()):
             write_as_others(environment, run.journal, event.sql, place, event.values)
@@ -193,6 +196,16 @@ def execute(
     except (ProgramError, _Stalled) as error:
         run.error = str(error)
     return run
+
+
+@once_per_environment
+def _argument_names(environment: Environment) -> dict[str, list[str]]:
+    return argument_names(environment.interface.tools)
+
+
+@once_per_environment
+def _reads(environment: Environment) -> set[str]:
+    return {name for name, tool in environment.domain.tools.items() if not tool.writes}
 
 
 def _timed(functions: dict[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
@@ -216,7 +229,7 @@ def _announcing(code: str, parts: Collection[str]) -> str:
 def _announced(function: str) -> str:
     head, _, body = function.partition("\n")
     name = head.removeprefix("def ").partition("(")[0]
-    return f"{head}\n    _entered({name!r})\n{body}"
+    return f"{head}\n    _entered(part={name!r})\n{body}"
 
 
 def cells(value: Any) -> list[Any]:

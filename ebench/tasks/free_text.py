@@ -12,8 +12,18 @@ from ebench.tasks.task import Candidate
 
 def with_free_text(domain: Domain, candidate: Candidate, changes: Sequence[Change]) -> tuple[Change, ...]:
     """The expected changes, marked with the texts that the request leaves open and what they must mention."""
+    with_text = {
+        name
+        for name in {change.table for change in changes}
+        if any(
+            c.free_text or f"{name}.{key}" in candidate.mentions
+            for key, c in domain.tables[name].columns.items()
+        )
+    }
 
     def marked(change: Change) -> Change:
+        if change.table not in with_text:
+            return change
         columns, required, free = domain.tables[change.table].columns, {}, []
         for name, text in _written(change).items():
             place = f"{change.table}.{name}"
@@ -35,9 +45,9 @@ def _written(change: Change) -> dict[str, Cell]:
 
 def _required(candidate: Candidate, changes: Sequence[Change], place: str, text: Cell) -> tuple[Cell, ...]:
     """Where several texts go into one column, the oracle's wording shows which value belongs in which."""
-    texts = (cell for c in changes for name, cell in _written(c).items() if f"{c.table}.{name}" == place)
     if not (values := candidate.mentions.get(place)):
         return ()
+    texts = (cell for c in changes for name, cell in _written(c).items() if f"{c.table}.{name}" == place)
     elsewhere = {value for other in texts for value in values if mentions(other, value)}
     return tuple(value for value in dict.fromkeys(values) if mentions(text, value) or value not in elsewhere)
 

@@ -425,16 +425,17 @@ parts:
     phrase: &slot_words
       - the earliest {minutes}-minute slot in working hours, on {day} or later, that starts on the hour or half hour and in which {people} and I are all free
       - the first time on or after {day} when {people} and I are all free for {minutes} minutes, within working hours and starting on the hour or half hour
+    # The steps come in order. With an ORDER BY, SQLite would try three weeks of them before it took the first.
     sql: &slot_sql >-
       WITH RECURSIVE steps(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM steps WHERE n < 21 * 18 - 1),
-      slots AS MATERIALIZED (
+      slots AS (
         SELECT datetime(:day, (n / 18) || ' days', (540 + n % 18 * 30) || ' minutes') AS start,
           datetime(:day, (n / 18) || ' days', (540 + n % 18 * 30 + :minutes) || ' minutes') AS "end"
         FROM steps WHERE n % 18 * 30 + :minutes <= 540),
       busy AS MATERIALIZED (
         SELECT starts_at, ends_at FROM calendar_entries WHERE (employee_id IN :people OR employee_id = :me) AND status = 'confirmed')
       SELECT start, "end" FROM slots WHERE strftime('%w', start) NOT IN ('0', '6')
-      AND NOT EXISTS (SELECT 1 FROM busy WHERE starts_at < "end" AND start < ends_at) ORDER BY start LIMIT 1
+      AND NOT EXISTS (SELECT 1 FROM busy WHERE starts_at < "end" AND start < ends_at) LIMIT 1
     code: &slot_code |
       busy = [e for one in [me] + people for e in pages(list_calendar, employee_id=one) if e["status"] == "confirmed"]
       for days in range(21):

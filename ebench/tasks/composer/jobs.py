@@ -50,7 +50,7 @@ class Job:
     def oracle_reads(self) -> list[str]:
         lines = []
         for binding in self.bindings:
-            report = [f"{WEIGHED}(len({binding.variable}))"] if binding.weighed else []
+            report = [f"{WEIGHED}(rows=len({binding.variable}))"] if binding.weighed else []
             lines += [*binding.lines[:1], *report, *binding.lines[1:]]
         return lines
 

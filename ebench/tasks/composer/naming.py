@@ -54,18 +54,6 @@ def name_row(
     binding.lines.append(f"{binding.variable} = _named({label.call(binding.variable)}, {name.variable})")
 
 
-def finders(composition: Composition, table: str) -> list[str]:
-    """The sources in which a name alone finds a row. An author's come first, and then the searches."""
-    catalog = composition.catalog
-    found = [
-        name
-        for name, part in catalog.parts.items()
-        if part.of == table and part.named and not part.takes and set(part.states) <= {"name"}
-        if part.phrase or name in catalog.derived  # any other is worded for one action, as "one {name}" is
-    ]
-    return sorted(found, key=lambda name: (name not in catalog.domain.parts, not catalog.parts[name].states))
-
-
 def named_rows(composition: Composition, table: str, pool: Sequence[Cell], size: int) -> Binding:
     """A set of rows from the pool, as in `the songs "A" and "B"`."""
     label = Use("label", label_part(composition, table), {}, "")
@@ -75,7 +63,7 @@ def named_rows(composition: Composition, table: str, pool: Sequence[Cell], size:
         for key, name in composition.values(label, drawn).items()
         if isinstance(name, str) and name == " ".join(name.split()) and len(name) <= _LONGEST_NAME
     }
-    for finder in finders(composition, table):
+    for finder in composition.catalog.finders.get(table, ()):
         rows: list[Binding] = []
         for key in (key for key in drawn if key in names):
             with suppress(DeadEnd):

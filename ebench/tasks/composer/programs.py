@@ -5,6 +5,7 @@ Both have the same outline. They differ in the function that each part becomes: 
 
 from collections.abc import Sequence
 
+from ebench.sandbox.parsing import unnumbered
 from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer.bindings import Use, per_row_sql
 from ebench.tasks.derived import DerivedPart
@@ -100,7 +101,7 @@ def _top(rows, size, flipped, *orders):
     "_named": """
 def _named(names, name):
     rows = [key for key in names if str(names[key]).strip().lower() == str(name).strip().lower()]
-    named(name, len(rows))
+    named(name=name, matches=len(rows))
     if not rows:
         raise StopIteration
     return rows[0]
@@ -189,6 +190,6 @@ def with_provided(own: Sequence[str], *, oracle: bool = False) -> str:
     pieces = list(own)
     provided = _ORACLE_FUNCTIONS if oracle else _FUNCTIONS
     for name, definition in provided.items():  # each needs only later ones
-        if any(name in names_read(piece) for piece in pieces if name in piece):  # most need no parsing
+        if any(name in names_read(unnumbered(piece)) for piece in pieces if name in piece):
             pieces.insert(0, definition.lstrip())
     return "\n".join(pieces)

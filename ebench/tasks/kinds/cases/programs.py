@@ -52,7 +52,7 @@ for _number, _topic, _facts in _open:
 """
 _TRYING = f"""\
     for _rule, _mistake in _dropping.get(_number, []) if slip is None else []:
-        {TRIED}(_mistake, _decide[_topic](_number, _facts, _rule) != _decided)
+        {TRIED}(mistake=_mistake, differs=_decide[_topic](_number, _facts, _rule) != _decided)
 """
 _PLANNING = """\
     for _tool, _arguments in _decided:
