@@ -151,6 +151,14 @@ def sql_fault(connection: sqlite3.Connection, statement: str, *, writes: bool = 
     return None
 
 
+def tables_opened(connection: sqlite3.Connection, statement: str) -> frozenset[str]:
+    """Those whose rows or indexes a valid statement may read. It is not run."""
+    tables = dict(connection.execute("SELECT rootpage, tbl_name FROM sqlite_master"))
+    plan = connection.execute(f"EXPLAIN {statement}", dict.fromkeys(parameters(statement)))
+    pages = {page for _, op, _, page, *_ in plan if op in ("OpenRead", "ReopenIdx")}
+    return frozenset(tables[page] for page in pages if page in tables)
+
+
 def weight(cells: Sequence[Any]) -> int:
     """About how many bytes a row takes in memory."""
     return sum(map(length_hint, cells)) + _CELL_BYTES * len(cells)

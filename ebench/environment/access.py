@@ -9,7 +9,7 @@ from functools import lru_cache
 from ebench.domain import Domain
 from ebench.domain.caching import once_per_domain
 from ebench.domain.names import quoted
-from ebench.domain.sql import parameters
+from ebench.domain.sql import tables_opened
 from ebench.environment.environment import declare_functions
 
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
@@ -41,7 +41,6 @@ class _Compiler:
         self._connection = declare_functions(empty_database(domain))
         self._connection.create_function("rand", 0, float)  # a fill offers it to invariants
         self._tables = {name.lower(): name for name in domain.tables}
-        self._pages = dict(self._connection.execute("SELECT rootpage, tbl_name FROM sqlite_master"))
         # REPLACE asks no leave to delete, but it brings in the table's trigger.
         self._triggers = {f"deletion from {name}": name for name in domain.tables}
         self._connection.execute("PRAGMA recursive_triggers = ON")
@@ -65,12 +64,10 @@ class _Compiler:
 
         with self._lock:
             self._connection.set_authorizer(authorize)
-            plan = self._connection.execute(f"EXPLAIN {statement}", dict.fromkeys(parameters(statement)))
             # The authorizer is not asked about a table that only a join's USING reads.
-            opened = {self._pages.get(page, "") for _, op, _, page, *_ in plan if op == "OpenRead"}
-        read = asked[sqlite3.SQLITE_READ] | opened.intersection(self._tables.values())
+            read = tables_opened(self._connection, statement) | asked[sqlite3.SQLITE_READ]
         written = frozenset(table for action in _WRITES for table in asked[action])
-        return Access(frozenset(read), written, frozenset(deleted))
+        return Access(read, written, frozenset(deleted))
 
 
 _compiler = once_per_domain(_Compiler)

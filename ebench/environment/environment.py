@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
-from ebench.domain.sql import sql_fault
+from ebench.domain.sql import sql_fault, tables_opened
 from ebench.environment.arguments import NoSuchTool, Refusal, as_mapping
 from ebench.environment.code_mode import exec_code_schema
 from ebench.environment.database import Database, fold
@@ -51,6 +51,7 @@ class Environment:
         self._interface = interface
         self._derived: dict[object, Any] = {}
         self._fault = lru_cache(maxsize=4096)(lambda sql, writes: sql_fault(self._blank, sql, writes=writes))
+        self._tables_read = lru_cache(maxsize=4096)(self._read_by)
 
     @cached_property
     def interface(self) -> Interface:
@@ -122,11 +123,15 @@ class Environment:
         values = {"me": journal.actor, "now": self.domain.now, **(parameters or {})}
         if "new_key" in statement.lower():
             return self._run(Database.rows, journal, statement, values)
-        if journal.rows:
+        if journal.tables and not journal.tables.isdisjoint(self._tables_read(statement)):
             return self._run(Database.recalled, journal, statement, values)
         return self._memo.rows(
             statement, values, lambda: self._run(Database.rows, journal, statement, values)
         )
+
+    def _read_by(self, statement: str) -> frozenset[str]:
+        with self._lock:
+            return tables_opened(self._blank, statement)
 
     def require_valid(self, statement: str, *, writes: bool = False) -> None:
         with self._lock:

@@ -30,9 +30,15 @@ class Journal:
     log: list[LoggedCall] = field(default_factory=list)
     trail: list[tuple[Place, Row | None]] = field(default_factory=list)
     """For each write in order, its row as the write found it."""
+    tables: set[str] = field(init=False)
+    """Those of `rows`."""
+
+    def __post_init__(self) -> None:
+        self.tables = {table for table, _ in self.rows}
 
     def record(self, domain: Domain, table: str, before: Row | None, after: Row | None) -> None:
         """A write of the agent's."""
+        self.tables.add(table)
         if before is not None:
             place = _place(domain, table, before)
             self.rows[place] = (self.rows.get(place, (before,))[0], None)

@@ -17,8 +17,8 @@ from ebench.environment.user_tools import TELL_USER
 from ebench.grading import Activity, Change
 from ebench.sandbox import ProgramError, run_program
 from ebench.sandbox.parsing import pieces
-from ebench.tasks.composer.bindings import sql_parameters
-from ebench.tasks.composer.programs import DUE, WEIGHED
+from ebench.tasks.composer.bindings import keys_in, sql_parameters, values_in
+from ebench.tasks.composer.programs import DUE, KEYS, VALUES, WEIGHED
 from ebench.tasks.task import Candidate
 
 TELL = "tell"  # how an oracle gives what the closing message must hold
@@ -176,8 +176,14 @@ def execute(
         tool: partial(run.call, tool, takes) for tool, takes in offered.items() if tool not in reads
     }
     if program == "oracle":
+
+        def query(read: Callable[[list[Row]], object], statement: str, /, **parameters: Any) -> object:
+            return read(run.sql(seeing(statement), **parameters))
+
         functions |= {
-            "sql": lambda statement, /, **parameters: run.sql(seeing(statement), **parameters),
+            "sql": partial(query, list),
+            KEYS: partial(query, keys_in),
+            VALUES: partial(query, values_in),
             "named": run.named,
             "cutoff": run.cutoff,
             WEIGHED: run.weigh,

@@ -54,12 +54,20 @@ WITHIN = [
     "t.isoformat(' '), str(t.date()), t.weekday(), t.year, t.month, t.day, t.hour, t.minute, str(t.replace(hour=0))",
     "gap = datetime.fromisoformat(rows[2]['at']) - datetime(2025, 1, 5, 1)\n"
     "gap.days, gap.total_seconds(), str(gap), gap < timedelta(0), gap / timedelta(minutes=1), str(gap * 2)",
-    "try:\n    tool(-1)\nexcept ValueError:\n    x = 'refused'\nelse:\n    x = 'taken'\nfinally:\n    tool(0)\nx",
+    "try:\n    tool(-1)\nexcept ValueError:\n    x = 'refused'\nelse:\n    x = 'taken'\ntool(n=0)\nx",
+    # Calls that wait for the next trip to the host.
+    "for n in range(250):\n    tool(n=n)\n7",
+    "for n in [1, -1, 2]:\n    tool(n=n)\nx = 1",
+    "tool(n=1)\ntool(n=-1)\n1 / 0",
+    "tool(n=1)\ntool(n=2)\nrows[9]",
+    "tool(n=1)\ntool(n=2)",
+    "try:\n    tool(n=-1)\nexcept ValueError:\n    tool(n=5)\n0",
     "def f():\n    raise StopIteration\ntry:\n    x = [f() for _ in d]\nexcept StopIteration:\n    x = 0\nx",
     *("rows[9]", "d['z']", "1 / 0", "'a' < 1", "None + 1", "max([])", "int('x')", "nope", "tool(-1)"),
     *("for k in d:\n    d[k + k] = 1", "sorted([1, None], key=lambda n: n)", "a, b = [1]"),
 ]
 OUTSIDE = [
+    "try:\n    tool(n=-1)\nfinally:\n    tool(n=0)\n0",
     "next(tool(n) for n in range(9) if n)",
     "g = (tool(n) for n in range(3))\ntool(9)\nlist(g), list(g)",
     "any(tool(v) > 1 for k, v in d.items())",
@@ -153,6 +161,12 @@ class TestOnEitherInterpreter:
     def test_text_that_looks_like_code_is_left_alone(self, first):
         text = "\ndef f(d):\n    return any(k for k in d)\n"
         assert run(f"{first}\nx = '''{text}'''\nx") == text
+
+    def test_calls_reach_the_host_in_order_with_their_arguments_as_they_were(self, first):
+        noted = []
+        code = "x = [1]\nnote(v=0)\nnote(v=x)\nx.append(2)\nnote(v=3)\nseen = count()\nnote(v=seen)\nx = 0"
+        run(f"{first}\n{code}", note=lambda v: noted.append(v), count=lambda: len(noted))
+        assert noted == [0, [1], 3, 3]
 
     def test_a_bug_in_a_host_function_is_not_blamed_on_the_program(self, first):
         with pytest.raises(ZeroDivisionError):

@@ -137,6 +137,17 @@ def per_row_sql(catalog: Catalog, part: Part, expression: str) -> str:
     )
 
 
+def keys_in(rows: Sequence[Row]) -> list[Cell]:
+    """A source's result: its first column, without repeats and nulls."""
+    first = next(iter(rows[0])) if rows else ""
+    return [key for key in {row[first]: None for row in rows} if key is not None]
+
+
+def values_in(rows: Sequence[Row]) -> dict[Cell, Any]:
+    """The result of `per_row_sql`, by key."""
+    return {row["key"]: round(v, 9) if isinstance(v := row["value"], float) else v for row in rows}
+
+
 def sql_parameters(values: dict[str, Any]) -> Row:
     """Sets as JSON arrays, and the fields of a value such as `slot` as `slot_start` and `slot_end`."""
     flat: Row = {}
@@ -191,7 +202,7 @@ class Composition:
     def after(self, journal: Journal) -> Self:
         """The same on the data as earlier jobs left them."""
         later = copy(self)
-        later.journal, later._changed = journal, {table for table, _ in journal.rows}
+        later.journal, later._changed = journal, set(journal.tables)
         later._constants = {}
         return later
 
@@ -247,9 +258,9 @@ class Composition:
         return value
 
     def keys(self, source: Use) -> list[Cell]:
-        return list(dict.fromkeys(self.column(source.name, source.part.sql, source.bound)))
+        return keys_in(self.query(source.name, source.part.sql, source.bound))
 
     def values(self, use: Use, rows: Sequence[Cell]) -> dict[Cell, Any]:
         """A condition's or measure's value for each row."""
-        found = self.query(use.name, per_row_sql(self.catalog, use.part, use.part.sql), use.bound, rows)
-        return {row["key"]: round(v, 9) if isinstance(v := row["value"], float) else v for row in found}
+        sql = per_row_sql(self.catalog, use.part, use.part.sql)
+        return values_in(self.query(use.name, sql, use.bound, rows))

@@ -16,6 +16,7 @@ from ebench.tasks.task import Switch
 FIRST_PAGE = Switch("first page", "read only the first page of a list", program="witness")
 WEIGHED = "_weighed"  # how the oracle of a task with a level reports a number of rows to decide on
 DUE = "_due"  # how an oracle of several jobs asks whether it must do one, or can take it from the right run
+KEYS, VALUES = "_keys_of", "_values_of"  # `sql`, with just a source's keys, or a value for each key
 FORGET = "_forget()"  # a witness's line after writes that its later reads must see
 
 _FUNCTIONS = {
@@ -112,10 +113,6 @@ def _only(rows):
         raise StopIteration
     return rows[0] if len(rows[0]) > 1 else list(rows[0].values())[0]
 """,
-    "_column": """
-def _column(rows):
-    return [key for key in {list(row.values())[0]: None for row in rows} if key is not None]
-""",
 }
 # Names that a part's code may use besides its bindings and the tools.
 PROVIDED = ("me", "now", "slip", *(name for name in _FUNCTIONS if not name.startswith("_")))
@@ -150,12 +147,11 @@ def _in_sql(catalog: Catalog, use: Use) -> str:
     lines = [f"def {use.function}({', '.join(names)}):", f"    _sql = {statement(part.sql)}"]
     for slip, sql in slips.items():
         lines += [f"    if slip == {slip!r}:", f"        _sql = {statement(sql)}"]
-    found = f"sql({', '.join(['_sql', *(f'{name}={name}' for name in names)])})"
-    if per_row:
-        lines.append(f'    return {{row["key"]: _rounded(row["value"]) for row in {found}}}')
-    else:
-        lines.append(f"    return {'_column' if part.kind == 'source' else '_only'}({found})")
-    return "\n".join(lines) + "\n"
+    given = ", ".join(["_sql", *(f"{name}={name}" for name in names)])
+    found = {"source": f"{KEYS}({given})", "value": f"_only(sql({given}))"}.get(
+        part.kind, f"{VALUES}({given})"
+    )
+    return "\n".join([*lines, f"    return {found}\n"])
 
 
 def _in_code(catalog: Catalog, use: Use) -> str:

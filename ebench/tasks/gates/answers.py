@@ -50,7 +50,7 @@ def _misses_own_criteria(evidence: Evidence) -> str | None:
 
 def _broken_invariant(evidence: Evidence) -> str | None:
     # Foreign keys need no test here: an episode refuses any call that would leave an orphan.
-    changed = {table for table, _ in evidence.oracle.journal.rows}
+    changed = evidence.oracle.journal.tables
     whose = "the scenario or the oracle" if evidence.oracle.journal.baseline else "the oracle"
     for name, invariant in evidence.domain.invariants.items():
         if changed.isdisjoint(tables_read(evidence.domain, invariant.sql)):
