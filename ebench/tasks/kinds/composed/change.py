@@ -12,6 +12,7 @@ from ebench.environment import Environment, Scenario
 from ebench.environment.environment import once_per_environment
 from ebench.environment.journal import Journal, Place, journal_after
 from ebench.grading import Change
+from ebench.tasks.catalog import Catalog
 from ebench.tasks.composer import wording
 from ebench.tasks.composer.actions import main_tables
 from ebench.tasks.composer.bindings import Composition, DeadEnd
@@ -36,6 +37,7 @@ from ebench.tasks.task import Candidate, Switch
 _FIRST_BRANCHING_LEVEL = 5
 _PATTERNS = {"alone": 0.5, "both": 0.2, "branch": 0.3}
 _ATTEMPTS = 6  # at one action, each for another user
+_HARDLY_EVER = 0.02
 _SEEKING = 5  # later jobs that are turned down for not depending on the earlier ones
 _MISREADINGS = 6  # near misses that prove no clause. Each costs a run of its job and of all later ones
 _composer = once_per_environment(Composer)
@@ -46,12 +48,14 @@ def draw(environment: Environment, level: int, rng: Random, split: Split | None)
     composer = _composer(environment, is_plain(environment.domain, level, rng))
     if not (weights := {name: weight for name, weight in composer.weights.items() if composer.actors[name]}):
         raise DeadEnd
+    sizing = Sizing(level, decisions_for(level))
+    if sizing.names_rows:
+        weights = {name: w * _odds_by_name(composer.catalog, name) for name, w in weights.items()}
     [name] = rng.choices(list(weights), list(weights.values()))
     if level >= FIRST_SEQUENCE_LEVEL:
         composition = for_a_busy_user(composer, rng, composer.actors[name], level, split)
         apt = {name: w for name, w in weights.items() if composition.journal.actor in composer.actors[name]}
         return (_Sequence(composition, level, apt).candidate(),)
-    sizing = Sizing(level, decisions_for(level))
     for _ in range(_ATTEMPTS * effort(split)):
         composition = composer.composition(rng, rng.choice(composer.actors[name]), split).for_job(sizing)
         with suppress(DeadEnd):
@@ -59,6 +63,12 @@ def draw(environment: Environment, level: int, rng: Random, split: Split | None)
             if decisions_in(_rehearsed(environment, candidate)) in sizing.decisions:
                 return (candidate,)
     raise DeadEnd
+
+
+def _odds_by_name(catalog: Catalog, action: str) -> float:
+    """Beside other rows, a list whose rows cannot be named is hardly ever short enough for a low level."""
+    tables = [want.table for want in catalog.parts[action].takes.values() if want.table]
+    return 1 if len(tables) < 2 or catalog.finders.keys() >= {*tables} else _HARDLY_EVER
 
 
 def _request(composition: Composition, name: str, level: int) -> Request:
