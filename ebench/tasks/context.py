@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from ebench.environment import Environment, Episode
+from ebench.environment.environment import once_per_environment
 from ebench.tasks.execution import Run
 from ebench.tasks.task import Candidate
 
@@ -15,7 +17,14 @@ def tokens_in(value: Any) -> int:
 
 
 def context_tokens(candidate: Candidate, witness: Run) -> int:
-    episode = witness.episode
-    given = [episode.messages, episode.tools, candidate.instruction, candidate.scenario.replies]
+    scenario = candidate.scenario
+    given = [witness.episode.messages, scenario.tools, candidate.instruction, scenario.replies]
     calls = [(step.tool, step.arguments, step.result) for step in witness.calls]
-    return tokens_in([given, calls, witness.refusals]) + _FRAME * len(calls)
+    return (
+        _tool_tokens(witness.environment) + tokens_in([given, calls, witness.refusals]) + _FRAME * len(calls)
+    )
+
+
+@once_per_environment
+def _tool_tokens(environment: Environment) -> int:
+    return tokens_in(Episode(environment, None).tools)

@@ -50,7 +50,7 @@ class Run:
     def __init__(
         self, environment: Environment, actor: Cell, scenario: Scenario, slipping: bool, max_calls: int
     ) -> None:
-        self._environment, self._slipping, self._max_calls = environment, slipping, max_calls
+        self.environment, self._slipping, self._max_calls = environment, slipping, max_calls
         self._reads = _reads(environment)
         self.episode = Episode(environment, actor, scenario=scenario)
         self.journal, self.meets_events = self.episode.journal, bool(scenario.events)
@@ -76,7 +76,7 @@ class Run:
     @cached_property
     def steps(self) -> list[Step]:
         """The calls of the domain's own tools."""
-        return [step for step in self.calls if step.tool in self._environment.tools]
+        return [step for step in self.calls if step.tool in self.environment.tools]
 
     @cached_property
     def activity(self) -> Activity:
@@ -104,7 +104,7 @@ class Run:
         return result.value
 
     def sql(self, statement: str, /, **parameters: Any) -> list[Row]:
-        return self._environment.query(self.journal, statement, sql_parameters(parameters))
+        return self.environment.query(self.journal, statement, sql_parameters(parameters))
 
     def named(self, name: object, matches: int) -> None:
         if matches != 1:

@@ -3,15 +3,14 @@
 from functools import partial
 from itertools import chain
 
-from ebench.environment import Environment, Journal, Refusal
-from ebench.environment.access import tables_read
-from ebench.environment.environment import once_per_environment
+from ebench.environment import Refusal
 from ebench.environment.journal import journal_after
 from ebench.environment.user_tools import ASK_USER, SUBMIT_ANSWER
 from ebench.grading import Activity, Verdict, mentions
 from ebench.grading.judging import meets
 from ebench.tasks.execution import Run, cells
 from ebench.tasks.gates.evidence import NOT_APPLICABLE, Evidence
+from ebench.tasks.gates.invariants import breaks
 
 
 def changes_something(evidence: Evidence) -> str | None:
@@ -50,16 +49,10 @@ def _misses_own_criteria(evidence: Evidence) -> str | None:
 
 def _broken_invariant(evidence: Evidence) -> str | None:
     # Foreign keys need no test here: an episode refuses any call that would leave an orphan.
-    changed = evidence.oracle.journal.tables
     whose = "the scenario or the oracle" if evidence.oracle.journal.baseline else "the oracle"
     for name, invariant in evidence.domain.invariants.items():
-        if changed.isdisjoint(tables_read(evidence.domain, invariant.sql)):
-            continue
         try:
-            if (
-                len(evidence.environment.query(evidence.oracle.journal, invariant.sql))
-                > _offenders(evidence.environment)[name]
-            ):
+            if breaks(evidence.environment, evidence.oracle.journal, invariant.sql):
                 return f"{whose} breaks the invariant {name}"
         except Refusal as refusal:
             return f"the invariant {name} cannot be tested: {refusal}"
@@ -91,13 +84,6 @@ def _unknowable(evidence: Evidence) -> str | None:
         if not (evidence.states(text) or any(mentions(cell, text) for cell in seen)):
             return f"{text!r} must be told, but is neither stated nor shown to the witness"
     return None
-
-
-@once_per_environment
-def _offenders(environment: Environment) -> dict[str, int]:
-    """How many rows break each invariant before any task. None do in data that was filled."""
-    invariants = environment.domain.invariants
-    return {name: len(environment.query(Journal(None), rule.sql)) for name, rule in invariants.items()}
 
 
 def difference(verdict: Verdict) -> str:
