@@ -93,7 +93,7 @@ plans:
         wanted(bid, fixture) AS (
           SELECT place / 3, fixture FROM shuffled
           UNION SELECT :n + place / 9 * 3 + place % 3, fixture FROM shuffled WHERE place < :n / 9 * 9
-          UNION SELECT :n + i / 3, 1 + drawn % (3 * :n) FROM luck WHERE i BETWEEN 3 * :n AND 14 * :n),
+          UNION SELECT :n + i / 3, 1 + drawn % (3 * :n) FROM luck WHERE i BETWEEN 3 * :n AND iif(:n < 256, 14, 13.5) * :n),
         bids AS (SELECT bid, group_concat(fixture, ', ') AS fixtures FROM (SELECT * FROM wanted ORDER BY 1, 2) GROUP BY bid HAVING count(*) = 3)
         SELECT 1000 + row_number() OVER (ORDER BY drawn % 9973, bid), :league_id, fixtures, iif(bid < :n, 1000, 0) + 60 + drawn / 7 % 81
         FROM bids JOIN luck ON i = bid + 4 * :n

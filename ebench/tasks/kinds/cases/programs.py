@@ -175,10 +175,10 @@ class Programs:
         lines = [
             f"if slip == {ALWAYS_DECLINES.name!r}:\n        return {declining(any_rule)}",
             f"facts = dict(facts, **{dict(spec.terms)!r})",
-            f"met = {tests}",
+            f"met = None if slip == {IGNORES_RULES.name!r} else {tests}",
         ]
         for page in chapter.exceptions_first:
-            terms = [f"met[{page.number!r}]", f"slip not in {[page.number, IGNORES_RULES.name]!r}"]
+            terms = ["met", f"met[{page.number!r}]", f"slip != {page.number!r}"]
             terms += [f"facts[{OPENED!r}] >= {page.since!r}"] * bool(page.since)
             terms += [f"facts[{OPENED!r}] < {page.until!r}"] * bool(page.until)
             terms += [f"not {other.number}" for other in chapter.pages if other.number in page.set_aside_by]
