@@ -50,7 +50,7 @@ def _deletion(table: str, key: tuple[str, ...]) -> str:
 insertion = lru_cache(maxsize=4096)(insert_statement)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _may_make_bytes(statement: str) -> bool:
     """The rows hold none, so most results need no search."""
     return bool(re.search(r"\bx'|blob|unhex|jsonb", statement, re.I))

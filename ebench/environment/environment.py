@@ -50,8 +50,8 @@ class Environment:
         self._memo = Memo()
         self._interface = interface
         self._derived: dict[object, Any] = {}
-        self._fault = lru_cache(maxsize=4096)(lambda sql, writes: sql_fault(self._blank, sql, writes=writes))
-        self._tables_read = lru_cache(maxsize=4096)(self._read_by)
+        self._fault = lru_cache(maxsize=1024)(lambda sql, writes: sql_fault(self._blank, sql, writes=writes))
+        self._tables_read = lru_cache(maxsize=1024)(self._read_by)
 
     @cached_property
     def interface(self) -> Interface:

@@ -7,7 +7,7 @@ from itertools import chain
 from ebench.domain import Row
 from ebench.domain.sql import weight
 
-_MAX_BYTES = 10_000_000
+_MAX_BYTES = 4_000_000  # as `weight` counts; a process has one for each kind and twin
 
 
 class Memo:

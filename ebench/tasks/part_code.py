@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from ebench.sandbox.parsing import parents_in, parse, parse_expression
 
-_KEPT = 4096  # a stream of candidates is endless
+_KEPT = 1024  # a stream of candidates is endless
 
 
 def statements(code: str) -> list[ast.stmt]:
