@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from ebench.authoring.roles import Roles
 from ebench.domain import Domain
 from ebench.domain.kinds import KIND_NAMES
 from ebench.errors import InputError
@@ -12,6 +12,9 @@ from ebench.tasks import Candidate, Task
 from ebench.tasks.gates.stream import with_partners
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.task import WRITTEN
+
+if TYPE_CHECKING:  # slow to import, and a stream has no use for it
+    from ebench.authoring.roles import Roles
 
 ALL = "all"
 
@@ -117,7 +120,7 @@ def _dealt(domain: Domain, shares: Sequence[Share], tasks: int) -> tuple[Share, 
     return tuple(replace(share, count=count) for share, count in counts.items())
 
 
-def refuse_roles(roles: Roles, shares: Iterable[Share]) -> None:
+def refuse_roles(roles: "Roles", shares: Iterable[Share]) -> None:
     for share in shares:
         if (share.kind, share.level) != ("change", None):
             if roles.author:

@@ -148,9 +148,7 @@ def _in_sql(catalog: Catalog, use: Use) -> str:
     for slip, sql in slips.items():
         lines += [f"    if slip == {slip!r}:", f"        _sql = {statement(sql)}"]
     given = ", ".join(["_sql", *(f"{name}={name}" for name in names)])
-    found = {"source": f"{KEYS}({given})", "value": f"_only(sql({given}))"}.get(
-        part.kind, f"{VALUES}({given})"
-    )
+    found = f"_only(sql({given}))" if part.kind == "value" else f"{VALUES if per_row else KEYS}({given})"
     return "\n".join([*lines, f"    return {found}\n"])
 
 
