@@ -58,6 +58,10 @@ class Lanes(Generic[State]):
             lane.write(step)
             while (message := lane.read())[0] == _NEWS:
                 receive(message[1])
+        except BaseException:  # the next step must not get this one's answer
+            lane.stop()
+            lane.outward.read()
+            raise
         finally:
             self._free.put(number)
         if message[0] == _RAISED:
