@@ -1,6 +1,8 @@
 """Tasks as the composer or an author proposes them."""
 
 from collections.abc import Sequence
+from functools import partial
+from textwrap import shorten
 from typing import Any
 
 import dagster as dg
@@ -15,13 +17,17 @@ from ebench.building.candidates import CandidatesSummary, build_candidates
 from ebench.building.code import code_version
 from ebench.building.outcomes import Failure
 from ebench.building.stages import PendingBuild
+from ebench.domain.names import printable
 from ebench.resources.authoring import Authoring
 from ebench.resources.compute import Compute
 from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
-from ebench.tasks import CAPABILITIES, Candidate
+from ebench.resources.terminal import is_attended, tell
+from ebench.tasks import CAPABILITIES, Candidate, Task
 from ebench.tasks.composer.selection import MAX_SOURCE_ROWS
+
+_LONG_BUILD = 30  # tasks
 
 
 @dg.asset(
@@ -43,8 +49,16 @@ def candidate_tasks(
     pending = PendingBuild.resume(store.hold_domain(context), context.partition_key)
     role_models = open_role_models(context, pending, models, authoring)
     mapper = lazy_mapper(compute, authoring, pending.spec.tasks, real_data=bool(pending.data))
-    outcome = build_candidates(pending, role_models, mapper, progress, expect_candidates)
+    # A request may hold real rows, which a log should not.
+    watched = is_attended() and pending.spec.tasks >= _LONG_BUILD and not pending.data
+    show = partial(_show, context) if watched else None
+    outcome = build_candidates(pending, role_models, mapper, progress, expect_candidates, show)
     return described(outcome, tasks_metadata(outcome.summary))
+
+
+def _show(context: dg.AssetExecutionContext, task: Task) -> None:
+    request = shorten(printable(task.instruction), 240, placeholder=" ...")
+    tell(context, f"{context.partition_key}: proved a first task, of {len(task.reference)} calls: {request}")
 
 
 def tasks_metadata(summary: CandidatesSummary) -> dict[str, Any]:

@@ -1,8 +1,6 @@
 """The candidates that pass every gate. With them, a build is complete."""
 
 from dataclasses import astuple
-from functools import partial
-from textwrap import shorten
 
 import dagster as dg
 
@@ -15,17 +13,12 @@ from ebench.assets.task_suites import check_tasks
 from ebench.building.code import code_version
 from ebench.building.stages import PendingBuild
 from ebench.building.validation import build_tasks
-from ebench.domain.names import printable
 from ebench.resources.authoring import Authoring
 from ebench.resources.compute import Compute
 from ebench.resources.evaluation import Evaluation
 from ebench.resources.models import Models
 from ebench.resources.progress import progress
 from ebench.resources.store import Store
-from ebench.resources.terminal import tell
-from ebench.tasks import Task
-
-_LONG_BUILD = 30  # tasks
 
 
 @dg.asset(
@@ -64,9 +57,7 @@ def validated_tasks(
     pending = PendingBuild.resume(store.hold_domain(context), context.partition_key)
     role_models = open_role_models(context, pending, models, authoring)
     mapper = lazy_mapper(compute, authoring, pending.spec.tasks, real_data=bool(pending.data))
-    outcome = build_tasks(
-        pending, role_models, mapper, progress, check_tasks, partial(_show, context, pending)
-    )
+    outcome = build_tasks(pending, role_models, mapper, progress, check_tasks)
     summary = outcome.summary
     return described(
         outcome,
@@ -77,10 +68,3 @@ def validated_tasks(
             **({"build": store.folder.current(pending.spec.name).id} if outcome.passed else {}),
         },
     )
-
-
-def _show(context: dg.AssetExecutionContext, pending: PendingBuild, task: Task) -> None:
-    """Something to read while the rest are proved. A request may hold real rows, which a log should not."""
-    if pending.spec.tasks >= _LONG_BUILD and not pending.data:
-        request = shorten(printable(task.instruction), 240, placeholder=" ...")
-        tell(context, f"{pending.spec.name}: proved a first task, of {len(task.reference)} calls: {request}")

@@ -18,13 +18,15 @@ from ebench.sandbox.parsing import parse
 from ebench.store.builds import DATABASE, JUDGEMENTS
 from ebench.store.files import save
 from ebench.store.records import write_records
-from ebench.tasks import Candidate, Judgement, candidates_for, compose
+from ebench.tasks import Candidate, Judgement, Task, candidates_for, compose
+from ebench.tasks.gates.stream import Gates
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.stream import obstacle
 from ebench.tasks.written import written_candidates
 
 CANDIDATES = "candidates.parquet"
 PLACES = "places.json"
+_PREVIEWED = 3
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,12 @@ def build_candidates(
     mapper: Callable[[], Mapper],
     progress: Progress,
     expect: Callable[[Sequence[Candidate]], Sequence[Failure]],
+    show: Callable[[Task], None] | None = None,
 ) -> Outcome[CandidatesSummary]:
-    """`expect` checks the candidates' fields. That their programs parse is checked here."""
+    """`expect` checks the candidates' fields. That their programs parse is checked here.
+
+    `show` gets an early one that passes the gates, long before the next stage comes to it.
+    """
     spec, environment = pending.spec, Environment(pending.domain, pending.passed("database") / DATABASE)
 
     def work(into: Path) -> Outcome[CandidatesSummary]:
@@ -61,7 +67,8 @@ def build_candidates(
                 candidates = _authored(environment, author, spec.tasks, into, advance)
             hopeless = author.hopeless
         else:
-            candidates = _drawn(environment, pending, mapper, progress, into)
+            drawn = _drawn(environment, pending, mapper, progress, into)
+            candidates = [*_previewed(environment, drawn, show), *drawn] if show else [*drawn]
         write_records(into / CANDIDATES, Candidate, candidates)
         if hopeless:
             found = [Failure(hopeless), Failure(rejected_hint(spec.name))]
@@ -85,22 +92,32 @@ def _drawn(
     mapper: Callable[[], Mapper],
     progress: Progress,
     into: Path,
-) -> list[Candidate]:
+) -> Iterator[Candidate]:
     """The composer's come with some to spare. For the others, the next stage replaces what it rejects."""
     spec, shares = pending.spec, pending.mix.shares
     composed = {share.kind: candidates_for(share.count) for share in shares if share.composed}
     others = {share: share.count for share in shares if not share.composed}
-    candidates, draws = [], Draws(environment, spec.draw_seed, mapper)
+    draws = Draws(environment, spec.draw_seed, mapper)
     with progress(f"{spec.name}: composing tasks", sum([*composed.values(), *others.values()])) as advance:
         for kind, wanted in composed.items():
             for candidate in islice(
                 compose(environment, seed=spec.draw_seed, kind=kind, mapper=mapper()), wanted
             ):
-                candidates.append(candidate)
                 advance()
-        candidates += draws.take(others, advance)
+                yield candidate
+        yield from draws.take(others, advance)
     save(into / PLACES, draws.places)
-    return candidates
+
+
+def _previewed(
+    environment: Environment, drawn: Iterator[Candidate], show: Callable[[Task], None]
+) -> Iterator[Candidate]:
+    """The first few, up to the one that is shown."""
+    for candidate in islice(drawn, _PREVIEWED):
+        yield candidate
+        if not candidate.pair and (task := Gates(environment).judge(candidate).task):
+            show(task)
+            return
 
 
 def _authored(

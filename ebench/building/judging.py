@@ -16,7 +16,7 @@ from ebench.environment import Environment
 from ebench.store.builds import JUDGEMENTS
 from ebench.store.files import restore
 from ebench.store.records import read_records
-from ebench.tasks import Candidate, Judgement, Task, candidates_for, compose
+from ebench.tasks import Candidate, Judgement, candidates_for, compose
 from ebench.tasks.gates.stream import Gates
 from ebench.tasks.task import WRITTEN
 
@@ -31,11 +31,9 @@ class Judging:
         role_models: RoleModels,
         mapper: Callable[[], Mapper],
         advance: Callable[[], None],
-        first_proved: Callable[[Task], None],
     ) -> None:
         self._environment, self._role_models = environment, role_models
         self._mapper, self._advance = mapper, advance
-        self._untold = [first_proved]
         self._shares, self._seed = pending.mix.shares, pending.spec.draw_seed
         self._proposed = pending.passed("candidate_tasks")
         self._stored = read_records(self._proposed / CANDIDATES, Candidate)
@@ -56,14 +54,9 @@ class Judging:
 
     def _reviewed(self, stream: Iterator[Judgement], count: int) -> list[Judgement]:
         review = Review(self._environment, self._role_models, count)
-        judgements = review.select(map(self._telling_first, stream), self._advance)
+        judgements = review.select(stream, self._advance)
         self.hopeless = self.hopeless or review.hopeless
         return judgements
-
-    def _telling_first(self, judgement: Judgement) -> Judgement:
-        if judgement.task and self._untold:
-            self._untold.pop()(judgement.task)
-        return judgement
 
     def _authored(self) -> list[Judgement]:
         [share], role = self._shares, self._role_models.roles.author

@@ -42,7 +42,6 @@ def build_tasks(
     mapper: Callable[[], Mapper],
     progress: Progress,
     expect: Callable[[Sequence[Share], Sequence[Task]], Findings],
-    first_proved: Callable[[Task], None] = lambda _: None,
 ) -> Outcome[ValidationSummary]:
     """If the checks pass, the build becomes the domain's current one. `expect` checks the tasks' fields."""
     spec, shares = pending.spec, pending.mix.shares
@@ -51,7 +50,7 @@ def build_tasks(
     def work(into: Path) -> Outcome[ValidationSummary]:
         environment = Environment(pending.domain, pending.passed("database") / DATABASE)
         with progress(f"{spec.name}: validating tasks", spec.tasks) as advance:
-            judging = Judging(pending, environment, role_models, mapper, advance, first_proved)
+            judging = Judging(pending, environment, role_models, mapper, advance)
             judgements = judging.judgements()
         write_records(into / JUDGEMENTS, Judgement, judgements)
         passed = [judgement.task for judgement in judgements if judgement.task]

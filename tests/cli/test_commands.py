@@ -81,7 +81,7 @@ def test_an_unchanged_run_starts_no_job(printed):
 
 
 def test_editing_one_domain_rebuilds_that_one_only(printed, monkeypatch):
-    monkeypatch.setattr("ebench.assets.validated_tasks._LONG_BUILD", 5)
+    monkeypatch.setattr("ebench.assets.candidate_tasks._LONG_BUILD", 5)
     command("init", "other.yaml")
     both = ("build", *RUN[1:], "--domain", "other.yaml")
     before = dagster_runs()
