@@ -57,7 +57,7 @@ desk:
       grant: enter_cup
     song:
       title: Party songs
-      procedure: Queue the song with queue_party_song, as the sender's, for the part of the evening that they ask for.
+      procedure: Find the song by its title. Queue it with queue_party_song, as the sender's, for the part of the evening that they ask for.
       draw: >-
         SELECT e.id AS sender, s.title, a.name AS artist, e.id AS employee_id, s.id AS song_id
         FROM users u CROSS JOIN employees e ON e.id = u.id CROSS JOIN players p ON p.id = u.id CROSS JOIN songs s JOIN artists a ON a.id = s.artist_id

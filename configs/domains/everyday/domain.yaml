@@ -64,7 +64,9 @@ tools:
   get_person:
     kind: get
     table: people
-    description: Says who someone is, given their id from any of the apps, and which of the apps they have an account in.
+    description: >-
+      Says who someone is and which apps they have an account in, given their id from any. Use it to tell whether a
+      Crownfall friend or player is also in Roundhall, as colleagues are, or can have Tunewell favorites.
     computed:
       uses_crownfall: x.id IN (SELECT id FROM players)
       uses_tunewell: x.id IN (SELECT id FROM users)

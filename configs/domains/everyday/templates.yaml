@@ -76,11 +76,11 @@ asks:
     levels: [2, 8]
     phrase:
       - 'Put the {n} songs that Crownfall player "{nickname}" most recently favorited on Tunewell in my "{playlist}" playlist.'
-      - 'Add the {n} latest Tunewell favorites of the person who plays as "{nickname}" to my "{playlist}" playlist.'
+      - 'Add the {n} latest Tunewell favorites of the player nicknamed "{nickname}" to my "{playlist}" playlist.'
     fact: nickname
     vague: Add the {n} latest Tunewell favorites of the player I told you about last week to my "{playlist}" playlist.
     question: Whose favorites go into "{playlist}"?
-    reply: For "{playlist}", I mean the person who plays as "{nickname}".
+    reply: For "{playlist}", I mean the player nicknamed "{nickname}".
     correction: I mixed up two players. "{playlist}" should get the latest favorites of "{nickname}", and not those of "{other}".
     states:
       nickname: &listener SELECT nickname FROM players JOIN users USING (id) WHERE id <> :me ORDER BY 1
@@ -103,7 +103,7 @@ asks:
     levels: [1, 7]
     phrase:
       - In Crownfall, send one {item} to each friend who is in my "{chat}" chat at work.
-      - Each of my Crownfall friends in the Roundhall chat "{chat}" should get one {item} from me.
+      - Each of my Crownfall friends in the Roundhall chat "{chat}" should get one {item} as a gift from me.
     fact: item
     vague: In Crownfall, send the gift we picked out yesterday to each friend who is in my "{chat}" chat at work.
     question: Which gift should the friends in "{chat}" get?
