@@ -27,18 +27,6 @@ if TYPE_CHECKING:
 _WIDEST = 200  # characters of a cell that is shown
 
 
-def expect(
-    name: str,
-    frame: pd.DataFrame,
-    expectations: Sequence[Expectation],
-    *,
-    label: str | None = None,
-    metadata: Mapping[str, Any] | None = None,
-) -> dg.AssetCheckResult:
-    """The result of the check `name`. Declare the check with `blocking=True`."""
-    return check_result(name, failures(frame, expectations, label=label), metadata)
-
-
 def check_result(
     name: str,
     found: Sequence[Failure | str],

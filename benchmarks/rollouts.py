@@ -22,8 +22,9 @@ from statistics import median
 from typing import Any
 
 from ebench.agents import Agent
-from ebench.agents.loop import Tools, converse
+from ebench.agents.loop import converse
 from ebench.compute.collector import rare_collections
+from ebench.environment.turns import Tools
 from ebench.messages import Message
 from ebench.models.client import Client
 from ebench.models.library import load_litellm

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ebench.agents.spec import Agent
 from ebench.agents.trial import Trial
-from ebench.environment.turns import Listener, Result, words_of
+from ebench.environment.turns import Listener, words_of
 from ebench.messages import Message, Stop, encodable
 from ebench.models.protocol import NoReply, Speaker
 from ebench.models.usage import Usage
@@ -35,7 +35,6 @@ class Talk:
     turns: int = 0
     cut_offs: int = 0
     calls: int = 0
-    failed_calls: int = 0
     code_calls: int = 0
 
 
@@ -52,7 +51,7 @@ async def play(agent: Agent, speaker: Speaker, episode: Episode, task_id: str, n
         turns=talk.turns,
         cut_offs=talk.cut_offs,
         calls=talk.calls,
-        failed_calls=talk.failed_calls,
+        failed_calls=episode.failed_calls,
         code_calls=talk.code_calls,
         inner_calls=episode.inner_calls,
         error=talk.error,
@@ -86,7 +85,8 @@ async def converse(
         message = {"role": "assistant"} | encodable(reply.message)
         messages.append(message)
         if reply.garbled:
-            talk.calls, talk.failed_calls = talk.calls + 1, talk.failed_calls + 1
+            talk.calls += 1
+            listener.failed_calls += 1
             messages.append({"role": "user", "content": GARBLED})
         elif message.get("tool_calls"):
             message["tool_calls"] = [_repaired(call, ids) for call in message["tool_calls"]]
@@ -106,22 +106,7 @@ async def converse(
         else:
             talk.stop = "empty_turn" if reply.stop == "finished" and not words_of(message) else reply.stop
             break
-    talk.failed_calls += listener.failed_calls
     return talk
-
-
-class Tools(Listener):
-    """Calls that are no episode's. The first words that come in place of a call get the `reminder`."""
-
-    def __init__(self, run: Callable[[str, Any], Result], reminder: str | None = None) -> None:
-        self._run, self._reminder = run, reminder
-
-    def call(self, tool: str, arguments: Any = None) -> Result:
-        return self._run(tool, arguments)
-
-    def say(self, message: str) -> str | None:
-        reply, self._reminder = self._reminder if message else None, None
-        return reply
 
 
 def _opening(episode: Episode, agent: Agent) -> list[Message]:

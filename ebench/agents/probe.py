@@ -3,9 +3,10 @@
 import json
 from dataclasses import dataclass
 
-from ebench.agents.loop import Talk, Tools, converse
+from ebench.agents.loop import Talk, converse
 from ebench.agents.trial import Trial
 from ebench.environment import Result
+from ebench.environment.turns import Tools
 from ebench.models.protocol import Speaker
 from ebench.models.usage import Usage
 

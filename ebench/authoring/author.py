@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import Tools, converse
+from ebench.agents.loop import converse
 from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
@@ -17,6 +17,7 @@ from ebench.domain.names import quoted
 from ebench.environment import Environment, Journal, Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
+from ebench.environment.turns import Tools
 from ebench.messages import encodable
 from ebench.tasks.askers import askers_among
 from ebench.tasks.task import CAPABILITIES, Judgement

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ebench.agents.loop import Tools, converse
+from ebench.agents.loop import converse
 from ebench.authoring import roles
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
@@ -13,6 +13,7 @@ from ebench.domain.names import as_json
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import Argument, as_mapping
 from ebench.environment.toolbox import function_schema
+from ebench.environment.turns import Tools
 from ebench.errors import Unfinished
 from ebench.fill.intake import Intake, Refused
 from ebench.messages import Message

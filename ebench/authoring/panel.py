@@ -2,11 +2,12 @@
 
 import asyncio
 
-from ebench.agents.loop import Tools, converse
+from ebench.agents.loop import converse
 from ebench.authoring.prompting import schema_text
 from ebench.authoring.role_models import RoleModels
 from ebench.authoring.scratch_episode import ScratchEpisode
 from ebench.environment import Environment
+from ebench.environment.turns import Tools
 from ebench.tasks.task import Task
 
 

@@ -4,12 +4,13 @@ import re
 from random import Random
 from typing import Any
 
-from ebench.agents.loop import Tools, converse
+from ebench.agents.loop import converse
 from ebench.authoring import roles
 from ebench.authoring.role_models import RoleModels
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import function_schema
+from ebench.environment.turns import Tools
 from ebench.messages import encodable
 from ebench.tasks.stated import states
 from ebench.tasks.task import Task

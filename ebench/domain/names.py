@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+MAX_NAME = 64  # of a tool or an argument, which is what providers take
 # Arguments and SQL parameters that every tool may have.
 RESERVED = frozenset({"me", "now", "page", "query"})
 # Only those that can hardly mean anything else.

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ebench.domain.names import MAX_NAME
 from ebench.environment.journal import Journal
 from ebench.grading import LoggedCall
-
-MAX_NAME = 64  # what providers take
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +42,7 @@ class Listener(ABC):
     programs: Container[str] = (EXEC_CODE,)
     """The tools whose calls run in the sandbox."""
     failed_calls = 0
-    """Of those that came in a `step`."""
+    """Of those that came in a `step`, or were too garbled for one."""
 
     @abstractmethod
     def call(self, tool: str, arguments: Any = None) -> Result: ...
@@ -72,6 +72,20 @@ class Listener(ABC):
         self.failed_calls += not (result and result.ok)
         content = encodable(result.text) if result else CUT_OFF
         return {"role": "tool", "tool_call_id": call.get("id"), "content": content}
+
+
+class Tools(Listener):
+    """Calls that are no episode's. The first words that come in place of a call get the `reminder`."""
+
+    def __init__(self, run: Callable[[str, Any], Result], reminder: str | None = None) -> None:
+        self._run, self._reminder = run, reminder
+
+    def call(self, tool: str, arguments: Any = None) -> Result:
+        return self._run(tool, arguments)
+
+    def say(self, message: str) -> str | None:
+        reply, self._reminder = self._reminder if message else None, None
+        return reply
 
 
 def words_of(message: Message) -> str:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZipFile
 
-from ebench.agents import Agent, Trial
+from ebench.agents import Trial
 from ebench.agents.replaying import replay
 from ebench.building.publishing import is_true_to_id
 from ebench.checking import stored_domain_problems
@@ -112,15 +112,7 @@ class _Check:
         self._archive, self._result, self._found, self._advance = archive, result, found, advance
         self._build, self._series = builds[result.build], Series(folder, result.subject)
         subject = result.subject
-        self._agent = Agent.model_validate(
-            {
-                "model": "baseline/idle",  # only the episode's settings are read
-                "mode": subject.mode,
-                "workflows": subject.workflows,
-                "perturb": [*filter(None, subject.perturb.split("+"))],
-                "perturb_seed": subject.settings.get("perturb_seed", 0),
-            }
-        )
+        self._agent = subject.stand_in
         self._perturbation = Perturbation(
             self._build.environment, self._agent.perturb, self._agent.perturb_seed
         )

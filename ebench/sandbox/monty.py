@@ -68,6 +68,7 @@ def run_on_monty(
 
     A trip to the host costs more than most calls. So a call whose result nothing reads waits for the next
     trip, unless the program could still change its arguments. The host gets the same calls in the same order.
+    If such a call raises, the message is its own, but the traceback's lines are those of the trip.
     """
     from pydantic_monty import MontyError
 

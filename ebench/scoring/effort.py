@@ -1,16 +1,14 @@
 """The work that trials took, and how that of the passed ones compares with the reference's."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from ebench.agents.reference_usage import reference_usage
-from ebench.environment import Environment, Mode
+from ebench.environment import Environment
 from ebench.environment.modes import mode_named
 from ebench.environment.perturbations import perturbation_of
 from ebench.scoring.records import MEANS, TOKENS
 from ebench.store.series import Record, Subject
 from ebench.tasks import Task
-from ebench.workflows.mode import offering
 
 
 def effort_of(environment: Environment, task: Task, attempts: Sequence[Record]) -> dict[str, int]:
@@ -36,7 +34,7 @@ def _guesses(environment: Environment, task: Task, subject: Subject) -> dict[str
     """A script uses no tokens. To compare modes without a model, those of the reference are guessed."""
     if subject.model != "baseline/reference" or subject.mode == "tools" or subject.perturb:
         return {}
-    mode = offering(subject.workflows) if subject.workflows else mode_named(subject.mode)
+    mode = subject.stand_in.mode_spec
     if mode.learned and task.split != "test":
         return {}
     return {
@@ -49,9 +47,9 @@ def _aid(environment: Environment, task: Task, subject: Subject) -> dict[str, in
     """Marks a task that fails its mode's gate."""
     if not mode_named(subject.mode).aid:
         return {}
-    families = tuple(filter(None, subject.perturb.split("+")))
-    perturbation = perturbation_of(environment, families, subject.settings.get("perturb_seed", 0))
-    with task.episode(environment, cast(Mode, subject.mode), perturbation) as episode:
+    agent = subject.stand_in
+    perturbation = perturbation_of(environment, agent.perturb, agent.perturb_seed)
+    with task.episode(environment, agent.mode_spec, perturbation) as episode:
         return {"aided": 1} if episode.equipment.aided() else {}
 
 

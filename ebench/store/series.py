@@ -64,6 +64,19 @@ class Subject(Stored):
         """The families, joined by +. Empty for a clean run."""
         return str(self.settings.get("perturb", ""))
 
+    @property
+    def stand_in(self) -> Agent:
+        """An agent that is given the same episodes."""
+        return Agent.model_validate(
+            {
+                "model": "baseline/idle",
+                "mode": self.mode,
+                "workflows": self.workflows,
+                "perturb": [*filter(None, self.perturb.split("+"))],
+                "perturb_seed": self.settings.get("perturb_seed", 0),
+            }
+        )
+
 
 class Series:
     """Opening one writes nothing. Any number of processes may add and read at once."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from ebench.domain.names import MAX_NAME
 from ebench.domain.values import ColumnType
 from ebench.environment.arguments import Argument, BadArguments, read_arguments, shown
 from ebench.environment.toolbox import Schema
@@ -17,7 +18,6 @@ from ebench.errors import InputError, suggest
 from ebench.sandbox.parsing import parse
 
 TYPES: dict[str, ColumnType] = {"int": "integer", "float": "decimal", "bool": "boolean", "str": "text"}
-MAX_NAME = 64  # what providers take
 _NAME = re.compile(rf"\w{{1,{MAX_NAME}}}", re.ASCII)
 
 

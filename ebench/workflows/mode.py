@@ -9,7 +9,7 @@ from typing import Any
 from ebench.environment import Environment, Refusal
 from ebench.environment.arguments import named_arguments
 from ebench.environment.code_mode import LIMITS
-from ebench.environment.modes import Equipment, ModeSpec, Route, Seat, Turn
+from ebench.environment.modes import Equipment, ModeSpec, Route, Seat, Turn, code
 from ebench.environment.toolbox import Schema, argument_names, logged
 from ebench.sandbox import ProgramError, Session
 from ebench.workflows.library import Workflow, workflows_in
@@ -20,7 +20,7 @@ _GUIDANCE = "Some tools are workflows, which make many calls of the others at on
 
 def offering(source: str) -> ModeSpec:
     """The mode with this file's workflows."""
-    identity = {"sandbox": "cpython", "workflows": hashlib.sha256(source.encode()).hexdigest()[:12]}
+    identity = {**code.MODE.identity, "workflows": hashlib.sha256(source.encode()).hexdigest()[:12]}
     return ModeSpec(partial(_equip, source), partial(_play, source), identity=identity, learned=True)
 
 

@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from ebench.domain.names import MAX_NAME
 from ebench.environment import Environment
 from ebench.environment.arguments import Argument
-from ebench.workflows.library import MAX_NAME, TYPES
+from ebench.workflows.library import TYPES
 from ebench.workflows.patterns import Link, Pattern, list_name
 
 _WIDTH = 110

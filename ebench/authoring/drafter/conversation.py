@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from ebench.agents.loop import Tools, converse
+from ebench.agents.loop import converse
 from ebench.authoring.drafter import guide
 from ebench.authoring.drafter.fixed import Fixed
 from ebench.authoring.drafter.merging import merged
@@ -17,6 +17,7 @@ from ebench.authoring.role_models import RoleModels
 from ebench.environment import Refusal, Result
 from ebench.environment.arguments import as_mapping
 from ebench.environment.toolbox import argument_names, function_schema
+from ebench.environment.turns import Tools
 from ebench.errors import InputError, Unfinished
 from ebench.messages import encodable
 from ebench.models.spec import Model

@@ -6,9 +6,10 @@ import re
 from random import Random
 from typing import Any
 
+from ebench.domain.names import MAX_NAME
 from ebench.environment import Environment, Journal, Refusal
 from ebench.environment.arguments import BadArguments, NoSuchTool, as_mapping
-from ebench.environment.look_alikes import MAX_NAME, LookAlike, look_alike
+from ebench.environment.look_alikes import LookAlike, look_alike
 from ebench.environment.toolbox import Schema, Toolbox
 from ebench.errors import suggest
 from ebench.grading import LoggedCall

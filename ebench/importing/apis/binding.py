@@ -15,6 +15,7 @@ from ebench.importing.apis.intents import Intent, NotOrdinary, same, stem
 from ebench.importing.apis.operations import Operation
 from ebench.importing.apis.owners import is_private, owner_of
 from ebench.importing.apis.replies import envelope
+from ebench.importing.drafting.internals import SECRET, STAMP
 
 _PAGING = {
     "$page": r"page( (number|num|no|index))?",
@@ -26,8 +27,6 @@ _QUERY = r"q|query|search( (term|text|query|string))?|keywords?|term"
 _SORT = r"(sort|order)( by| field| key)?|ordering"
 _DIRECTION = r"(sort |order )?(direction|dir|order)|sort"
 _DOWN = r"(?i:desc(?:ending)?)"
-_SECRET = r"password|digest|\bhash\b|token|secret|salt"
-_STAMP = r"creat|updat|modif|added|joined|insert"
 _WRAPPERS = ("body", "request body", "data", "attributes", "fields", "input", "params", "filter", "filters")
 _USUAL_PAGE, _LARGEST_PAGE = 20, 500
 
@@ -239,7 +238,7 @@ class Binding:
         for column, spec in self._table.columns.items():
             if column in (*takes, self._mine) or spec.generated or spec.default is not None:
                 continue
-            if spec.type in ("date", "datetime") and re.search(_STAMP, words(column)):
+            if spec.type in ("date", "datetime") and re.search(STAMP, words(column)):
                 stamps[column] = ":now" if spec.type == "datetime" else "date(:now)"
             elif not spec.nullable:
                 raise NotOrdinary(f"no argument gives {self._intent.table}.{column}")
@@ -317,7 +316,7 @@ class Binding:
                             link if (column,) == table.primary_key else f"{link}.{column}"
                         )
         columns = self._table.columns.items()
-        visible = [c for c, spec in columns if spec.type != "blob" and not re.search(_SECRET, words(c))]
+        visible = [c for c, spec in columns if spec.type != "blob" and not re.search(SECRET, words(c))]
         for column in (*self._table.primary_key, *visible * (not shown)):
             shown.setdefault(column.replace(".", "_"), column)
         paths = list(shown.values())

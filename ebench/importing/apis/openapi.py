@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ebench.domain.json_schemas import BadReference, JsonSchema, flattened, followed, inlined, rewritten
+from ebench.domain.names import MAX_NAME
 from ebench.environment.face_problems import is_tool_name
 from ebench.errors import InputError
 from ebench.importing.apis.operations import Api, Operation
 
 REPLY_DEPTH = 6  # an envelope, a list, a row and its parent, with room for an allOf
 _METHODS = ("get", "post", "put", "patch", "delete")
-MAX_NAME = 64  # what providers take
 _SHAPE = {"type", "properties", "required", "allOf", "title", "description", "example", "examples", "xml"}
 
 

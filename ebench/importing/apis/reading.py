@@ -12,9 +12,10 @@ import yaml
 
 from ebench.domain.faces import Face, python_name
 from ebench.domain.json_schemas import BadReference, inlined
+from ebench.domain.names import MAX_NAME
 from ebench.environment.face_problems import RESERVED_NAMES, is_tool_name, schema_fault_of
 from ebench.errors import InputError
-from ebench.importing.apis.openapi import MAX_NAME, REPLY_DEPTH, read_openapi
+from ebench.importing.apis.openapi import REPLY_DEPTH, read_openapi
 from ebench.importing.apis.operations import Api, Operation
 
 _MAX_BYTES = 30_000_000

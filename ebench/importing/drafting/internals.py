@@ -7,6 +7,7 @@ from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.sources.source import SourceColumn
 
 SECRET = r"password|digest|\bhash\b|token|secret|salt"
+STAMP = r"creat|updat|modif|added|joined|insert"
 _SAVED = (
     r"updat|modif|^(last |date )?(chang|edit)|sync|touch|delet|index|cache|^(time ?stamp|rowversion)$"
     rf"|sign in|confirmation|remember|locked|{SECRET}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ebench.domain.names import identifiers, quoted, role, words
-from ebench.importing.drafting.internals import SECRET, is_internal
+from ebench.importing.drafting.internals import SECRET, STAMP, is_internal
 from ebench.importing.drafting.nouns import is_free_text
 from ebench.importing.drafting.outline import Entity, Outline
 from ebench.importing.drafting.tables import DeleteRules, default_of, is_generated
@@ -23,7 +23,6 @@ _PROGRESS = r"\b(status|state|stage|phase)$"
 _ASSIGNED = r"assign|\b(owner|rep|agent|manager|reviewer|handler|responsible)\b"
 _AUTHOR = r"creat|author|sender|reporter|requester"
 _INBORN = r"\b(kind|type|gender|sex|source|channel|currency|method)$"
-_STAMP = r"creat|updat|modif|added|joined|insert"
 
 
 @dataclass(frozen=True, eq=False)
@@ -301,7 +300,7 @@ def _insertion(
             continue
         timed = column.type in ("date", "datetime") and column.name not in entity.linked
         defining = column.name in (entity.label, *first) or (entity.joins and column.name in entity.linked)
-        if timed and (column.default_now or (not column.nullable and re.search(_STAMP, words(column.name)))):
+        if timed and (column.default_now or (not column.nullable and re.search(STAMP, words(column.name)))):
             stamps[column.name] = ":now" if column.type == "datetime" else "date(:now)"
         elif defining or (not column.nullable and default_of(entity, column) is None):
             if not defining and (kept := _kept_by_product(outline, entity, column)):
