@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ebench.agents import Agent
 from ebench.agents.routes import scripted_turns
+from ebench.building.identity import environment_fingerprint
 from ebench.cli.score_table import show_scores
 from ebench.environment import Environment
 from ebench.environment.modes.search import VERSION
@@ -143,6 +144,12 @@ def test_a_look_alike_says_what_it_is_and_costs_no_trial(starter, task, episode)
     assert episode.grade().passed
 
 
+def test_domains_that_share_trials_have_the_same_look_alikes(starter, task, episode):
+    renamed = Environment(starter.domain.model_copy(update={"name": "another"}), starter.path)
+    assert environment_fingerprint(renamed) == environment_fingerprint(starter)
+    assert task.episode(renamed, "search").equipment.tools.index.names == episode.equipment.tools.index.names
+
+
 def test_a_domains_tool_keeps_a_name_that_the_mode_uses(starter, task):
     tools = starter.domain.tools | {"search_tools": starter.domain.tools["search_books"]}
     episode = task.episode(
@@ -239,5 +246,5 @@ def test_what_an_agent_is_shown_changes_only_with_the_version(starter, task):
         episode.tools,
         [found(episode, query) for query in ("shelf", "my books", "author name")],
     ]
-    assert (VERSION, digest(shown)) == ("1", "87514c5cf5fa2df4")
+    assert (VERSION, digest(shown)) == ("2", "ea1437948c1fd014")
     assert Agent(model="openai/a", mode="search").settings["search"] == VERSION

@@ -7,7 +7,7 @@ from ebench.environment.modes.search.gate import Searcher, unfound
 from ebench.environment.modes.search.toolbox import CALL_TOOL, Searching
 from ebench.environment.modes.spec import Equipment, ModeSpec, Route, Seat, Turn
 
-VERSION = "1"  # raise it whenever an agent could be shown anything else
+VERSION = "2"  # raise it whenever an agent could be shown anything else
 
 
 def _equip(seat: Seat) -> Equipment:

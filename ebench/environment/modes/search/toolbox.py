@@ -111,7 +111,8 @@ def _imitated(seat: Seat) -> list[tuple[str, LookAlike]]:
     """The same tools in every task of a domain, so that a look-alike is no hint."""
     domain = seat.environment.domain
     names = [schema["function"]["name"] for schema in seat.environment.interface.tools]
-    chosen = Random(domain.name).sample(names, ceil(_LOOK_ALIKE_SHARE * len(names)))
+    # Not by the domain's name, since a renamed domain keeps its trials.
+    chosen = Random(" ".join(names)).sample(names, ceil(_LOOK_ALIKE_SHARE * len(names)))
     return [(seat.shown(name), look_alike(writes=domain.tools[name].writes)) for name in chosen]
 
 
