@@ -144,8 +144,8 @@ def curves(title: str, marks: Sequence[Record], names: Sequence[str]) -> str:
         "trials:Q",
         scale=alt.Scale(domain=[0, most], range=[28, 28 + min(280, 14 * most)]),
         legend=alt.Legend(
-            orient="top",
-            direction="vertical",
+            orient="bottom",
+            columnPadding=20,
             values=sorted({1, -(-most // 3), most}),
             labelExpr="datum.value + (datum.value == 1 ? ' trial' : ' trials')",
             symbolFillColor=GREY,
