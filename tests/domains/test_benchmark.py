@@ -71,14 +71,6 @@ def test_one_domain_yields_a_thousand_tasks(tmp_path):
     assert len({task.id for task in ebench.load(tmp_path, "music").tasks}) == 1000
 
 
-def test_the_readme_quotes_a_task_of_the_default_build(built):
-    readme = (PAGE.parents[1] / "README.md").read_text(encoding="utf-8")
-    first = next(part for part in readme.split("\n\n") if part.startswith("> "))
-    quoted = " ".join(line[2:] for line in first.splitlines())
-    [task] = [task for task in ebench.load(built[0], "music").tasks if task.instruction == quoted]
-    assert f"takes {len(task.reference)} calls" in readme
-
-
 def test_moba_builds_at_ten_times_its_rows_and_meeting_says_that_it_does_not_grow(tmp_path):
     flags = [
         "--domain",

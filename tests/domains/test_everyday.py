@@ -36,6 +36,16 @@ def test_each_kind_has_tasks_across_products(everyday, kind):
 
 
 @pytest.mark.slow
+def test_the_readme_quotes_one_of_its_tasks(everyday):
+    readme = (DOMAINS.parents[1] / "README.md").read_text(encoding="utf-8").replace("\n> ", " ")
+    drawn = islice(draw_candidates(everyday, "live", None, seed=0), 24)
+    quoted = (candidate for candidate in drawn if candidate.instruction in readme)
+    task = next(judgement.task for judgement in validate(everyday, quoted, 2) if judgement.task)
+    assert (len(task.products), len(task.scenario.events)) == (3, 3)
+    assert f"takes {len(task.reference)} calls" in readme
+
+
+@pytest.mark.slow
 def test_a_teammate_is_found_as_a_colleague_and_a_listener_of_one_name(everyday):
     with everyday.open_file() as connection:
         [(me, song)] = connection.execute(
