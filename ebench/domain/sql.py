@@ -5,8 +5,8 @@ import re
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, pairwise
 from operator import length_hint
 from pathlib import Path
 from typing import Any
@@ -164,13 +164,18 @@ def weight(cells: Sequence[Any]) -> int:
     return sum(map(length_hint, cells)) + _CELL_BYTES * len(cells)
 
 
-def bounded(rows: Iterable[Any], scale: float = 1) -> Iterator[Any]:
-    """A cursor's rows. Raises sqlite3.DataError before they outgrow the memory."""
-    room = limit = MAX_RESULT_BYTES * scale
-    for row in rows:
-        if (room := room - weight(row)) < 0:
+def bounded(cursor: sqlite3.Cursor, scale: float = 1) -> Iterator[Any]:
+    """Its rows. Raises sqlite3.DataError before they outgrow the memory."""
+    return chain.from_iterable(_batches(cursor, MAX_RESULT_BYTES * scale))
+
+
+def _batches(cursor: sqlite3.Cursor, limit: float) -> Iterator[list[Any]]:
+    """Each as large as it can be without passing the limit alone."""
+    room, size = limit, MAX_RESULT_BYTES // MAX_VALUE_BYTES // len(cursor.description or [None]) or 1
+    while batch := cursor.fetchmany(size):
+        if (room := room - weight([*chain.from_iterable(batch)])) < 0:
             raise sqlite3.DataError(f"its result is larger than the limit of {limit / 1e6:,.0f} MB")
-        yield row
+        yield batch
 
 
 def cpu_deadline(seconds: float) -> Callable[[], bool]:

@@ -5,13 +5,13 @@ cascades again whenever a journal is replayed.
 """
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ebench.domain import Domain, Reference, Row
 from ebench.domain.names import quoted
 from ebench.environment.arguments import NoSuchRow, Refusal
 from ebench.environment.database import Database, matching
-from ebench.environment.journal import Key
+from ebench.environment.journal import Key, Place
 
 
 def no_such(domain: Domain, table: str, columns: Iterable[str], values: Key, whose: str = "") -> Refusal:
@@ -31,8 +31,11 @@ def broken_constraint(domain: Domain, error: sqlite3.IntegrityError) -> Refusal:
     return Refusal(f"This would break the rule: {detail or error}.")
 
 
-def settle_references(database: Database) -> None:
-    """Carries the running call's deletes to the rows that refer to them, then refuses any orphan."""
+def settle_references(database: Database, found: Container[Place] = ()) -> None:
+    """Carries the running call's deletes to the rows that refer to them, then refuses any orphan.
+
+    The rows in `found` were there when the call began. If one has gone since, its own write shows the orphan.
+    """
     domain = database.domain
     # The list grows during the loop, as cascades write.
     for table, before, after in database.writes:
@@ -44,7 +47,9 @@ def settle_references(database: Database) -> None:
             if (gone := _moved(before, after, link.to)) and _orphans(database, link, gone):
                 raise Refusal(f"This {domain.noun(table)} still has {domain.plural(link.table)}.")
         for link in database.links_from[table] if after else ():
-            if (new := _moved(after, before, link.columns)) and _orphans(database, link, new):
+            new = _moved(after, before, link.columns)
+            known = (link.parent, new) in found and link.to == domain.tables[link.parent].primary_key
+            if new and not known and _orphans(database, link, new):
                 raise no_such(domain, link.parent, link.to, new)
 
 

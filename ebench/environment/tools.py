@@ -39,6 +39,7 @@ class BoundTool:
         self.source = statements.source_sql(domain, self.spec)
         self.columns = statements.columns_sql(self.fields) or "*"
         self._twin, self._writes = twin, self.spec.writes
+        self._referring = [(a.name, a.references) for a in self.arguments if a.references]
         self._clearable = [argument.name for argument in self.arguments if argument.clearable]
         self._page_sql = ""
 
@@ -68,7 +69,7 @@ class BoundTool:
                 if not self._writes:
                     return self._page(database, values) if self.spec.paged else self._get(database, values)
                 result = self._write(database, values)
-                settle_references(database)
+                settle_references(database, [(table, (values[name],)) for name, table in self._referring])
                 return result
         except sqlite3.IntegrityError as error:
             raise broken_constraint(self.domain, error) from None
@@ -113,6 +114,12 @@ class BoundTool:
         return statements.key_sql(self.domain, self.spec.table or "")
 
     @cached_property
+    def _generated(self) -> dict[str, bool]:
+        """The table's generated columns, each with whether it takes the time."""
+        columns = self.domain.tables[self.spec.table or ""].columns.items()
+        return {name: column.type in ("date", "datetime") for name, column in columns if column.generated}
+
+    @cached_property
     def _set_sql(self) -> str:
         return "SELECT " + ", ".join(f"({expression}\n)" for expression in self.spec.set.values())
 
@@ -135,7 +142,7 @@ class BoundTool:
         """What refuses a call before any row is selected."""
         referring = [argument for argument in self.arguments if argument.references]
         guards = () if self.spec.table and self.spec.kind in ("update", "delete") else self.spec.guards
-        tests = [statements.dangling_sql(self.domain, each.name, each.references or "") for each in referring]
+        tests = [statements.dangling_sql(self.domain, name, table) for name, table in self._referring]
         return statements.first_sql([*tests, *(guard.when for guard in guards)]), [*referring, *guards]
 
     @cached_property
@@ -232,9 +239,8 @@ class BoundTool:
         cells = self._written(database, table, values)
         if self.spec.mine in spec.columns:
             cells[self.spec.mine] = values["me"]
-        for name, column in spec.columns.items():
-            if column.generated and name not in cells:
-                dated = column.type in ("date", "datetime")
+        for name, dated in self._generated.items():
+            if name not in cells:
                 cells[name] = (
                     self._typed(table, name, values["now"]) if dated else database.generate(table, name)
                 )
