@@ -217,7 +217,7 @@ parts:
         filters: [0, 0]
         among: []
         size: [4, 30]
-        say: ["For the music, take {it}.", "The songs I have in mind are {it}."]
+        say: ["For the music, take {it}.", "As for music, I have in mind {it}."]
         called: those songs
     do: [create_get_together, invite, [on_all_calendars, null], fill_team_playlist]
     weight: 30

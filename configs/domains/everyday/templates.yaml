@@ -173,14 +173,14 @@ live:
     actors: &in_a_team SELECT player_id FROM team_members ORDER BY 1
     phrase:
       - >-
-        Save {n} more playlists to my Tunewell library. Out of the public ones made by my Crownfall teammates who are also
-        colleagues, take the ones with the most songs that I haven't saved yet.
+        Save {n} more playlists to my Tunewell library. Go by the public ones of the colleagues on my Crownfall team: skip any
+        that I have already, and take the ones with the most songs.
       - >-
         I'd like to hear what the colleagues on my Crownfall team listen to. Of their public playlists that aren't in my
         library yet, save the {n} with the most songs.
     one: >-
-      Save one more playlist to my Tunewell library. Out of the public ones made by my Crownfall teammates who are also
-      colleagues, take the one with the most songs that I haven't saved yet.
+      Save one more playlist to my Tunewell library. Go by the public ones of the colleagues on my Crownfall team: skip any
+      that I have already, and take the one with the most songs.
     sql: >-
       SELECT p.id AS playlist_id FROM playlists p JOIN employees e ON e.id = p.owner_id JOIN team_members m ON m.player_id = e.id
       WHERE p.is_public AND e.id <> :me AND e.status <> 'departed' AND m.team_id = (SELECT team_id FROM team_members WHERE player_id = :me)
