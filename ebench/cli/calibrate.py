@@ -17,7 +17,6 @@ from ebench.cli.options import (
     Label,
     MaxTurns,
     Models,
-    Modes,
     NoProbe,
     Out,
     Perturb,
@@ -27,6 +26,7 @@ from ebench.cli.options import (
     flag,
     listed,
 )
+from ebench.domain.modes import MODES
 from ebench.run_config import CalibrationSettings, RunConfig
 
 
@@ -43,7 +43,7 @@ def calibrate(
     model: Models = None,
     agent: Agents = None,
     api_base: ApiBase = None,
-    mode: Modes = None,
+    mode: Annotated[list[str] | None, flag("--mode", "|".join(MODES), setting="modes", repeats=True)] = None,
     perturb: Perturb = None,
     max_turns: MaxTurns = None,
     concurrency: Concurrency = None,

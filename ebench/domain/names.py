@@ -4,7 +4,7 @@ import json
 import keyword
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 MAX_NAME = 64  # of a tool or an argument, which is what providers take
@@ -134,3 +134,7 @@ def plural(noun: str) -> str:
     ):
         return noun
     return noun + ("es" if re.search(r"(s|sh|ch|x|ero)$", noun) else "s")
+
+
+def and_list(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -57,7 +57,7 @@ def test_a_teammate_is_found_as_a_colleague_and_a_listener_of_one_name(everyday)
     def call(tool, **arguments):
         return episode.call(tool, arguments).value
 
-    team = call("list_team_members", team_id=call("get_my_account")["team_id"])["items"]
+    team = call("list_team_members", team_id=call("get_my_crownfall_account")["team_id"])["items"]
     people = [call("get_person", id=member["player_id"]) for member in team]
     for person in people:
         for app, tool in {"uses_roundhall": "get_employee", "uses_tunewell": "get_user"}.items():

@@ -10,7 +10,11 @@ actor: people
 include:
   - domain: moba
     kinds: []
-    rename: {rooms: game_rooms, get_room: get_game_room, list_my_invitations: list_my_room_invitations}
+    rename:
+      rooms: game_rooms
+      get_room: get_game_room
+      list_my_invitations: list_my_room_invitations
+      get_my_account: get_my_crownfall_account
     # Most of the company's leads play, and so do some of their staff.
     accounts:
       where: >-

@@ -16,7 +16,7 @@ parts:
     of: players
     phrase: my Crownfall teammates
     sql: SELECT player_id FROM team_members WHERE player_id <> :me AND team_id = (SELECT team_id FROM team_members WHERE player_id = :me)
-    code: '[m["player_id"] for m in pages(list_team_members, team_id=once(get_my_account)["team_id"]) if m["player_id"] != me]'
+    code: '[m["player_id"] for m in pages(list_team_members, team_id=once(get_my_crownfall_account)["team_id"]) if m["player_id"] != me]'
   team_colleagues:
     kind: source
     of: employees
@@ -25,7 +25,7 @@ parts:
       SELECT e.id FROM team_members m JOIN employees e ON e.id = m.player_id
       WHERE e.id <> :me AND e.status <> 'departed' AND m.team_id = (SELECT team_id FROM team_members WHERE player_id = :me)
     code: |
-      team = [m["player_id"] for m in pages(list_team_members, team_id=once(get_my_account)["team_id"]) if m["player_id"] != me]
+      team = [m["player_id"] for m in pages(list_team_members, team_id=once(get_my_crownfall_account)["team_id"]) if m["player_id"] != me]
       return [p for p in team if once(get_person, id=p)["uses_roundhall"] and once(get_employee, id=p)["status"] != "departed"]
     tags: dependency
     weight: 12
@@ -143,7 +143,7 @@ parts:
       GROUP BY song_id HAVING count(*) >= :fans
     code: |
       counts = {}
-      for m in pages(list_team_members, team_id=once(get_my_account)["team_id"]):
+      for m in pages(list_team_members, team_id=once(get_my_crownfall_account)["team_id"]):
           if m["player_id"] != me and once(get_person, id=m["player_id"])["uses_tunewell"]:
               for f in pages(list_user_favorites, user_id=m["player_id"]):
                   counts[f["song_id"]] = counts.get(f["song_id"], 0) + 1

@@ -186,7 +186,7 @@ live:
       WHERE p.is_public AND e.id <> :me AND e.status <> 'departed' AND m.team_id = (SELECT team_id FROM team_members WHERE player_id = :me)
       AND p.id NOT IN (SELECT playlist_id FROM saved_playlists WHERE user_id = :me) ORDER BY p.song_count DESC, p.id LIMIT :n
     code: |
-      team = [once(get_person, id=m["player_id"]) for m in pages(list_team_members, team_id=once(get_my_account)["team_id"])]
+      team = [once(get_person, id=m["player_id"]) for m in pages(list_team_members, team_id=once(get_my_crownfall_account)["team_id"])]
       owners = [p["id"] for p in team if p["id"] != me and p["uses_tunewell"] and p["uses_roundhall"]]
       theirs = [p for one in owners if once(get_employee, id=one)["status"] != "departed" for p in pages(list_user_playlists, owner_id=one)]
       passed = [x["playlist_id"] for x in pages(list_saved_playlists) + refused]
@@ -268,7 +268,7 @@ plans:
       AND m.team_id = (SELECT team_id FROM team_members WHERE player_id = :me) GROUP BY s.id HAVING count(*) >= :fans
     code: |
       [into] = [p["id"] for p in pages(list_my_playlists) if p["name"] == playlist]
-      team = [once(get_person, id=m["player_id"]) for m in pages(list_team_members, team_id=once(get_my_account)["team_id"])]
+      team = [once(get_person, id=m["player_id"]) for m in pages(list_team_members, team_id=once(get_my_crownfall_account)["team_id"])]
       songs = {}
       for p in team:
           if p["id"] != me and p["uses_tunewell"] and p["uses_roundhall"] and once(get_employee, id=p["id"])["status"] != "departed":

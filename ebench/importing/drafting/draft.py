@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
+from ebench.domain.names import and_list
 from ebench.domain.values import stored
 from ebench.importing.drafting.links import link_names, with_named_links
 from ebench.importing.drafting.outline import Outline
@@ -57,12 +58,12 @@ def _head(source: Source, outline: Outline, name: str, data: str | None) -> Iter
     if outline.left_out:
         yield comment(f"Left out as bookkeeping: {', '.join(outline.left_out)}.")
     for table, names in link_names(source).items():
-        yield comment(f"In {table}, {_series([f'{old} is called {new}' for old, new in names.items()])}.")
+        yield comment(f"In {table}, {and_list([f'{old} is called {new}' for old, new in names.items()])}.")
     yield from (comment(f"Skipped: {line}") for line in source.skipped)
     yield f"name: {flow(name)}"
     main = sorted(outline, key=lambda entity: -len(outline.children(entity)))[:5]
     yield comment("This opens the system prompt. Add the rules that an agent must know.")
-    yield f"description: {flow(f'A system that keeps records of {_series([e.plural for e in main])}.')}"
+    yield f"description: {flow(f'A system that keeps records of {and_list([e.plural for e in main])}.')}"
     yield f"now: {flow(_NOW if data is None else _after_latest(source, outline))}"
     yield f"requests: plain  {comment('one job and one condition; compound makes harder, less likely tasks')}"
     if data is not None:
@@ -71,10 +72,6 @@ def _head(source: Source, outline: Outline, name: str, data: str | None) -> Iter
         yield f"actor: {flow(outline.actor.name)}  {comment('each task is a request from one of these')}"
     else:
         yield comment("No acting user: tools see every row. To have one, draft again with --actor TABLE.")
-
-
-def _series(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _after_latest(source: Source, outline: Outline) -> str:

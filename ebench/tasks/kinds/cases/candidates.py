@@ -7,6 +7,7 @@ from random import Random
 from ebench.domain import Domain, Row
 from ebench.domain.desk import Desk
 from ebench.domain.inbox import CASES, HANDBOOK, LIST_MESSAGES, READ_HANDBOOK, SEARCH_HANDBOOK
+from ebench.domain.names import and_list
 from ebench.environment import Environment, Scenario
 from ebench.environment.interface import guidance
 from ebench.environment.user_tools import DECLINE, TELL_USER, offering
@@ -133,7 +134,7 @@ def _decision(domain: Domain, handbook: Handbook, case: Case) -> Decision:
     declined = case.outcome.declined
     terms = "".join(f", {fact} {value}" for fact, value in case.outcome.changed)
     tools = [*map(domain.shown_name, case.outcome.tools)]
-    right = f"be declined under {declined}" if declined else f"get {wording.and_list(tools)}{terms}"
+    right = f"be declined under {declined}" if declined else f"get {and_list(tools)}{terms}"
     amended = " A later message changed its request." * bool(case.at_first)
     reasons = "".join(f" {number}: “{handbook.pages[number].words}”" for number in case.deciding)
     why = domain.with_shown_names(reasons) or " No rule stands in its way."

@@ -8,8 +8,9 @@ from random import Random
 
 from ebench.domain import Cell, Row
 from ebench.domain.desk import Desk, Rule
+from ebench.domain.names import and_list
 from ebench.tasks.composer.wording import say
-from ebench.tasks.kinds.cases.wording import and_list, spoken
+from ebench.tasks.kinds.cases.wording import spoken
 from ebench.tasks.part_sql import with_values
 
 SHARED = "General"  # the chapter of the rules that are about several topics

@@ -1,6 +1,5 @@
 """The words that every desk shares."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -72,7 +71,3 @@ def spoken(value: Cell, now: str) -> str:
             clock = f" at {moment:%H:%M}" if len(value) > 10 else ""
             return f"{MONTHS[moment.month - 1].title()} {moment.day}{year}{clock}"
     return spelled(value)
-
-
-def and_list(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
