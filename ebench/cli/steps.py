@@ -28,7 +28,7 @@ class Steps:
         # Each process keeps to a model's limits by itself, and Dask has processes of its own.
         alone = config.roles.models or compute.scheduler or compute.workers
         self._cores = 1 if alone else process_count(compute.processes, config.tasks)
-        self._count = min(self._cores, len(config.domains))
+        self._count = 1 if config.build else min(self._cores, len(config.domains))  # a pin needs no building
         self._lanes = Lanes(self._count, partial(_in_lane, session.terms)) if self._count > 1 else None
 
     @property

@@ -75,7 +75,8 @@ def test_a_refused_call_says_why_and_changes_nothing(environments, name, case):
     assert changes == []
 
 
-@pytest.mark.parametrize("name", sorted(SOURCES))
+# The two that `everyday` adds to those of its products are in test_everyday.py.
+@pytest.mark.parametrize("name", sorted(SOURCES.keys() - {"everyday"}))
 def test_every_bundled_write_tool_has_expected_rows(name):
     domain, _ = read_domain(SOURCES[name])
     writers = {tool for tool, spec in domain.tools.items() if spec.writes}

@@ -135,7 +135,8 @@ def test_a_trace_does_not_know_what_a_message_or_the_user_will_say(mode):
             json.dumps(m["tool_calls"], ensure_ascii=False) for m in trace.messages if m.get("tool_calls")
         ]
 
-    first, second, *_ = turns(next(ebench.stream("starter", "cases", 2)))
+    first, *later = turns(next(ebench.stream("starter", "cases", 2)))
+    second = next(turn for turn in later if "search_tools" not in turn)
     assert "list_inbox" in first and "search_books" not in first and "search_books" in second
     vague = next(task for task in ebench.stream("starter", "ask", 2) if "vague" in task.shape)
     made, withheld = turns(vague), vague.stated["shelf_1"]
