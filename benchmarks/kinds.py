@@ -8,6 +8,7 @@ from benchmarks.machine import Failed, cpu_seconds
 from benchmarks.suite import Row, Suite
 from configs import domain_source
 from ebench.checking import checked_domain
+from ebench.compute.collector import rare_collections
 from ebench.domain.kinds import KIND_NAMES
 from ebench.environment import Environment
 from ebench.fill import fill
@@ -72,8 +73,9 @@ def _rows(subject: str, costs: Sequence[_Cost], count: int) -> Iterator[Row]:
 
 def _cost(environment: Environment, kind: str, level: int, count: int, seed: int | str) -> _Cost:
     start = cpu_seconds()
-    judgements = validate(environment, draw_candidates(environment, kind, level, seed=seed), count)
-    tasks = [judgement.task for judgement in judgements if judgement.task]
+    with rare_collections():  # as in a build
+        judgements = validate(environment, draw_candidates(environment, kind, level, seed=seed), count)
+        tasks = [judgement.task for judgement in judgements if judgement.task]
     seconds = cpu_seconds() - start
     if len(tasks) < count:
         raise Failed(f"{environment.domain.name} gave {len(tasks)} of {count} {kind} tasks at level {level}.")
