@@ -39,7 +39,7 @@ def conjuncts(sql: str) -> tuple[Conjunct, ...]:
 def terms(condition: str) -> list[str]:
     """What an expression joins with AND, without looking into its subqueries."""
     tree = _parsed(condition)
-    return [_spelled(term) for term in _terms(tree)] if tree else [condition]
+    return [_spelled(term) for term in anded(tree)] if tree else [condition]
 
 
 @cache
@@ -77,24 +77,25 @@ def _spelled(node: exp.Expr) -> str:
     return node.sql("sqlite", comments=False, unsupported_level=ErrorLevel.IGNORE)
 
 
-def _terms(condition: exp.Expr) -> Iterator[exp.Expr]:
+def anded(condition: exp.Expr) -> Iterator[exp.Expr]:
+    """`terms`, for a parsed expression."""
     while isinstance(condition, exp.Paren):
         condition = condition.this
     if isinstance(condition, exp.And):
-        yield from _terms(condition.this)
-        yield from _terms(condition.expression)
+        yield from anded(condition.this)
+        yield from anded(condition.expression)
     else:
         yield condition
 
 
 def _tests(tree: exp.Expr) -> Iterator[exp.Expr]:
     # An expression that is one test has no conjunct: without it, nothing of the part would be left.
-    if not isinstance(tree, exp.Query) and len(own := list(_terms(tree))) > 1:
+    if not isinstance(tree, exp.Query) and len(own := list(anded(tree))) > 1:
         yield from own
     for clause in tree.find_all(exp.Where, exp.Having, exp.Join):
         condition = clause.args.get("on") if isinstance(clause, exp.Join) else clause.this
         if condition and not _looks_up_one_value(clause.parent_select):
-            yield from _terms(condition)
+            yield from anded(condition)
 
 
 def _looks_up_one_value(select: exp.Select | None) -> bool:
