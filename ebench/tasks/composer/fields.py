@@ -3,9 +3,9 @@
 import re
 
 from ebench.domain import Cell, Domain
-from ebench.domain.names import quoted
 from ebench.domain.parts import Part
 from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Use
+from ebench.tasks.composer.naming import reading
 from ebench.tasks.composer.wording import fill
 from ebench.tasks.derived.phrases import column_words, question_phrase
 
@@ -26,15 +26,15 @@ def shown_fields(composition: Composition, row: Binding) -> dict[str, Part]:
         )
         if hidden or composition.domain.type_of(table, name) not in ("text", "integer", "decimal"):
             continue
-        part = Part(kind="measure", of=table, sql=f"x.{quoted(name)}", code=f'x["{spec.fields[name]}"]')
+        part = reading(table, name, spec.fields[name])
         if composition.catalog.readable(table, row.source.part.shows, part):
             options[name] = part
     return options
 
 
-def draw_field(composition: Composition, row: Binding, key: Cell) -> tuple[str, Use]:
+def draw_field(composition: Composition, row: Binding, key: Cell, fields: dict[str, Part]) -> tuple[str, Use]:
     """One in which this row differs from each of those that it is picked from."""
-    table, options = row.table or "", [*shown_fields(composition, row).items()]
+    table, options = row.table or "", [*fields.items()]
     composition.rng.shuffle(options)
     if composition.catalog.plain:
         options.sort(key=lambda option: f"{table}.{option[0]}" not in composition.catalog.about(table))

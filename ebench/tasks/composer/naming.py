@@ -18,11 +18,12 @@ def label_part(composition: Composition, table: str) -> Part:
     spec = composition.domain.tables[table]
     if not spec.label:
         raise DeadEnd
-    return _reading(table, spec.label, spec.fields[spec.label])
+    return reading(table, spec.label, spec.fields[spec.label])
 
 
 @lru_cache(maxsize=256)
-def _reading(table: str, column: str, field: str) -> Part:
+def reading(table: str, column: str, field: str) -> Part:
+    """The measure that is just this column."""
     return Part(kind="measure", of=table, sql=f"x.{quoted(column)}", code=f'x["{field}"]')
 
 
@@ -96,6 +97,13 @@ def _listed(composition: Composition, rows: Sequence[Binding], names: Sequence[s
     listed = Binding(
         composition.variable("rows"), [row.value for row in rows], words, first.shape, table=table
     )
-    listed.needs, listed.uses = list(rows), [first.source]
-    listed.lines = [f"{listed.variable} = [{', '.join(row.variable for row in rows)}]"]
+    if first.source.bound:
+        listed.needs, listed.uses, found = list(rows), [first.source], [row.variable for row in rows]
+    else:  # one reading of the source finds every name
+        (source, label), read = first.uses, composition.variable("names")
+        source.words, listed.uses, listed.calls = words, [source, label], 1
+        listed.needs = [name for row in rows for name in row.needs]
+        listed.lines = [f"{read} = {label.call(source.call())}"]
+        found = [f"_named({read}, {name.variable})" for name in listed.needs]
+    listed.lines.append(f"{listed.variable} = [{', '.join(found)}]")
     return listed

@@ -91,7 +91,7 @@ class Question(Request):
         rows = draw(composition, "found", want, {}, 0)
         if form == "count" and rows.ranked:
             raise DeadEnd  # its size is stated
-        if form == "names" and (len(rows.value) > _MOST_NAMES or rows.is_shortlisted):
+        if form == "names" and len(rows.value) > _MOST_NAMES:
             raise DeadEnd
         answer = f"len({rows.variable})" if form == "count" else self._names(rows, table)
         label = words(domain.tables[table].label or "")
@@ -118,7 +118,11 @@ class Question(Request):
         want = Want(set=table) if is_named else Want(row=table, filters=(0, 0))
         row = draw(composition, "found", want, {}, 0)
         key = row.value[0] if is_named else row.value
-        column, field = draw_field(composition, row, key)
+        shown = shown_fields(composition, row)
+        shapes = {name: f"{name} of {row.shape}" for name in shown}
+        among = tuple(shapes.values()) if is_named else ()
+        options = {name: part for name, part in shown.items() if self._fits_split(shapes[name], among)}
+        column, field = draw_field(composition, row, key, options)
         self._paragraphs.append([])
         self._include([row])
         self._paragraphs[-1].append(asking_for(composition.domain, table, column, row.words))
@@ -126,9 +130,8 @@ class Question(Request):
         row.uses.append(field)
         row.lines.append(f"{cells} = {field.call(row.variable if is_named else f'[{row.variable}]')}")
         self._submit(f"list({cells}.values())[0]")
-        shapes = {name: f"{name} of {row.shape}" for name in shown_fields(composition, row)}
         self._shapes.append(shapes[column])
-        self._place(shapes[column], tuple(shapes.values()) if is_named else ())
+        self._place(shapes[column], among)
 
     def _submit(self, answer: str) -> None:
         self.answer = answer

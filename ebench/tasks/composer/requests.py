@@ -140,11 +140,14 @@ class Request:
                 self._just_acted = False
                 self._just_said = binding
 
+    def _fits_split(self, piece: str, among: tuple[str, ...] = ()) -> bool:
+        return self.composition.split in (None, split_of(piece, among))
+
     def _place(self, piece: str, among: tuple[str, ...] = ()) -> None:
         """Notes the side of an action or a question. On the wrong one, nothing more is spent on it."""
-        if self.composition.split not in (None, side := split_of(piece, among)):
+        if not self._fits_split(piece, among):
             raise DeadEnd
-        self._sides.add(side)
+        self._sides.add(split_of(piece, among))
 
     def _clause(self, use: Use) -> tuple[Use, str]:
         """Registers an action. Returns it as it is called, with its words."""

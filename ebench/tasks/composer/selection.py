@@ -173,6 +173,8 @@ class _Selection:
             and not self.depth
             and (sizing.level == 1 or len(self.narrowing.rows) not in sizing.decisions)
         ):
+            if sizing.asks_for_names or self.table not in self.composition.catalog.finders:
+                raise DeadEnd
             source = self._shortlist(self.composition.rng.choice(sizing.decisions))
         self.binding.weighed = self.narrowing.rows
         shortest = sizing.shortest_list if self.want.set and not self.depth else 0

@@ -36,6 +36,8 @@ class Sizing:
     """Those of one job, of which a high level has several."""
     shortest_list: int = 0
     """The fewest rows that are worth picking a set from."""
+    asks_for_names: bool = False
+    """Then the request cannot name the rows to weigh, which would give the answer away."""
 
     @property
     def names_rows(self) -> bool:

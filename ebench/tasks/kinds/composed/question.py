@@ -42,7 +42,8 @@ def draw(environment: Environment, level: int, rng: Random, split: Split | None)
                 for_a_busy_user(composer, rng, composer.everyone, level, split), composer.tables, level
             ),
         )
-    sizing, form = Sizing(level, decisions_for(level)), rng.choice(_FORMS.get(level, _LARGE_FORMS))
+    form = rng.choice(_FORMS.get(level, _LARGE_FORMS))
+    sizing = Sizing(level, decisions_for(level), asks_for_names=form == "names")
     for _ in range(_ATTEMPTS * effort(split)):
         question = Question(composer.composition(rng, rng.choice(composer.everyone), split).for_job(sizing))
         with suppress(DeadEnd):
