@@ -80,21 +80,15 @@ class Programs:
         inbox = f"SELECT * FROM {MESSAGES} ORDER BY sent_at"
         pieces = [piece for topic in self.handbook.chapters for piece in self._in_sql(topic)]
         deciding = _DECIDING + _TRYING + indent(_WRITING.format(calls="_decided"), "    ")
-        main = [
-            f"_dropping = {self._dropping(cases)!r}",
-            f"_inbox = sql({inbox!r})",
-            _READING,
-            deciding,
-            _CLOSING,
-        ]
-        return with_provided([*pieces, self._notes(cases), *main])
+        main = [self._tables(), f"_inbox = sql({inbox!r})", _READING, deciding, _CLOSING]
+        return with_provided([self._notes(cases), f"_dropping = {self._dropping(cases)!r}\n", *pieces, *main])
 
     def witness(self, cases: Sequence[Case]) -> str:
         rules = [function(f"_{p.number}", self._reads(p), p.rule.code) for p in self.handbook.pages.values()]
         pieces = [piece for topic in self.handbook.chapters for piece in self._in_code(topic)]
         reading = [f"pages({READ_HANDBOOK})"] * self.reads_handbook + [f"_inbox = pages({LIST_MESSAGES})"]
         main = [*reading, _READING, _DECIDING + _PLANNING, _WRITING.format(calls="_calls"), _CLOSING]
-        return with_provided([_EARLIER, *rules, *pieces, self._notes(cases), *main])
+        return with_provided([self._notes(cases), _EARLIER, *rules, *pieces, self._tables(), *main])
 
     def _dropping(self, cases: Sequence[Case]) -> dict[str, list[list[str]]]:
         """Each rule that decides a case is dropped at the first such case, which must then come out otherwise."""
@@ -111,6 +105,7 @@ class Programs:
         return said(self.desk.topics[topic], self._columns(topic))
 
     def _notes(self, cases: Sequence[Case]) -> str:
+        """They come before the functions, so that the sandbox has often checked what follows those."""
         asked, later = [], {}
         for case in cases:
             first = case.states | dict(filter(None, [case.at_first]))
@@ -118,11 +113,14 @@ class Programs:
             asked.append(f"    {case.number!r}: {[case.topic, facts]!r},\n")
             if case.withdrawn or case.at_first:
                 later[case.number] = {"withdrawn": True} if case.withdrawn else case.states
+        return f"_asked = {{\n{''.join(asked)}}}\n_later = {later!r}\n"
+
+    def _tables(self) -> str:
+        """The functions and tools, by topic and by name."""
         topics = list(enumerate(self.handbook.chapters))
         tools = {t for c in self.handbook.chapters.values() for t in c.grant} | {DECLINE}
         tools |= {tool for page in self.handbook.pages.values() for tool in page.rule.instead}
         return (
-            f"_asked = {{\n{''.join(asked)}}}\n_later = {later!r}\n"
             f"_find = {{{', '.join(f'{topic!r}: _find_{n}' for n, topic in topics)}}}\n"
             f"_decide = {{{', '.join(f'{topic!r}: _decide_{n}' for n, topic in topics)}}}\n"
             f"_tools = {{{', '.join(f'{tool!r}: {tool}' for tool in sorted(tools))}}}\n"
