@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ebench.domain import Domain
+from ebench.domain import Domain, Row
 from ebench.domain.names import identifiers, quoted, role, words
 from ebench.domain.tools import Tool
 from ebench.domain.values import ColumnType
 from ebench.environment.arguments import selecting_columns
+
+_LIKE_LENGTH = 100  # SQLite limits a pattern
 
 
 @dataclass(frozen=True)
@@ -82,13 +84,20 @@ def source_sql(domain: Domain, tool: Tool) -> str:
     if tool.where:
         conditions.append(f"({tool.where}\n)")
     if tool.kind == "search":
-        # SQLite's own lower() is far quicker, but knows ASCII only.
+        # SQLite's own lower() is far quicker, but knows ASCII only. LIKE is quicker still, and rules out most rows.
         looks = [
-            f"instr(CASE WHEN :_ascii THEN lower(x.{column}) ELSE fold(x.{column}) END, :query)"
+            f"x.{column} LIKE :_like "
+            f"AND instr(CASE WHEN :_ascii THEN lower(x.{column}) ELSE fold(x.{column}) END, :query)"
             for column in map(quoted, tool.match or (table.label or "",))
         ]
         conditions.append(f"({' OR '.join(looks)})")
     return f"FROM {quoted(tool.table)} x WHERE {' AND '.join(conditions) or 1}"
+
+
+def search_values(query: str) -> Row:
+    """What a search binds for a folded query. A wildcard in it only lets LIKE pass more rows on."""
+    plain = query.isascii()
+    return {"query": query, "_ascii": plain, "_like": f"%{query[:_LIKE_LENGTH]}%" if plain else "%"}
 
 
 def order_sql(domain: Domain, tool: Tool, names: list[str], twin: bool) -> str:

@@ -168,8 +168,7 @@ class BoundTool:
         if page < 1:
             raise Refusal("Pages are numbered from 1.")
         if self.spec.kind == "search":
-            query = fold(values["query"]).strip()
-            values |= {"query": query, "_ascii": query.isascii()}
+            values |= statements.search_values(fold(values["query"]).strip())
         if not self._page_sql:
             cursor = database.connection.execute(f"SELECT {self.columns} {self.source} LIMIT 0", values)
             self._page_sql = self.page_sql([column[0] for column in cursor.description])

@@ -7,6 +7,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 _lock = threading.Lock()
 _NUMBER = re.compile(r"_[0-9]+\b")
@@ -33,6 +34,7 @@ def pieces(code: str) -> Iterator[str]:
     yield piece
 
 
+@lru_cache(maxsize=1024)
 def unnumbered(code: str) -> str:
     """With `rows_0` for `rows_12`. Programs differ in little else, so one reading does for many."""
     return _NUMBER.sub("_0", code)

@@ -101,10 +101,12 @@ def _program(code: str) -> Plain | None:
 
 
 def _piece(code: str) -> Plain | None:
-    if alike := _checked(template := unnumbered(code)):
-        exact = _checked(code) if alike.code != template else Plain(code, alike.names, alike.heeded)
-        return exact and Plain(exact.code, alike.names, alike.heeded)
-    return None
+    if not (alike := _checked(template := unnumbered(code))):
+        return None
+    if alike.code == template:
+        return Plain(code, alike.names, alike.heeded)
+    rewritten = _checked(code)
+    return rewritten and Plain(rewritten.code, alike.names, alike.heeded)
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Literal
 
@@ -86,7 +86,16 @@ class Run:
     def changes(self) -> tuple[Change, ...]:
         return self.activity.changes
 
+    @cached_property
+    def _expired(self) -> Callable[[], bool]:
+        return cpu_deadline(_HOST_SECONDS)  # on the thread that makes the calls
+
+    def keep_time(self, function: str) -> None:
+        if self._expired():
+            raise _Stalled(f"its calls, up to {function}, passed the time limit of {_HOST_SECONDS} s")
+
     def call(self, tool: str, takes: list[str], /, *positional: Any, **named: Any) -> Any:
+        self.keep_time(tool)
         if len(self.calls) == self._max_calls:
             raise Refusal(f"More than {self._max_calls} calls.")
         arguments, mark = named_arguments(tool, takes, positional, named), len(self.journal.trail)
@@ -178,6 +187,7 @@ def execute(
     if program == "oracle":
 
         def query(read: Callable[[list[Row]], object], statement: str, /, **parameters: Any) -> object:
+            run.keep_time("sql")
             return read(run.sql(seeing(statement), **parameters))
 
         functions |= {
@@ -196,7 +206,7 @@ def execute(
     try:
         for place, event in enumerate(scenario.events if program == "oracle" else ()):
             write_as_others(environment, run.journal, event.sql, place, event.values)
-        run.value = run_program(code, inputs=given, functions=_timed(functions), now=environment.domain.now)
+        run.value = run_program(code, inputs=given, functions=functions, now=environment.domain.now)
     except Refusal as refusal:
         run.error = f"an event cannot take place: {refusal}"
     except (ProgramError, _Stalled) as error:
@@ -212,18 +222,6 @@ def _argument_names(environment: Environment) -> dict[str, list[str]]:
 @once_per_environment
 def _reads(environment: Environment) -> set[str]:
     return {name for name, tool in environment.domain.tools.items() if not tool.writes}
-
-
-def _timed(functions: dict[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
-    deadline = cache(partial(cpu_deadline, _HOST_SECONDS))  # set on the thread that makes the calls
-
-    def call(name: str, /, *positional: Any, **named: Any) -> Any:
-        expired = deadline()
-        if expired():
-            raise _Stalled(f"its calls, up to {name}, passed the time limit of {_HOST_SECONDS} s")
-        return functions[name](*positional, **named)
-
-    return {name: partial(call, name) for name in functions}
 
 
 def _announcing(code: str, parts: Collection[str]) -> str:

@@ -74,6 +74,8 @@ def test_a_refused_call_uses_up_no_key(starter, episode, shelf):
 def test_a_search_ignores_case_beyond_ascii_and_has_no_wildcards(episode):
     assert episode.call("search_books", {"query": "NÚÑEZ"}).value["total"] > 0
     assert episode.call("search_books", {"query": "%"}).value["total"] == 0
+    assert episode.call("search_books", {"query": "_"}).value["total"] == 0
+    assert episode.call("search_books", {"query": "a" * 2000}).value["total"] == 0
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,12 @@ from typing import Any
 from ebench.domain import Domain
 from ebench.domain.names import plural, quoted, role, words
 from ebench.domain.parts import Part, Want
+from ebench.environment.statements import search_values
 from ebench.tasks.derived import marks, odds, phrases, relations
 from ebench.tasks.derived.columns import cell_parts
 from ebench.tasks.derived.odds import DerivedPart, Odds
 from ebench.tasks.derived.restrictions import aside, restrictions
-from ebench.tasks.derived.views import View, take_name, variable, views
+from ebench.tasks.derived.views import View, literal, take_name, variable, views
 
 Named = Iterator[tuple[str, Part]]
 _NO_TOTAL = (
@@ -63,7 +64,7 @@ def _search(domain: Domain, view: View, name: str) -> Named:
     searchable = label in view.shown and label in (spec.match or [label])
     if view.via or len(view.required) > 1 or not label or not searchable:
         return
-    source = view.source_sql(query="''", _ascii="1")
+    source = view.source_sql(**{key: literal(value) for key, value in search_values("").items()})
     part = DerivedPart(
         kind="source",
         odds=Odds(5),  # a name alone is the plainest way to a row

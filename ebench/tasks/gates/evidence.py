@@ -8,6 +8,7 @@ from typing import Any
 
 from ebench.domain import Cell
 from ebench.environment import Environment
+from ebench.environment.environment import once_per_environment
 from ebench.environment.user_tools import typed_for
 from ebench.grading import Change, Criteria, Verdict, judge, mentions, net
 from ebench.grading.judging import meets, number_of
@@ -22,10 +23,23 @@ from ebench.tasks.task import CAPABILITIES, GATES_VERSION, Call, Candidate, Slip
 NOT_APPLICABLE = "not applicable"
 
 
+def rehearse(environment: Environment, candidate: Candidate) -> Run:
+    """The oracle's run, for a draw. The last one is kept for the gates, which in a stream come next."""
+    run = execute(environment, candidate, "oracle")
+    _rehearsals(environment)[:] = [(candidate, run)]
+    return run
+
+
+@once_per_environment
+def _rehearsals(_: Environment) -> list[tuple[Candidate, Run]]:
+    return []
+
+
 class Evidence:
     def __init__(self, environment: Environment, candidate: Candidate) -> None:
         self.environment, self.domain = environment, environment.domain
-        self.oracle = execute(environment, candidate, "oracle")
+        rehearsed = (run for drawn, run in _rehearsals(environment) if drawn == candidate)
+        self.oracle = next(rehearsed, None) or execute(environment, candidate, "oracle")
         self.candidate = replace(
             candidate, scenario=typed_for(candidate.scenario, self.oracle.activity.answer)
         )

@@ -21,6 +21,7 @@ from ebench.tasks.composer.requests import Request
 from ebench.tasks.composer.sizing import Sizing, decisions_for, is_plain
 from ebench.tasks.composer.stream import Composer, draw_alone
 from ebench.tasks.execution import Run, execute
+from ebench.tasks.gates.evidence import rehearse
 from ebench.tasks.kinds.composed.jobs import (
     FIRST_SEQUENCE_LEVEL,
     demands,
@@ -59,8 +60,8 @@ def draw(environment: Environment, level: int, rng: Random, split: Split | None)
     for _ in range(_ATTEMPTS * effort(split)):
         composition = composer.composition(rng, rng.choice(composer.actors[name]), split).for_job(sizing)
         with suppress(DeadEnd):
-            candidate = _request(composition, name, level).candidate()
-            if decisions_in(_rehearsed(environment, candidate)) in sizing.decisions:
+            candidate = replace(_request(composition, name, level).candidate(), level=level)
+            if _went_well(rehearse(environment, candidate), sizing):
                 return (candidate,)
     raise DeadEnd
 
@@ -78,11 +79,9 @@ def _request(composition: Composition, name: str, level: int) -> Request:
     return request
 
 
-def _rehearsed(environment: Environment, candidate: Candidate) -> Run:
-    run = execute(environment, candidate, "oracle")
-    if run.error or run.refusals or run.doubts or not run.changes:
-        raise DeadEnd
-    return run
+def _went_well(run: Run, sizing: Sizing) -> bool:
+    faulty = run.error or run.refusals or run.doubts or not run.changes
+    return not faulty and decisions_in(run) in sizing.decisions
 
 
 @dataclass
@@ -135,8 +134,8 @@ class _Sequence:
             raise DeadEnd
         alone = candidate_of(composition, [job], job.text)
         in_turn = replace(alone, scenario=Scenario(setup=self._changes))
-        run = _rehearsed(environment, in_turn)
-        if decisions_in(run) not in sizing.decisions or self._undoes(job, run):
+        run = execute(environment, in_turn, "oracle")
+        if not _went_well(run, sizing) or self._undoes(job, run):
             raise DeadEnd
         depends = (
             may_depend
