@@ -16,7 +16,7 @@ from ebench.domain.consistency import size_problems, table_problems, tool_proble
 from ebench.domain.kept import data_file
 from ebench.domain.names import quoted
 from ebench.domain.schema import empty_database
-from ebench.environment.environment import declare_functions
+from ebench.environment.checker import declare_functions
 from ebench.environment.inspection import sql_problems, tool_sql_problems
 from ebench.fill import fill_problems
 from ebench.fill.sampling import limit_problems

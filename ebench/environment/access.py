@@ -10,7 +10,7 @@ from ebench.domain import Domain
 from ebench.domain.caching import once_per_domain
 from ebench.domain.names import quoted
 from ebench.domain.sql import tables_opened
-from ebench.environment.environment import declare_functions
+from ebench.environment.checker import declare_functions
 
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 

@@ -5,16 +5,17 @@ import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from ebench.domain import Cell, Domain, Row
 from ebench.domain.names import quoted
-from ebench.domain.sql import sql_fault, tables_opened
+from ebench.domain.sql import open_read_only
 from ebench.environment.arguments import NoSuchTool, Refusal, as_mapping
+from ebench.environment.checker import Checker
 from ebench.environment.code_mode import exec_code_schema
-from ebench.environment.database import Database, fold
+from ebench.environment.database import Database
 from ebench.environment.faces import FacedTool
 from ebench.environment.interface import Interface, interface_of
 from ebench.environment.journal import Journal
@@ -30,13 +31,6 @@ def memory_connection() -> sqlite3.Connection:
     return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False, cached_statements=1024)
 
 
-def declare_functions(connection: sqlite3.Connection) -> sqlite3.Connection:
-    """Lets `sql_fault` know the functions that an episode's SQL may call."""
-    for name in ("new_key", "fold"):
-        connection.create_function(name, 1, fold)
-    return connection
-
-
 class Environment:
     """The file is read once, on first use, and never written."""
 
@@ -45,13 +39,12 @@ class Environment:
     def __init__(self, domain: Domain, database: Path, interface: Interface | None = None) -> None:
         self.domain = domain
         self.path = database
+        self.checker = Checker(database)
         self._database: Database | None = None
         self._lock = threading.Lock()
         self._memo = Memo()
         self._interface = interface
         self._derived: dict[object, Any] = {}
-        self._fault = lru_cache(maxsize=1024)(lambda sql, writes: sql_fault(self._blank, sql, writes=writes))
-        self._tables_read = lru_cache(maxsize=1024)(self._read_by)
 
     @cached_property
     def interface(self) -> Interface:
@@ -89,27 +82,13 @@ class Environment:
             return self._database
 
     def open_file(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=ro", uri=True))
+        return closing(open_read_only(self.path))
 
     def _load(self) -> sqlite3.Connection:
         connection = memory_connection()
         with self.open_file() as source:
             source.backup(connection)
         return connection
-
-    def empty_copy(self) -> sqlite3.Connection:
-        connection = memory_connection()
-        with self.open_file() as source:
-            for (statement,) in source.execute(
-                "SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY rowid"
-            ):
-                connection.execute(statement)
-        return connection
-
-    @cached_property
-    def _blank(self) -> sqlite3.Connection:
-        # Checking on the live connection would expire all of its prepared statements.
-        return declare_functions(self.empty_copy())
 
     def call(self, journal: Journal, tool: str, arguments: object) -> Any:
         """A public tool's result. Raises Refusal."""
@@ -119,25 +98,15 @@ class Environment:
 
     def query(self, journal: Journal, statement: str, parameters: Row | None = None) -> list[Row]:
         """Privileged, read-only SQL, with :me and :now bound. Never offered to a solver. Raises Refusal."""
-        self.require_valid(statement)
+        self.checker.require_valid(statement)
         values = {"me": journal.actor, "now": self.domain.now, **(parameters or {})}
         if "new_key" in statement.lower():
             return self._run(Database.rows, journal, statement, values)
-        if journal.tables and not journal.tables.isdisjoint(self._tables_read(statement)):
+        if journal.tables and not journal.tables.isdisjoint(self.checker.tables_read(statement)):
             return self._run(Database.recalled, journal, statement, values)
         return self._memo.rows(
             statement, values, lambda: self._run(Database.rows, journal, statement, values)
         )
-
-    def _read_by(self, statement: str) -> frozenset[str]:
-        with self._lock:
-            return tables_opened(self._blank, statement)
-
-    def require_valid(self, statement: str, *, writes: bool = False) -> None:
-        with self._lock:
-            fault = self._fault(statement, writes)
-        if fault:
-            raise Refusal(f"This SQL cannot run: {fault}.")
 
     def _run(
         self, read: Callable[..., list[Row]], journal: Journal, statement: str, values: Row

@@ -30,7 +30,7 @@ def write_as_others(
     `event` is its place in the scenario, and None for the setup.
     """
     for statement in statements:
-        environment.require_valid(statement, writes=True)
+        environment.checker.require_valid(statement, writes=True)
     database, values = (
         environment.database,
         {"me": journal.actor, "now": environment.domain.now, **(values or {})},

@@ -8,6 +8,7 @@ from ebench.domain.names import identifiers, quoted, role, words
 from ebench.domain.tools import Tool
 from ebench.domain.values import ColumnType
 from ebench.environment.arguments import selecting_columns
+from ebench.environment.database import fold
 
 _LIKE_LENGTH = 100  # SQLite limits a pattern
 
@@ -84,20 +85,24 @@ def source_sql(domain: Domain, tool: Tool) -> str:
     if tool.where:
         conditions.append(f"({tool.where}\n)")
     if tool.kind == "search":
-        # SQLite's own lower() is far quicker, but knows ASCII only. LIKE is quicker still, and rules out most rows.
-        looks = [
-            f"x.{column} LIKE :_like "
-            f"AND instr(CASE WHEN :_ascii THEN lower(x.{column}) ELSE fold(x.{column}) END, :query)"
-            for column in map(quoted, tool.match or (table.label or "",))
-        ]
+        looks = (_holds_query(f"x.{quoted(column)}") for column in tool.match or (table.label or "",))
         conditions.append(f"({' OR '.join(looks)})")
     return f"FROM {quoted(tool.table)} x WHERE {' AND '.join(conditions) or 1}"
 
 
-def search_values(query: str) -> Row:
-    """What a search binds for a folded query. A wildcard in it only lets LIKE pass more rows on."""
-    plain = query.isascii()
-    return {"query": query, "_ascii": plain, "_like": f"%{query[:_LIKE_LENGTH]}%" if plain else "%"}
+def _holds_query(cell: str) -> str:
+    """SQLite's own lower() is far quicker than `fold`, but knows ASCII only. LIKE is quicker still."""
+    return (
+        f"CASE WHEN :_ascii OR length({cell}) = length(CAST({cell} AS BLOB)) "
+        f"THEN {cell} LIKE :_like AND instr(lower({cell}), :query) "
+        f"ELSE instr(fold({cell}), :query) END"
+    )
+
+
+def search_values(typed: str) -> Row:
+    """What a search binds. A wildcard in the query only lets LIKE pass on more rows."""
+    query = fold(typed).strip()
+    return {"query": query, "_ascii": typed.isascii(), "_like": f"%{query[:_LIKE_LENGTH]}%"}
 
 
 def order_sql(domain: Domain, tool: Tool, names: list[str], twin: bool) -> str:

@@ -23,7 +23,7 @@ from ebench.environment.arguments import (
     selecting_columns,
     shown,
 )
-from ebench.environment.database import Database, fold, insertion
+from ebench.environment.database import Database, insertion
 from ebench.environment.integrity import broken_constraint, no_such, settle_references
 from ebench.environment.journal import Journal
 
@@ -168,7 +168,7 @@ class BoundTool:
         if page < 1:
             raise Refusal("Pages are numbered from 1.")
         if self.spec.kind == "search":
-            values |= statements.search_values(fold(values["query"]).strip())
+            values |= statements.search_values(str(values["query"] or ""))
         if not self._page_sql:
             cursor = database.connection.execute(f"SELECT {self.columns} {self.source} LIMIT 0", values)
             self._page_sql = self.page_sql([column[0] for column in cursor.description])

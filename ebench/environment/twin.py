@@ -12,7 +12,8 @@ from typing import Any
 from ebench.domain import Cell, Row
 from ebench.domain.keys import opaque_numbers, opaque_value
 from ebench.domain.names import quoted
-from ebench.environment.environment import Environment
+from ebench.environment.checker import copy_schema
+from ebench.environment.environment import Environment, memory_connection
 from ebench.environment.journal import Key
 from ebench.environment.tools import in_canonical_order
 from ebench.grading import Change
@@ -25,6 +26,7 @@ class Twin(Environment):
 
     def __init__(self, original: Environment) -> None:
         super().__init__(original.domain, original.path)
+        self.checker = original.checker  # the schema is the same
         with self.open_file() as source:
             self._keys = {
                 name: self._fresh_keys(source, name, table.surrogate)
@@ -73,7 +75,7 @@ class Twin(Environment):
         return ([*map(in_canonical_order(self.domain, table, row).get, spec.columns)] for row in named)
 
     def _load(self) -> sqlite3.Connection:
-        connection = self.empty_copy()
+        connection = copy_schema(self.path, memory_connection())
         connection.execute("BEGIN")
         with self.open_file() as source:
             for name, table in self.domain.tables.items():

@@ -1,6 +1,7 @@
 import pytest
 
 from ebench.environment import Episode, Journal, Refusal
+from ebench.environment.events import write_as_others
 
 
 def sql(environment, statement):
@@ -76,6 +77,17 @@ def test_a_search_ignores_case_beyond_ascii_and_has_no_wildcards(episode):
     assert episode.call("search_books", {"query": "%"}).value["total"] == 0
     assert episode.call("search_books", {"query": "_"}).value["total"] == 0
     assert episode.call("search_books", {"query": "a" * 2000}).value["total"] == 0
+
+
+@pytest.mark.parametrize(
+    "title", ["Die Straße", "\uff26\uff55\uff4c\uff4c Width", "Of\ufb01ce\u00a0Hours", "50% off_"]
+)
+def test_a_search_finds_a_name_as_it_is_written(starter, episode, title):
+    renaming = "UPDATE books SET title = :title WHERE id = (SELECT min(id) FROM books)"
+    write_as_others(starter, episode.journal, [renaming], values={"title": title})
+    assert [book["title"] for book in episode.call("search_books", {"query": title}).value["items"]] == [
+        title
+    ]
 
 
 @pytest.mark.parametrize(
