@@ -23,11 +23,18 @@ def function(name: str, arguments: Sequence[str], code: str, inner: str = "") ->
     return f"def {name}({', '.join(arguments)}):\n{_body(code, inner)}\n"
 
 
+def procedure(name: str, arguments: Sequence[str], code: str) -> str:
+    """A function that need give no value, so that the sandbox may send its calls to the host together."""
+    return f"def {name}({', '.join(arguments)}):\n{_body(code, '', gives=False)}\n"
+
+
 @lru_cache(maxsize=_KEPT)
-def _body(code: str, inner: str) -> str:
+def _body(code: str, inner: str, *, gives: bool = True) -> str:
     [definition] = parse("def _(): pass").body
     assert isinstance(definition, ast.FunctionDef)
     definition.body = [*parse(inner).body, *statements(code)]
+    if not gives and isinstance(last := definition.body[-1], ast.Return) and last.value:
+        definition.body[-1] = ast.Expr(last.value)
     return ast.unparse(definition).partition("\n")[2]
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from ebench.domain import Cell
@@ -78,8 +79,7 @@ def _found_by(composition: Composition, finder: str, key: Cell, name: str) -> Bi
     part = composition.catalog.parts[finder]
     bound = {state: composition.state(state, name) for state in part.states}
     source = Use(finder, part, bound, composition.variable(finder))
-    row = Binding(composition.variable("row"), None, "", finder, table=part.of, uses=[source], calls=1)
-    row.lines = [f"{row.variable} = {source.call()}"]
+    row = Binding(composition.variable("row"), None, "", finder, table=part.of, uses=[source])
     name_row(composition, row, composition.keys(source), among=[key])
     return row
 
@@ -97,13 +97,11 @@ def _listed(composition: Composition, rows: Sequence[Binding], names: Sequence[s
     listed = Binding(
         composition.variable("rows"), [row.value for row in rows], words, first.shape, table=table
     )
-    if first.source.bound:
-        listed.needs, listed.uses, found = list(rows), [first.source], [row.variable for row in rows]
-    else:  # one reading of the source finds every name
-        (source, label), read = first.uses, composition.variable("names")
-        source.words, listed.uses, listed.calls = words, [source, label], 1
-        listed.needs = [name for row in rows for name in row.needs]
-        listed.lines = [f"{read} = {label.call(source.call())}"]
-        found = [f"_named({read}, {name.variable})" for name in listed.needs]
-    listed.lines.append(f"{listed.variable} = [{', '.join(found)}]")
+    # The first row's functions serve them all, and a source that takes no name is read once.
+    (source, label), read = first.uses, composition.variable("names")
+    lookups = dict.fromkeys(replace(source, bound=row.source.bound).call() for row in rows)
+    source.words, listed.uses, listed.calls = words, [source, label], len(lookups)
+    listed.needs = [name for row in rows for name in row.needs]
+    found = ", ".join(f"_named({read}, {name.variable})" for name in listed.needs)
+    listed.lines = [f"{read} = {label.call(' + '.join(lookups))}", f"{listed.variable} = [{found}]"]
     return listed

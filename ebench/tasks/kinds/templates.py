@@ -15,7 +15,7 @@ from ebench.tasks.composer.bindings import DeadEnd
 from ebench.tasks.composer.wording import SLOT
 from ebench.tasks.kinds.drawing import Drawing
 from ebench.tasks.levels import TOP_LEVEL
-from ebench.tasks.part_code import function
+from ebench.tasks.part_code import function, procedure
 from ebench.tasks.part_sql import with_sets
 from ebench.tasks.written.problems import is_free_name, program_problems
 
@@ -65,7 +65,7 @@ def functions(name: str, template: Template, stated: tuple[str, ...], *, oracle:
     """The source of `_rows_NAME(*stated)`, which lists the rows, and `_do_NAME(x, *stated)`."""
     query = ", ".join([repr(with_sets(template.sql)), *(f"{each}={each}" for each in stated)])
     rows = function(f"_rows_{name}", stated, f"sql({query})" if oracle else template.code)
-    return f"{rows}\n{function(f'_do_{name}', ('x', *stated), template.do)}"
+    return f"{rows}\n{procedure(f'_do_{name}', ('x', *stated), template.do)}"
 
 
 def template_problems(

@@ -7,7 +7,7 @@ from ebench.environment.user_tools import ASK_USER
 from ebench.tasks.composer.programs import with_provided
 from ebench.tasks.kinds.ask.jobs import Job, parameters
 from ebench.tasks.kinds.templates import functions
-from ebench.tasks.part_code import function
+from ebench.tasks.part_code import procedure
 from ebench.tasks.task import Switch
 
 NEVER_ASKS, ALWAYS_ASKS = "never-asks", "always-asks"
@@ -93,7 +93,7 @@ def _block(head: str, lines: Sequence[str]) -> list[str]:
 def _program(jobs: Sequence[Job], lines: Sequence[str], *, oracle: bool) -> str:
     definitions = [functions(job.name, job.template, parameters(job.template), oracle=oracle) for job in jobs]
     definitions += [
-        function(f"_undo_{job.name}", ("x", *parameters(job.template)), job.template.undo or "")
+        procedure(f"_undo_{job.name}", ("x", *parameters(job.template)), job.template.undo or "")
         for job in jobs
         if job.gap == "correction"
     ]

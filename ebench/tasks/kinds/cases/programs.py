@@ -58,7 +58,7 @@ _PLANNING = """\
     for _tool, _arguments in _decided:
         _planned.setdefault(_tool, []).append(_arguments)
 """
-_WRITING = "for _tool, _arguments in {calls}:\n    _tools[_tool](**_arguments)\n"
+_WRITING = "for _tool, _arguments in {calls}:\n    _write(_tool, _arguments)\n"
 _CLOSING = f"""
 {TELL_USER}(message="\\n".join([_label + ": " + (", ".join(_report[_label]) or "none") for _label in _report]))
 """
@@ -80,7 +80,7 @@ class Programs:
         inbox = f"SELECT * FROM {MESSAGES} ORDER BY sent_at"
         pieces = [piece for topic in self.handbook.chapters for piece in self._in_sql(topic)]
         deciding = _DECIDING + _TRYING + indent(_WRITING.format(calls="_decided"), "    ")
-        main = [self._tables(), f"_inbox = sql({inbox!r})", _READING, deciding, _CLOSING]
+        main = [self._dispatch(), f"_inbox = sql({inbox!r})", _READING, deciding, _CLOSING]
         return with_provided([self._notes(cases), f"_dropping = {self._dropping(cases)!r}\n", *pieces, *main])
 
     def witness(self, cases: Sequence[Case]) -> str:
@@ -88,7 +88,7 @@ class Programs:
         pieces = [piece for topic in self.handbook.chapters for piece in self._in_code(topic)]
         reading = [f"pages({READ_HANDBOOK})"] * self.reads_handbook + [f"_inbox = pages({LIST_MESSAGES})"]
         main = [*reading, _READING, _DECIDING + _PLANNING, _WRITING.format(calls="_calls"), _CLOSING]
-        return with_provided([self._notes(cases), _EARLIER, *rules, *pieces, self._tables(), *main])
+        return with_provided([self._notes(cases), _EARLIER, *rules, *pieces, self._dispatch(), *main])
 
     def _dropping(self, cases: Sequence[Case]) -> dict[str, list[list[str]]]:
         """Each rule that decides a case is dropped at the first such case, which must then come out otherwise."""
@@ -115,15 +115,18 @@ class Programs:
                 later[case.number] = {"withdrawn": True} if case.withdrawn else case.states
         return f"_asked = {{\n{''.join(asked)}}}\n_later = {later!r}\n"
 
-    def _tables(self) -> str:
-        """The functions and tools, by topic and by name."""
+    def _dispatch(self) -> str:
+        """The functions by topic, and `_write`, which calls each tool by its own name so that the calls can wait."""
         topics = list(enumerate(self.handbook.chapters))
         tools = {t for c in self.handbook.chapters.values() for t in c.grant} | {DECLINE}
         tools |= {tool for page in self.handbook.pages.values() for tool in page.rule.instead}
+        calls = "".join(
+            f"    if _tool == {tool!r}:\n        {tool}(**_arguments)\n" for tool in sorted(tools)
+        )
         return (
+            f"def _write(_tool, _arguments):\n{calls}\n"
             f"_find = {{{', '.join(f'{topic!r}: _find_{n}' for n, topic in topics)}}}\n"
             f"_decide = {{{', '.join(f'{topic!r}: _decide_{n}' for n, topic in topics)}}}\n"
-            f"_tools = {{{', '.join(f'{tool!r}: {tool}' for tool in sorted(tools))}}}\n"
         )
 
     def _in_sql(self, topic: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 from ebench.domain import Domain
 from ebench.tasks.composer.programs import with_provided
 from ebench.tasks.kinds.templates import SIZE, functions, slots
-from ebench.tasks.part_code import function
+from ebench.tasks.part_code import procedure
 from ebench.tasks.task import Switch
 
 Solver = Literal["oracle", "one by one", "in batches"]
@@ -57,7 +57,7 @@ def solver_program(domain: Domain, name: str, solver: Solver, stated: Collection
     given = ", ".join("1" if each == SIZE and each not in stated else each for each in takes)
     pieces = [functions(name, request, takes, oracle=solver == "oracle")]
     if solver == "in batches":
-        pieces.append(function(f"_undo_{name}", ("x", *takes), request.undo or "pass"))
+        pieces.append(procedure(f"_undo_{name}", ("x", *takes), request.undo or "pass"))
     calls = {verb: f"_{verb}_{name}({', '.join(filter(None, ['_x', given]))})" for verb in ("do", "undo")}
     pieces.append(_OUTLINES[solver].format(rows=f"_rows_{name}({given})", **calls).lstrip())
     return with_provided(pieces, oracle=solver == "oracle")

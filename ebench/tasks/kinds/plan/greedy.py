@@ -9,7 +9,7 @@ HABIT = "plans-greedily"
 
 
 def greedy_plans(model: Model) -> dict[str, Choice]:
-    """By the description of each order. The first is the baseline's."""
+    """By the description of each order. The first is the baseline's. One that repeats a plan is left out."""
     places, gains = range(model.size), model.gains or [0] * model.size
     within: list[list[int]] = [[] for _ in places]
     for index, group in enumerate(model.groups):
@@ -29,7 +29,10 @@ def greedy_plans(model: Model) -> dict[str, Choice]:
         "the slots with the fewest options first": sorted(places, key=lambda p: (rivals(p), -gains[p])),
         "the smallest options first": sorted(places, key=lambda p: (round(room_taken(p), DIGITS), -gains[p])),
     }
-    return {f"planned greedily, with {name}": _taking(model, within, order) for name, order in orders.items()}
+    plans: dict[Choice, str] = {}
+    for name, order in orders.items():
+        plans.setdefault(_taking(model, within, order), f"planned greedily, with {name}")
+    return {description: plan for plan, description in plans.items()}
 
 
 def _taking(model: Model, within: list[list[int]], order: Iterable[int]) -> Choice:
