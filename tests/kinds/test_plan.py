@@ -69,7 +69,9 @@ def test_at_level_five_the_best_plan_passes_and_no_greedy_one_does(whole, name):
     assert task.criteria.goal.best
     assert verdict_on(environment, task, writes(task)[::-1]).passed
     assert not verdict_on(environment, task, []).passed
-    assert [miss.habit for miss in task.near_misses] == ["plans-greedily", "", ""]
+    first, *others = (miss.habit for miss in task.near_misses)
+    assert first == "plans-greedily" and not any(others)
+    assert len({repr(miss.writes) for miss in task.near_misses}) == len(task.switches)
     greedy = [(call.tool, call.arguments) for call in task.near_misses[0].writes]
     assert verdict_on(environment, task, greedy).diagnosis in ("broken constraint", "not the best")
     assert not {c.table for c in task.scenario.setup} & {"playlist_songs", "interview_slots"}
