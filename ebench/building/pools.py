@@ -32,8 +32,8 @@ from ebench.store.files import digest
 from ebench.store.folder import Folder
 from ebench.store.pools import Batch, Pool, pool_path
 from ebench.tasks import Judgement, Task
+from ebench.tasks.composer.stream import MAX_FRUITLESS
 from ebench.tasks.gates.stream import Gates, validate, with_partners
-from ebench.tasks.kinds.kind import MAX_FRUITLESS
 from ebench.tasks.kinds.registry import KINDS
 from ebench.tasks.kinds.stream import draw_at
 from ebench.tasks.levels import TOP_LEVEL, levels_in

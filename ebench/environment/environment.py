@@ -25,10 +25,11 @@ from ebench.errors import suggest
 
 P = ParamSpec("P")
 T = TypeVar("T")
+_PREPARED = 512  # statements: those of the largest task. Each plan brings new ones, of tens of kB
 
 
 def memory_connection() -> sqlite3.Connection:
-    return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False, cached_statements=1024)
+    return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False, cached_statements=_PREPARED)
 
 
 class Environment:

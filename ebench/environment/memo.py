@@ -8,6 +8,7 @@ from ebench.domain import Row
 from ebench.domain.sql import weight
 
 _MAX_BYTES = 4_000_000  # as `weight` counts; a process has one for each kind and twin
+_MAX_RESULTS = 1000  # or small ones would add to a stream's memory for hours
 
 
 class Memo:
@@ -25,7 +26,7 @@ class Memo:
             if size > _MAX_BYTES:
                 return rows
             with self._lock:
-                if self._size + size > _MAX_BYTES:
+                if self._size + size > _MAX_BYTES or len(self._results) == _MAX_RESULTS:
                     self._results, self._size = {}, 0
                 self._results[key] = rows
                 self._size += size

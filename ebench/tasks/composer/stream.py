@@ -25,7 +25,7 @@ _EARLY, _EARLY_PER_SHAPE = 24, 2
 _PATTERNS = {"alone": 0.6, "both": 0.2, "branch": 0.2}
 _FURTHER_REQUESTS = {0: 0.45, 1: 0.4, 2: 0.15}
 ATTEMPTS = 12  # at one action, so that hard ones keep their share
-_MAX_FRUITLESS = 60  # fruitless actions in a row, after which the domain is exhausted
+MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
 _Kind = Callable[[Environment, bool], "Composer"]
 
 
@@ -97,7 +97,7 @@ class Composer:
         for own, candidate in mapper.map(
             partial(_first_draw, type(self), self.catalog.plain), self.environment, seeds
         ):
-            if fruitless == _MAX_FRUITLESS:
+            if fruitless == MAX_FRUITLESS:
                 return
             if candidate and not seen.admits(candidate):
                 candidate = self.draw(Random(own), seen.admits)

@@ -9,12 +9,11 @@ from typing import Any
 from ebench.domain import Domain, Problem
 from ebench.domain.base import Location
 from ebench.environment import Environment
+from ebench.tasks.composer.stream import MAX_FRUITLESS
 from ebench.tasks.gates.evidence import Evidence
 from ebench.tasks.levels import TOP_LEVEL
 from ebench.tasks.split import Split
 from ebench.tasks.task import Candidate
-
-MAX_FRUITLESS = 60  # draws in a row, after which the domain is exhausted
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """Cases: an inbox of requests in prose, each to be decided by a handbook of rules."""
 
+from ebench.tasks.composer.stream import MAX_FRUITLESS
 from ebench.tasks.kinds.cases.agreement import disagreements
 from ebench.tasks.kinds.cases.candidates import draw_pair
 from ebench.tasks.kinds.cases.problems import desk_problems
 from ebench.tasks.kinds.cases.programs import ALWAYS_DECLINES, IGNORES_RULES
 from ebench.tasks.kinds.cases.proof import rules_decide
-from ebench.tasks.kinds.kind import MAX_FRUITLESS, Entry, Kind
+from ebench.tasks.kinds.kind import Entry, Kind
 from ebench.tasks.levels import decisions_at
 
 _LARGE, _LARGE_DRAWS = (

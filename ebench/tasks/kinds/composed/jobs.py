@@ -8,9 +8,8 @@ from ebench.domain import Cell
 from ebench.environment import Environment
 from ebench.tasks.composer.bindings import Composition, DeadEnd
 from ebench.tasks.composer.sizing import Sizing, decisions_for
-from ebench.tasks.composer.stream import Composer
+from ebench.tasks.composer.stream import MAX_FRUITLESS, Composer
 from ebench.tasks.execution import Run, execute
-from ebench.tasks.kinds.kind import MAX_FRUITLESS
 from ebench.tasks.split import Split, effort
 from ebench.tasks.task import Candidate, Switch
 
