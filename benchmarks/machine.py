@@ -11,7 +11,8 @@ import sys
 import tarfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -40,6 +41,26 @@ class Usage:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Holds every thread of this process and its children to one core, and any that they start meanwhile."""
+    if sys.platform != "linux":
+        raise Failed("Only Linux can hold the threads of a process to one core.")
+    usual = os.sched_getaffinity(0)
+    _hold_to({max(usual)})
+    try:
+        yield
+    finally:
+        _hold_to(usual)
+
+
+def _hold_to(allowed: set[int]) -> None:
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.Error, ProcessLookupError):  # it has just ended
+            for thread in process.threads():
+                os.sched_setaffinity(thread.id, allowed)
 
 
 def describe() -> str:

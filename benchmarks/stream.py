@@ -11,7 +11,7 @@ from statistics import median
 import psutil
 
 import ebench
-from benchmarks.machine import Failed, cpu_seconds
+from benchmarks.machine import Failed, on_one_core
 from benchmarks.suite import Row, Suite
 from ebench.domain.kinds import KIND_NAMES
 
@@ -44,7 +44,7 @@ def _started(domain: str, kind: str) -> float:
 
 
 def rate(suite: Suite) -> Iterator[Row]:
-    """Proven train tasks at level 3 for each second of CPU, the interpreter's processes included.
+    """Proven train tasks at level 3 for each second, with this process and the interpreter's held to one core.
 
     It counts `--tasks` tasks after the first two, with the draws between them that came to nothing.
     """
@@ -54,9 +54,10 @@ def rate(suite: Suite) -> Iterator[Row]:
         for kind in KIND_NAMES:
             tasks = ebench.stream(name, kind, _LEVEL)
             _take(tasks, 2)
-            began = cpu_seconds()
-            _take(tasks, count)
-            rates.append(count / (cpu_seconds() - began))
+            with on_one_core():
+                began = time.perf_counter()
+                _take(tasks, count)
+                rates.append(count / (time.perf_counter() - began))
         yield Row(f"tasks a second on one core, of {name}", "20", _by_kind(rates), str(count))
 
 

@@ -29,7 +29,9 @@ _PREPARED = 512  # statements: those of the largest task. Each plan brings new o
 
 
 def memory_connection() -> sqlite3.Connection:
-    return sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False, cached_statements=_PREPARED)
+    return sqlite3.connect(
+        ":memory:", isolation_level=None, check_same_thread=False, cached_statements=_PREPARED
+    )
 
 
 class Environment:

@@ -10,7 +10,6 @@ from ebench.domain.consistency import unknown
 from ebench.domain.inbox import CASES
 from ebench.domain.names import quoted
 from ebench.domain.sql import parameters, sql_fault, time_limit
-from ebench.environment import statements
 from ebench.environment.access import access
 from ebench.environment.face_problems import face_problems, schema_problems
 from ebench.environment.tools import BoundTool
@@ -121,12 +120,12 @@ def _fragments(tool: BoundTool) -> Iterator[tuple[Location, str, list[str]]]:
     for index, effect in enumerate(spec.effects):
         yield ("effects", index), effect, given + fields + old
     if spec.query:
-        yield ("query",), f"SELECT * {statements.source_sql(tool.domain, spec)}", given
+        yield ("query",), f"SELECT * {tool.sql.source}", given
 
 
 def _sort_problems(tool: BoundTool, connection: sqlite3.Connection) -> Iterator[Problem]:
     if tool.spec.sort:
-        sql = f"SELECT {tool.columns} {tool.source} LIMIT 0"
+        sql = f"SELECT {tool.sql.columns} {tool.sql.source} LIMIT 0"
         try:
             with time_limit(connection, 1):  # SQLite may compute a subquery before it looks at the LIMIT
                 cursor = connection.execute(sql, dict.fromkeys(parameters(sql)))

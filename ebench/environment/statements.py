@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ebench.domain import Domain, Row
 from ebench.domain.names import identifiers, quoted, role, words
-from ebench.domain.tools import Tool
+from ebench.domain.tools import Guard, Tool
 from ebench.domain.values import ColumnType
-from ebench.environment.arguments import selecting_columns
+from ebench.environment.arguments import Argument, selecting_columns
 from ebench.environment.database import fold
 
 _LIKE_LENGTH = 100  # SQLite limits a pattern
+# A query for the place of the first cause that holds, and the causes.
+Obstacles = tuple[str, Sequence[Argument | Guard]]
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,7 @@ def field_name(domain: Domain, table: str, path: str) -> str:
     return f"{fields[steps[0][1]]}_{name}" if name in fields.values() else name
 
 
-def columns_sql(fields: tuple[Field, ...]) -> str:
-    return ", ".join(f"{field.sql} AS {quoted(field.name)}" for field in fields)
-
-
-def ownership_sql(domain: Domain, tool: Tool, table: str) -> list[str]:
+def _ownership_sql(domain: Domain, tool: Tool, table: str) -> list[str]:
     return [f"{path_sql(domain, table, tool.mine)} = :me"] if tool.mine else []
 
 
@@ -81,7 +80,7 @@ def source_sql(domain: Domain, tool: Tool) -> str:
         f"(:{table.fields[column]} IS NULL OR x.{quoted(column)} = :{table.fields[column]})"
         for column in tool.filters
     ]
-    conditions += ownership_sql(domain, tool, tool.table)
+    conditions += _ownership_sql(domain, tool, tool.table)
     if tool.where:
         conditions.append(f"({tool.where}\n)")
     if tool.kind == "search":
@@ -105,7 +104,7 @@ def search_values(typed: str) -> Row:
     return {"query": query, "_ascii": typed.isascii(), "_like": f"%{query[:_LIKE_LENGTH]}%"}
 
 
-def order_sql(domain: Domain, tool: Tool, names: list[str], twin: bool) -> str:
+def _order_sql(domain: Domain, tool: Tool, names: list[str], twin: bool) -> str:
     """A total order: the declared sort, then the key. On the twin, every tie falls the other way."""
     table = domain.tables[tool.table] if tool.table else None
     terms = []
@@ -123,19 +122,69 @@ def order_sql(domain: Domain, tool: Tool, names: list[str], twin: bool) -> str:
     return f"ORDER BY {', '.join(terms)}"
 
 
-def first_sql(conditions: Sequence[str]) -> str:
+class ToolSql:
+    """One tool's statements. Those on one row take its key as :_key0, :_key1 and so on."""
+
+    def __init__(self, domain: Domain, tool: Tool, arguments: Sequence[Argument], twin: bool) -> None:
+        self._domain, self._tool, self._arguments, self._twin = domain, tool, arguments, twin
+        self._table = tool.table or ""
+        self.fields = fields_of(domain, tool)
+        self.columns = ", ".join(f"{field.sql} AS {quoted(field.name)}" for field in self.fields) or "*"
+        self.source = source_sql(domain, tool)
+
+    def page(self, names: list[str]) -> str:
+        """`names` are those of the result's columns."""
+        order = _order_sql(self._domain, self._tool, names, self._twin)
+        return f"SELECT {self.columns} {self.source} {order} LIMIT :_limit OFFSET :_offset"
+
+    @cached_property
+    def ordered(self) -> str:
+        return f"{self.source} {_order_sql(self._domain, self._tool, [], self._twin)}"
+
+    @cached_property
+    def by_key(self) -> str:
+        key = self._domain.tables[self._table].primary_key
+        return " AND ".join(f"x.{quoted(column)} = :_key{place}" for place, column in enumerate(key))
+
+    @cached_property
+    def on_row(self) -> str:
+        return f"FROM {quoted(self._table)} x WHERE {self.by_key}"
+
+    @cached_property
+    def row(self) -> str:
+        return f"SELECT {self.columns} {self.on_row}"
+
+    @cached_property
+    def owned(self) -> str:
+        [owned] = _ownership_sql(self._domain, self._tool, self._table)
+        return f"SELECT 1 {self.on_row} AND {owned}"
+
+    @cached_property
+    def set_values(self) -> str:
+        return "SELECT " + ", ".join(f"({expression}\n)" for expression in self._tool.set.values())
+
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        """What refuses a call before any row is selected."""
+        referring = [argument for argument in self._arguments if argument.references]
+        guards = () if self._table and self._tool.kind in ("update", "delete") else self._tool.guards
+        tests = [*map(self._dangling, referring), *(guard.when for guard in guards)]
+        return _first_sql(tests), [*referring, *guards]
+
+    @cached_property
+    def row_obstacles(self) -> Obstacles:
+        return f"{_first_sql([guard.when for guard in self._tool.guards])} {self.on_row}", self._tool.guards
+
+    def _dangling(self, argument: Argument) -> str:
+        """Holds if the argument has a value that is no key of its table."""
+        table, value = argument.references or "", f":{argument.name}"
+        [key] = self._domain.tables[table].primary_key
+        return (
+            f"{value} NOT NULL AND NOT EXISTS (SELECT 1 FROM {quoted(table)} WHERE {quoted(key)} = {value})"
+        )
+
+
+def _first_sql(conditions: Sequence[str]) -> str:
     """Gives the place of the first condition that holds, or NULL. The later ones are not tested."""
     arms = (f"WHEN ({condition}\n) THEN {place}" for place, condition in enumerate(conditions))
     return f"SELECT CASE {' '.join(arms)} END"
-
-
-def dangling_sql(domain: Domain, parameter: str, table: str) -> str:
-    """Holds if the parameter has a value that is no key of the table."""
-    [key] = domain.tables[table].primary_key
-    return f":{parameter} NOT NULL AND NOT EXISTS (SELECT 1 FROM {quoted(table)} WHERE {quoted(key)} = :{parameter})"
-
-
-def key_sql(domain: Domain, table: str) -> str:
-    """Matches the row `x` whose key is bound as :_key0, :_key1 and so on."""
-    key = domain.tables[table].primary_key
-    return " AND ".join(f"x.{quoted(column)} = :_key{place}" for place, column in enumerate(key))

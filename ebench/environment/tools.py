@@ -1,7 +1,6 @@
 """A declared tool, ready to call."""
 
 import sqlite3
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +9,9 @@ from ebench.domain.names import quoted
 from ebench.domain.sql import parameters
 from ebench.domain.tools import Guard
 from ebench.domain.values import stored
-from ebench.environment import statements
 from ebench.environment.arguments import (
     SIZE,
     START,
-    Argument,
     NothingToChange,
     Refusal,
     Unbound,
@@ -26,19 +23,15 @@ from ebench.environment.arguments import (
 from ebench.environment.database import Database, insertion
 from ebench.environment.integrity import broken_constraint, no_such, settle_references
 from ebench.environment.journal import Journal
-
-# A query for the place of the first cause that holds, and the causes.
-_Obstacles = tuple[str, Sequence[Argument | Guard]]
+from ebench.environment.statements import Obstacles, ToolSql, search_values
 
 
 class BoundTool:
     def __init__(self, domain: Domain, name: str, twin: bool = False) -> None:
         self.domain, self.name, self.spec = domain, name, domain.tools[name]
         self.arguments = arguments_of(domain, self.spec)
-        self.fields = statements.fields_of(domain, self.spec)
-        self.source = statements.source_sql(domain, self.spec)
-        self.columns = statements.columns_sql(self.fields) or "*"
-        self._twin, self._writes = twin, self.spec.writes
+        self.sql = ToolSql(domain, self.spec, self.arguments, twin)
+        self.fields, self._writes = self.sql.fields, self.spec.writes
         self._referring = [(a.name, a.references) for a in self.arguments if a.references]
         self._clearable = [argument.name for argument in self.arguments if argument.clearable]
         self._page_sql = ""
@@ -65,7 +58,7 @@ class BoundTool:
             values[f"_sent_{name}"] = name in given
         try:
             with database.writing(journal) if self._writes else database.reading(journal):
-                self._refuse_first(database, self._obstacles, values)
+                self._refuse_first(database, self.sql.obstacles, values)
                 if not self._writes:
                     return self._page(database, values) if self.spec.paged else self._get(database, values)
                 result = self._write(database, values)
@@ -75,10 +68,6 @@ class BoundTool:
             raise broken_constraint(self.domain, error) from None
         except sqlite3.Error as error:
             raise Refusal(f"{self.name} failed: {error}.") from None
-
-    def page_sql(self, names: list[str]) -> str:
-        order = statements.order_sql(self.domain, self.spec, names, self._twin)
-        return f"SELECT {self.columns} {self.source} {order} LIMIT :_limit OFFSET :_offset"
 
     @cached_property
     def keys_shown(self) -> dict[str, str | None]:
@@ -106,54 +95,17 @@ class BoundTool:
         return {name for name, _ in columns} - others
 
     @cached_property
-    def _order(self) -> str:
-        return statements.order_sql(self.domain, self.spec, [], self._twin)
-
-    @cached_property
-    def _by_key(self) -> str:
-        return statements.key_sql(self.domain, self.spec.table or "")
-
-    @cached_property
     def _generated(self) -> dict[str, bool]:
         """The table's generated columns, each with whether it takes the time."""
         columns = self.domain.tables[self.spec.table or ""].columns.items()
         return {name: column.type in ("date", "datetime") for name, column in columns if column.generated}
-
-    @cached_property
-    def _set_sql(self) -> str:
-        return "SELECT " + ", ".join(f"({expression}\n)" for expression in self.spec.set.values())
-
-    @cached_property
-    def _owned_sql(self) -> str:
-        [owned] = statements.ownership_sql(self.domain, self.spec, table := self.spec.table or "")
-        return f"SELECT 1 FROM {quoted(table)} x WHERE {self._by_key} AND {owned}"
-
-    @cached_property
-    def _row_sql(self) -> str:
-        return f"SELECT {self.columns} FROM {quoted(self.spec.table or '')} x WHERE {self._by_key}"
 
     def _shown(self, row: Row) -> Row:
         for name in self._flags & row.keys():
             row[name] = shown("boolean", row[name])
         return row
 
-    @cached_property
-    def _obstacles(self) -> _Obstacles:
-        """What refuses a call before any row is selected."""
-        referring = [argument for argument in self.arguments if argument.references]
-        guards = () if self.spec.table and self.spec.kind in ("update", "delete") else self.spec.guards
-        tests = [statements.dangling_sql(self.domain, name, table) for name, table in self._referring]
-        return statements.first_sql([*tests, *(guard.when for guard in guards)]), [*referring, *guards]
-
-    @cached_property
-    def _row_obstacles(self) -> _Obstacles:
-        on_row = f"FROM {quoted(self.spec.table or '')} x WHERE {self._by_key}"
-        return (
-            f"{statements.first_sql([guard.when for guard in self.spec.guards])} {on_row}",
-            self.spec.guards,
-        )
-
-    def _refuse_first(self, database: Database, obstacles: _Obstacles, values: Row) -> None:
+    def _refuse_first(self, database: Database, obstacles: Obstacles, values: Row) -> None:
         sql, causes = obstacles
         for (place,) in database.connection.execute(sql, values).fetchall() if causes else ():
             if place is None:
@@ -168,24 +120,26 @@ class BoundTool:
         if page < 1:
             raise Refusal("Pages are numbered from 1.")
         if self.spec.kind == "search":
-            values |= statements.search_values(str(values["query"] or ""))
+            values |= search_values(str(values["query"] or ""))
         if not self._page_sql:
-            cursor = database.connection.execute(f"SELECT {self.columns} {self.source} LIMIT 0", values)
-            self._page_sql = self.page_sql([column[0] for column in cursor.description])
+            cursor = database.connection.execute(
+                f"SELECT {self.sql.columns} {self.sql.source} LIMIT 0", values
+            )
+            self._page_sql = self.sql.page([column[0] for column in cursor.description])
         offset = int(values.get(START) or min(page - 1, 2**40) * size)
         items = database.rows(self._page_sql, values | {"_offset": offset, "_limit": size})
         total = offset + len(items)
         if len(items) == size or (offset and not items):
-            [(total,)] = database.connection.execute(f"SELECT count(*) {self.source}", values)
+            [(total,)] = database.connection.execute(f"SELECT count(*) {self.sql.source}", values)
         items = [self._shown(item) for item in items]
         return {"items": items, "page": page, "total": total, "has_more": offset + size < total}
 
     def _get(self, database: Database, values: Row) -> Row:
-        return self._shown(self._selected(database, values, self.columns)[0])
+        return self._shown(self._selected(database, values, self.sql.columns)[0])
 
     def _selected(self, database: Database, values: Row, columns: str) -> list[Row]:
         assert self.spec.table
-        if rows := database.rows(f"SELECT {columns} {self.source} {self._order}", values):
+        if rows := database.rows(f"SELECT {columns} {self.sql.ordered}", values):
             return rows
         by, fields = selecting_columns(self.domain, self.spec), self.domain.tables[self.spec.table].fields
         whose = " of yours" if self.spec.mine else " available" if self.spec.where else ""
@@ -203,7 +157,7 @@ class BoundTool:
         results = []
         for row in self._selected(database, values, "*"):
             bound = self._bound(table, row, values) | values
-            self._refuse_first(database, self._row_obstacles, bound)
+            self._refuse_first(database, self.sql.row_obstacles, bound)
             results.append(change(database, table, row, bound))
         return results[0] if len(results) == 1 else {"ok": True, "rows": len(results)}
 
@@ -221,7 +175,7 @@ class BoundTool:
             if argument.column and (values[argument.name] is not None or values.get(f"_sent_{argument.name}"))
         }
         if self.spec.set:
-            [computed] = database.connection.execute(f"{self._set_sql} {on_row}", values)
+            [computed] = database.connection.execute(f"{self.sql.set_values} {on_row}", values)
             for column, value in zip(self.spec.set, computed, strict=True):
                 cells[column] = self._typed(table, column, value)
         return cells
@@ -246,18 +200,14 @@ class BoundTool:
         cells = in_canonical_order(self.domain, table, cells)
         database.connection.execute(insertion(table, tuple(cells)), tuple(cells.values()))
         bound = self._bound(table, database.writes[-1][2] or {}, values)
-        if (
-            (mine := self.spec.mine)
-            and mine not in spec.columns
-            and not database.rows(self._owned_sql, bound)
-        ):
+        if (mine := self.spec.mine) and mine not in spec.columns and not database.rows(self.sql.owned, bound):
             raise Refusal(f"That {self.domain.noun(self.domain.follow(table, mine)[1][0])} is not yours.")
         self._effects(database, bound)
         return self._row(database, bound)
 
     def _update(self, database: Database, table: str, row: Row, values: Row) -> Row:
-        spec, where = self.domain.tables[table], self._by_key
-        cells = self._written(database, table, values, f"FROM {quoted(table)} x WHERE {where}")
+        spec, where = self.domain.tables[table], self.sql.by_key
+        cells = self._written(database, table, values, self.sql.on_row)
         for_effects = {name for effect in self.spec.effects for name in parameters(effect)}
         extras = [a.name for a in self.arguments if a.name in for_effects and a.name in self.spec.parameters]
         if not cells and all(values[name] is None for name in extras):
@@ -275,12 +225,12 @@ class BoundTool:
 
     def _delete(self, database: Database, table: str, row: Row, values: Row) -> Row:
         result = self._row(database, values) | {"deleted": True}
-        database.connection.execute(f"DELETE FROM {quoted(table)} AS x WHERE {self._by_key}", values)
+        database.connection.execute(f"DELETE FROM {quoted(table)} AS x WHERE {self.sql.by_key}", values)
         self._effects(database, values)
         return result
 
     def _row(self, database: Database, values: Row) -> Row:
-        rows = database.rows(self._row_sql, values)
+        rows = database.rows(self.sql.row, values)
         return self._shown(rows[0]) if rows else {"ok": True}
 
     def _effects(self, database: Database, values: Row) -> None:

@@ -63,7 +63,7 @@ class View:
 
     def source_sql(self, **bound: str) -> str:
         """The tool's FROM and WHERE."""
-        return self.with_arguments(self.tool.source, **bound)
+        return self.with_arguments(self.tool.sql.source, **bound)
 
     def with_arguments(self, sql: str, /, **bound: str) -> str:
         """The tool's SQL with required arguments under their takes' names, others at their defaults, or as `bound`."""
