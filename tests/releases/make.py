@@ -1,4 +1,4 @@
-"""`python -m tests.releases.make` writes the output folder of a new format. Never write an old one again."""
+"""`python -m tests.releases.make` writes the output folders that this format lacks. Never write one again."""
 
 import hashlib
 import json
@@ -18,6 +18,7 @@ HERE = Path(__file__).parent
 CACHES = ("dagster", "stages", "report*", "scores.*", "*.lock", ".*")
 SCORE = ["domain", "model", "mode", "label", "perturb", "k", "tasks", "retired", "avg_low", "avg_high"]
 TRIAL = ["id", "task_id", "trial", "outcome", "diagnosis", "calls", "cost"]
+LEVEL = ["domain", "model", "mode", "kind", "level", "level_low", "level_high", "beyond", "trials"]
 
 
 def contents(out):
@@ -44,8 +45,12 @@ def run(*arguments):
     return printed
 
 
-def make(target):
-    with Server() as server, tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+def levels(out):
+    return json.loads(ebench.levels(out)[LEVEL].round(1).to_json(orient="values"))
+
+
+def plain_use():
+    with Server() as server:
         author = Troupe(server).model("scripted-author", prices={"input": 1, "output": 2})
         config = {
             "domains": ["starter"],
@@ -67,10 +72,27 @@ def make(target):
         run("play", "call", episode, "list_my_shelves")
         run("play", "finish", episode)
         run("retire", last.id, "--reason", "An example")
+
+
+def use_with_levels():
+    config = {"domains": ["starter"], "scale": 0.5, "trials": 1, "models": ["baseline/careless"]}
+    Path("benchmark.yaml").write_text(json.dumps(config))
+    run("calibrate", "--kind", "cases", "--level", "1-3", "--model", "baseline/idle")
+    mix = ["--kind", "all", "--level", "3", "--tasks", "18"]
+    run("run", *mix, "--model", "baseline/reference", "--model", "baseline/careless")
+    run("workflows")
+    run("run", *mix, "--mode", "search", "--mode", "workflows")
+
+
+def make(target, use):
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        use()
         shutil.copytree("ebench-out", target, ignore=shutil.ignore_patterns(*CACHES))
-    target.with_suffix(".json").write_text(json.dumps(contents(target)) + "\n")
+    target.with_suffix(".json").write_text(json.dumps(contents(target) | {"levels": levels(target)}) + "\n")
     target.with_name(f"{target.name}-shown.json").write_text(json.dumps(shown(target)) + "\n")
 
 
 if __name__ == "__main__":
-    make(HERE / f"format-{FORMAT}")
+    for suffix, use in {"": plain_use, "-levels": use_with_levels}.items():
+        if not (folder := HERE / f"format-{FORMAT}{suffix}").exists():
+            make(folder, use)
