@@ -16,7 +16,7 @@ from benchmarks.suite import Row, Suite
 from ebench.domain.kinds import KIND_NAMES
 
 _LEVEL = 3
-_STARTS = 3
+_STARTS = _ROUNDS = 3
 _FIRST_TASK = f"import ebench, sys; next(ebench.stream(*sys.argv[1:], {_LEVEL})).open().messages"
 _LONG = 20_000  # tasks, at the default workload
 _USUAL_TASKS = 120
@@ -46,19 +46,24 @@ def _started(domain: str, kind: str) -> float:
 def rate(suite: Suite) -> Iterator[Row]:
     """Proven train tasks at level 3 for each second, with this process and the interpreter's held to one core.
 
-    It counts `--tasks` tasks after the first two, with the draws between them that came to nothing.
+    After its first two tasks, each stream gives `--tasks` more in each of three rounds, so that a slow spell of the
+    machine meets only one of them. The draws that came to nothing count too.
     """
-    count = suite.default.tasks
     for name in suite.default.domains:
-        rates = []
-        for kind in KIND_NAMES:
-            tasks = ebench.stream(name, kind, _LEVEL)
+        streams = [ebench.stream(name, kind, _LEVEL) for kind in KIND_NAMES]
+        for tasks in streams:
             _take(tasks, 2)
-            with on_one_core():
-                began = time.perf_counter()
-                _take(tasks, count)
-                rates.append(count / (time.perf_counter() - began))
-        yield Row(f"tasks a second on one core, of {name}", "20", _by_kind(rates), str(count))
+        with on_one_core():
+            rounds = [[_rate(tasks, suite.default.tasks) for tasks in streams] for _ in range(_ROUNDS)]
+        rates = [median(each) for each in zip(*rounds, strict=True)]
+        shown = f"{_by_kind(rates)}; the slowest round {min(map(min, rounds)):.1f}"
+        yield Row(f"tasks a second on one core, of {name}", "20", shown, str(_ROUNDS))
+
+
+def _rate(tasks: Iterator[object], count: int) -> float:
+    began = time.perf_counter()
+    _take(tasks, count)
+    return count / (time.perf_counter() - began)
 
 
 def memory(suite: Suite) -> Iterator[Row]:

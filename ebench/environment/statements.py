@@ -92,9 +92,8 @@ def source_sql(domain: Domain, tool: Tool) -> str:
 def _holds_query(cell: str) -> str:
     """SQLite's own lower() is far quicker than `fold`, but knows ASCII only. LIKE is quicker still."""
     return (
-        f"CASE WHEN :_ascii OR length({cell}) = length(CAST({cell} AS BLOB)) "
-        f"THEN {cell} LIKE :_like AND instr(lower({cell}), :query) "
-        f"ELSE instr(fold({cell}), :query) END"
+        f"CASE WHEN NOT :_ascii AND length({cell}) < length(CAST({cell} AS BLOB)) THEN instr(fold({cell}), :query) "
+        f"WHEN {cell} LIKE :_like THEN instr(lower({cell}), :query) END"
     )
 
 
