@@ -90,12 +90,16 @@ class Run:
     def _expired(self) -> Callable[[], bool]:
         return cpu_deadline(_HOST_SECONDS)  # on the thread that makes the calls
 
-    def keep_time(self, function: str) -> None:
+    def _keep_time(self, name: str) -> None:
         if self._expired():
-            raise _Stalled(f"its calls, up to {function}, passed the time limit of {_HOST_SECONDS} s")
+            raise _Stalled(f"its calls, up to {name}, passed the time limit of {_HOST_SECONDS} s")
+
+    def timed(self, name: str, function: Callable[..., Any], /, *positional: Any, **named: Any) -> Any:
+        self._keep_time(name)
+        return function(*positional, **named)
 
     def call(self, tool: str, takes: list[str], /, *positional: Any, **named: Any) -> Any:
-        self.keep_time(tool)
+        self._keep_time(tool)
         if len(self.calls) == self._max_calls:
             raise Refusal(f"More than {self._max_calls} calls.")
         arguments, mark = named_arguments(tool, takes, positional, named), len(self.journal.trail)
@@ -187,10 +191,9 @@ def execute(
     if program == "oracle":
 
         def query(read: Callable[[list[Row]], object], statement: str, /, **parameters: Any) -> object:
-            run.keep_time("sql")
             return read(run.sql(seeing(statement), **parameters))
 
-        functions |= {
+        own: dict[str, Callable[..., Any]] = {
             "sql": partial(query, list),
             KEYS: partial(query, keys_in),
             VALUES: partial(query, values_in),
@@ -200,7 +203,8 @@ def execute(
             TRIED: run.tried,
             DUE: partial(run.due, right),
         }
-        functions |= {TELL: run.tell} if scenario.offers(TELL_USER) else {}
+        own |= {TELL: run.tell} if scenario.offers(TELL_USER) else {}
+        functions |= {name: partial(run.timed, name, function) for name, function in own.items()}
     elif slip is None and candidate.phrases and not environment.twin:
         code, functions["_entered"] = _announcing(code, candidate.phrases), run.enter
     try:

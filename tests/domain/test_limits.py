@@ -123,6 +123,14 @@ def test_a_program_cannot_catch_time_limits_and_go_on(write, tmp_path, impatient
     assert "passed the time limit" in judgement.reason
 
 
+def test_an_oracles_reports_count_towards_its_time(write, tmp_path, monkeypatch):
+    monkeypatch.setattr("ebench.tasks.execution._HOST_SECONDS", 0)
+    task = {"instruction": "Go.", "oracle": "while True:\n  named('a', 1)", "witness": "pass"}
+    environment = filled(write(tasks={"w": task}), tmp_path)
+    [judgement] = validate(environment, compose(environment, seed=0), 1)
+    assert "up to named, passed the time limit" in judgement.reason
+
+
 def test_huge_results_and_writes_are_refused(write, tmp_path, monkeypatch):
     monkeypatch.setattr("ebench.domain.sql.MAX_RESULT_BYTES", 10_000_000)
     monkeypatch.setattr("ebench.environment.database._MAX_WRITTEN_BYTES", 10_000_000)
