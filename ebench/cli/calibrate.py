@@ -27,6 +27,7 @@ from ebench.cli.options import (
     listed,
 )
 from ebench.domain.modes import MODES
+from ebench.domain.names import and_list
 from ebench.run_config import CalibrationSettings, RunConfig
 
 
@@ -43,7 +44,10 @@ def calibrate(
     model: Models = None,
     agent: Agents = None,
     api_base: ApiBase = None,
-    mode: Annotated[list[str] | None, flag("--mode", "|".join(MODES), setting="modes", repeats=True)] = None,
+    mode: Annotated[
+        list[str] | None,
+        typer.Option("--mode", metavar="|".join(MODES), help=f"Any of {and_list(MODES)}. Repeats."),
+    ] = None,
     perturb: Perturb = None,
     max_turns: MaxTurns = None,
     concurrency: Concurrency = None,
