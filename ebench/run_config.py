@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from ebench.domain.modes import AGENT_MODES, MODES
+from ebench.domain.names import and_list
 
-_MODES, _AGENT_MODES = (f"Any of {', '.join(each[:-1])} and {each[-1]}." for each in (MODES, AGENT_MODES))
+_MODES, _AGENT_MODES = (f"Any of {and_list(each)}." for each in (MODES, AGENT_MODES))
 Part = TypeVar("Part", bound="Settings")
 _Pinned = Annotated[
     str | None, Field(description="A build's name or id, or an archive. It is never rebuilt.")

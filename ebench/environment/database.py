@@ -196,12 +196,12 @@ class Database:
 
     def _switch(self, journal: Journal) -> None:
         rows, self._active = [*journal.rows.items()], journal
-        if not self.connection.in_transaction or rows != self._replayed:
+        # Without rows, one savepoint would last for ever, and copy back every page that any episode wrote.
+        outworn = self._has_written and not rows
+        if outworn or not self.connection.in_transaction or rows != self._replayed:
             self._replay(rows)
-        elif self._has_written and rows:  # each run of a scenario starts from the same rows
+        elif self._has_written:  # each run of a scenario starts from the same rows
             self.connection.execute("ROLLBACK TO replayed")
-        elif self._has_written:  # a savepoint would keep, and copy back, every page that any episode wrote
-            self._replay(rows)
         self._has_written = False
 
     def _replay(self, rows: _Images) -> None:

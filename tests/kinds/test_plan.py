@@ -61,16 +61,16 @@ def edited(whole, tmp_path):
     return environment
 
 
-@pytest.mark.parametrize("name", ["music", "moba", "meeting"])
-def test_at_level_five_the_best_plan_passes_and_no_greedy_one_does(whole, name):
+# In music, two of the three greedy orders come to one plan.
+@pytest.mark.parametrize(("name", "others"), [("music", 1), ("moba", 2), ("meeting", 2)])
+def test_at_level_five_the_best_plan_passes_and_no_greedy_one_does(whole, name, others):
     environment = whole(name)
     task = task_of(environment, 5)
     assert len(writes(task)) == 16
     assert task.criteria.goal.best
     assert verdict_on(environment, task, writes(task)[::-1]).passed
     assert not verdict_on(environment, task, []).passed
-    first, *others = (miss.habit for miss in task.near_misses)
-    assert first == "plans-greedily" and not any(others)
+    assert [miss.habit for miss in task.near_misses] == ["plans-greedily", *[""] * others]
     assert len({repr(miss.writes) for miss in task.near_misses}) == len(task.switches)
     greedy = [(call.tool, call.arguments) for call in task.near_misses[0].writes]
     assert verdict_on(environment, task, greedy).diagnosis in ("broken constraint", "not the best")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ebench.domain import Cell
-from ebench.domain.names import quoted
+from ebench.domain.names import and_list, quoted
 from ebench.domain.parts import Part
 from ebench.tasks.composer.bindings import Binding, Composition, DeadEnd, Use
 from ebench.tasks.conditions import unsaid_conditions
@@ -86,14 +86,13 @@ def _found_by(composition: Composition, finder: str, key: Cell, name: str) -> Bi
 
 def _listed(composition: Composition, rows: Sequence[Binding], names: Sequence[str]) -> Binding:
     first, domain, table = rows[0], composition.domain, rows[0].table or ""
-    *others, last = (f'"{name}"' for name in names)
-    words = first.words
-    if others:
-        before, _, after = words.partition(others[0])
+    said, words = [f'"{name}"' for name in names], first.words
+    if len(said) > 1:
+        before, _, after = words.partition(said[0])
         if domain.noun(table) not in before + after:
             raise DeadEnd
         before, after = (part.replace(domain.noun(table), domain.plural(table)) for part in (before, after))
-        words = f"{before}{', '.join(others)} and {last}{after}"
+        words = f"{before}{and_list(said)}{after}"
     listed = Binding(
         composition.variable("rows"), [row.value for row in rows], words, first.shape, table=table
     )
